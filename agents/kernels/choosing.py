@@ -1,0 +1,51 @@
+"""The rule-based players on batches of observations."""
+
+import numpy as np
+
+from shengji_env.engine.cards import action_for
+from shengji_env.engine.compiling import entry, inlined
+from shengji_env.engine.constants import ACTIONS, PASS
+from shengji_env.engine.layout import Observations
+from shengji_env.engine.memory import FloatRows, Ints, Scores, stack_allocator
+from shengji_env.engine.moves import legal_picks
+from shengji_env.engine.observing import read_observation
+from shengji_env.engine.state import new_own, new_picks, new_table
+
+from .baseline import baseline_scores
+from .heuristic import heuristic_scores
+
+new_scores = stack_allocator(np.float64, ACTIONS)
+
+
+@inlined
+def best_pick(picks: Ints, legal: int, scores: Scores) -> int:
+    best = 0
+    for index in range(1, legal):
+        if scores[index] > scores[best]:
+            best = index
+    return picks[best] if legal else PASS
+
+
+@entry
+def choose(seen: Observations, as_baseline: bool, actions: Ints) -> None:
+    table, own, picks, scores = new_table()[0], new_own()[0], new_picks(), new_scores()
+    for row in range(len(seen)):
+        read_observation(seen[row], table, own)
+        legal = legal_picks(table, own, picks)
+        if as_baseline:
+            baseline_scores(table, own, picks, legal, scores)
+        else:
+            heuristic_scores(table, own, picks, legal, scores)
+        actions[row] = action_for(table, best_pick(picks, legal, scores))
+
+
+@entry
+def score_actions(seen: Observations, action_scores: FloatRows) -> None:
+    """Write the heuristic's score of each legal action, and leave the others."""
+    table, own, picks, scores = new_table()[0], new_own()[0], new_picks(), new_scores()
+    for row in range(len(seen)):
+        read_observation(seen[row], table, own)
+        legal = legal_picks(table, own, picks)
+        heuristic_scores(table, own, picks, legal, scores)
+        for index in range(legal):
+            action_scores[row, action_for(table, picks[index])] = scores[index]

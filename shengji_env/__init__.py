@@ -1,0 +1,67 @@
+"""快乐升级: six-player, four-deck Shengji with bottom swaps and hidden friends."""
+
+import gymnasium
+import pettingzoo
+
+from .aec import env, raw_env
+from .agent import Agent, BatchAgent, RandomAgent
+from .batch_env import BatchEnv, Step
+from .engine.constants import ACTIONS, PASS, SEATS
+from .engine.history import EVENT_KINDS
+from .engine.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, STATE_SIZE
+from .game import Game
+from .illegal import REASONS, IllegalMove
+from .lineup import CALLER, AgentError, Lineup
+from .match import Match
+from .notation import CARD_NAMES, action_text, make_action, split_action
+from .observation import block
+from .records import Record, RecordError
+from .rules import Rules
+from .view import View
+
+__version__ = "0.1.0"
+
+ENVIRONMENT_ID = "shengji/find_friends-v0"
+SINGLE_SEAT_ID = "shengji/SingleSeat-v0"
+
+__all__ = [
+    "ACTIONS",
+    "CALLER",
+    "CARD_NAMES",
+    "ENVIRONMENT_ID",
+    "EVENT_KINDS",
+    "OBSERVATION_SIZE",
+    "OBSERVATION_VERSION",
+    "PASS",
+    "REASONS",
+    "SEATS",
+    "SINGLE_SEAT_ID",
+    "STATE_SIZE",
+    "Agent",
+    "AgentError",
+    "BatchAgent",
+    "BatchEnv",
+    "Game",
+    "IllegalMove",
+    "Lineup",
+    "Match",
+    "RandomAgent",
+    "Record",
+    "RecordError",
+    "Rules",
+    "Step",
+    "View",
+    "action_text",
+    "block",
+    "env",
+    "make_action",
+    "raw_env",
+    "split_action",
+]
+
+pettingzoo.register("aec", ENVIRONMENT_ID, entry_point="shengji_env:env")
+gymnasium.register(
+    SINGLE_SEAT_ID,
+    entry_point="shengji_env.single_seat:SingleSeatEnv",
+    vector_entry_point="shengji_env.single_seat:SingleSeatVectorEnv",
+)

@@ -1,0 +1,39 @@
+"""Sizes and codes."""
+
+SEATS = 6
+DECKS = 4
+RANKS = 13
+PRINTED_SUITS = 4
+LITTLE_JOKER = PRINTED_SUITS * RANKS
+BIG_JOKER = LITTLE_JOKER + 1
+CARDS = BIG_JOKER + 1
+DECK_SIZE = DECKS * CARDS
+BOTTOM_SIZE = 6
+HAND_SIZE = (DECK_SIZE - BOTTOM_SIZE) // SEATS
+CALLS = 2
+POINT_UNIT = 5
+
+PASS = FINISH = DECKS * CARDS
+ACTIONS = PASS + 1
+
+NOBODY = NOTHING = -1
+
+BID, BURY, SWAP, CALL, PLAY, OVER = range(6)
+PHASES = OVER + 1
+
+# What a seat knows of the turn. Only after a packet may it reinforce its own bid.
+WAITING, TO_MOVE, AFTER_PACKET = range(3)
+
+# A deal's trump is a printed suit or NO_TRUMP. A bid's strain is D C H S LJ BJ, weakest first.
+NO_TRUMP = PRINTED_SUITS
+STRAINS = PRINTED_SUITS + 2
+FEWEST_JOKERS = 3
+
+# Suits as they are played: up to four side suits, then the trumps.
+TRUMPS = PRINTED_SUITS
+SUITS = TRUMPS + 1
+PLAIN_RANKS = RANKS - 1
+LEVEL_SLOT = PRINTED_SUITS * PLAIN_RANKS
+LONGEST_SUIT = PLAIN_RANKS + STRAINS
+
+BOMB = DECKS

@@ -1,0 +1,168 @@
+"""A seat's view to its observation and back, without loss."""
+
+from .cards import (
+    card_at,
+    lowest_slot,
+    points_in,
+    seat_after,
+    slot_of,
+    steps_between,
+    suit_length,
+    suit_of,
+)
+from .compiling import inlined, kernel
+from .constants import CALL, CALLS, CARDS, NOBODY, NOTHING, POINT_UNIT, SEATS
+from .layout import AllSeeing, Observation
+from .memory import Bytes, clear, copy_into
+from .state import Own, State, Table
+from .tricks import play_power
+from .units import split_units
+
+
+@inlined
+def _mark_seat(block: Bytes, observer: int, seat: int) -> None:
+    if seat != NOBODY:
+        block[steps_between(observer, seat)] = 1
+
+
+@kernel
+def write_observation(table: Table, own: Own, out: Observation) -> None:
+    me = own.seat
+    clear(out)
+    out.seat[me] = out.phase[table.phase] = out.level[table.level] = out.trump[table.trump] = 1
+    out.turn, out.multiplier = own.turn, table.multiplier
+    out.bottom_size, out.hand_size = table.bottom_size, table.hand_size
+    copy_into(out.rules, table.rules)
+    copy_into(out.owed, own.owed)
+    _mark_seat(out.dealer, me, table.dealer)
+    _mark_seat(out.first, me, table.first)
+    _mark_seat(out.round_end, me, table.round_end)
+    _mark_seat(out.bidder, me, table.bidder)
+    _mark_seat(out.burier, me, table.burier)
+    _mark_seat(out.leader, me, table.leader)
+    _mark_seat(out.winner, me, table.winner)
+    if table.bidder != NOBODY:
+        out.bid[table.bid_strain] = table.bid_copies
+    if table.flipped != NOTHING:
+        out.flipped[slot_of(table, table.flipped)] = 1
+    for call in range(CALLS):
+        if table.call_copy[call]:
+            out.calls[call, table.call_slot[call]] = table.call_copy[call]
+            out.called_gone[call] = table.gone[table.call_slot[call]]
+    if own.first_call_copy:
+        out.calls[0, own.first_call_slot] = own.first_call_copy
+    copy_into(out.hand, own.hand)
+    copy_into(out.picks, own.picks)
+    copy_into(out.bottom, own.bottom)
+    copy_into(out.passed_on, own.passed_on)
+    for place in range(SEATS):
+        seat = seat_after(me, place)
+        out.levels[place] = table.levels[seat]
+        out.has_buried[place] = table.has_buried[seat]
+        out.takers[place] = own.takers[seat]
+        out.dealer_side[place] = table.dealer_side[seat]
+        out.points[place] = table.points[seat] // POINT_UNIT
+        for other in range(SEATS):
+            out.fed[place, other] = table.fed[seat, seat_after(me, other)]
+        copy_into(out.bids[place], table.bids[seat])
+        copy_into(out.void[place], table.void[seat])
+        copy_into(out.no_pair[place], table.no_pair[seat])
+        copy_into(out.played[place], table.played[seat])
+        copy_into(out.trick[place], table.trick[seat])
+        copy_into(out.shown[place], table.shown[seat])
+
+
+@kernel
+def write_all_seeing(state: State, out: AllSeeing) -> None:
+    write_observation(state.table, state.seats[state.seat], out.observation)
+    for place in range(SEATS):
+        copy_into(out.hands[place], state.seats[seat_after(state.seat, place)].hand)
+    copy_into(out.true_bottom, state.bottom)
+
+
+@kernel
+def _marked(block: Bytes) -> int:
+    for index in range(len(block)):
+        if block[index]:
+            return index
+    return NOTHING
+
+
+@kernel
+def _marked_seat(block: Bytes, observer: int) -> int:
+    place = _marked(block)
+    return NOBODY if place == NOTHING else seat_after(observer, place)
+
+
+@kernel
+def _read_trick(table: Table) -> None:
+    """Work out again what the engine keeps about the trick in progress."""
+    for distance in range(SEATS):
+        play = table.trick[seat_after(table.leader, distance)]
+        if _marked(play) == NOTHING:
+            break
+        table.plays += 1
+        table.trick_points += points_in(table, play)
+    lead = table.trick[table.leader]
+    table.lead_suit = suit_of(table, lowest_slot(lead))
+    table.lead_size = suit_length(table, lead, table.lead_suit)
+    split_units(table, lead, table.lead_suit, table.lead)
+    table.power = play_power(table, table.trick[table.winner])
+
+
+@kernel
+def read_observation(seen: Observation, table: Table, own: Own) -> None:
+    clear(table)
+    clear(own)
+    me = _marked(seen.seat)
+    own.seat, own.turn = me, seen.turn
+    table.phase, table.level = _marked(seen.phase), _marked(seen.level)
+    table.trump, table.multiplier = _marked(seen.trump), seen.multiplier
+    table.bottom_size, table.hand_size = seen.bottom_size, seen.hand_size
+    copy_into(table.rules, seen.rules)
+    copy_into(own.owed, seen.owed)
+    table.dealer = _marked_seat(seen.dealer, me)
+    table.first = _marked_seat(seen.first, me)
+    table.round_end = _marked_seat(seen.round_end, me)
+    table.bidder = _marked_seat(seen.bidder, me)
+    table.burier = _marked_seat(seen.burier, me)
+    table.leader = _marked_seat(seen.leader, me)
+    table.winner = _marked_seat(seen.winner, me)
+    table.bid_strain = _marked(seen.bid)
+    if table.bid_strain != NOTHING:
+        table.bid_copies = seen.bid[table.bid_strain]
+    flipped = _marked(seen.flipped)
+    table.flipped = NOTHING if flipped == NOTHING else card_at(table, flipped)
+    for call in range(CALLS):
+        slot = _marked(seen.calls[call])
+        if slot != NOTHING and table.phase == CALL:
+            own.first_call_slot, own.first_call_copy = slot, seen.calls[call, slot]
+        elif slot != NOTHING:
+            table.call_slot[call], table.call_copy[call] = slot, seen.calls[call, slot]
+    copy_into(own.hand, seen.hand)
+    copy_into(own.picks, seen.picks)
+    copy_into(own.bottom, seen.bottom)
+    copy_into(own.passed_on, seen.passed_on)
+    picked = 0
+    for slot in range(CARDS):
+        picked += seen.picks[slot]
+    own.picked = picked
+    for place in range(SEATS):
+        seat = seat_after(me, place)
+        table.levels[seat] = seen.levels[place]
+        table.has_buried[seat] = seen.has_buried[place]
+        own.takers[seat] = seen.takers[place]
+        table.dealer_side[seat] = seen.dealer_side[place]
+        table.points[seat] = seen.points[place] * POINT_UNIT
+        for other in range(SEATS):
+            table.fed[seat, seat_after(me, other)] = seen.fed[place, other]
+        copy_into(table.bids[seat], seen.bids[place])
+        copy_into(table.void[seat], seen.void[place])
+        copy_into(table.no_pair[seat], seen.no_pair[place])
+        copy_into(table.played[seat], seen.played[place])
+        copy_into(table.trick[seat], seen.trick[place])
+        copy_into(table.shown[seat], seen.shown[place])
+        for slot in range(CARDS):
+            table.gone[slot] += seen.played[place, slot]
+    if table.winner != NOBODY:
+        _read_trick(table)

@@ -1,0 +1,55 @@
+"""From the view of the seat to move, and a guess at the hidden cards, to a state."""
+
+from .bidding import CARDS_TO_DEAL
+from .cards import steps_between
+from .compiling import inlined, kernel
+from .constants import AFTER_PACKET, BID, BURY, CARDS, HAND_SIZE, PLAY, SEATS
+from .memory import ByteRows, Bytes, clear, copy_into
+from .state import Own, State, Table
+
+
+@kernel
+def cards_held(table: Table, own: Own, seat: int) -> int:
+    """How many cards another seat holds, as the seat to move can tell."""
+    if table.phase == PLAY:
+        has_played = steps_between(table.leader, seat) < table.plays
+        return table.hand_size - (table.lead_size if has_played else 0)
+    if own.turn != AFTER_PACKET:
+        return HAND_SIZE
+    mine = 0
+    for slot in range(CARDS):
+        mine += own.hand[slot]
+    still_waits = steps_between(table.first, seat) > steps_between(table.first, own.seat)
+    return mine - table.rules.packet if still_waits else mine
+
+
+@inlined
+def bottom_is_hidden(table: Table, own: Own) -> bool:
+    """Whether a bottom lies on the table that the seat to move has not seen."""
+    return own.turn != AFTER_PACKET and table.burier != own.seat
+
+
+@kernel
+def restore(state: State, table: Table, own: Own, hands: ByteRows, bottom: Bytes) -> None:
+    """`hands` has a row for each seat; the mover's own is not read, nor a bottom that it knows.
+
+    While bids are open the caller also writes the cards not yet dealt, the bottom's included,
+    at the end of `state.deck`. Other seats' memories of earlier buries are left empty.
+    """
+    copy_into(state.table, table)
+    clear(state.seats)
+    clear(state.result)
+    state.seat, state.dealt = own.seat, 0
+    for seat in range(SEATS):
+        state.seats[seat].seat = seat
+        copy_into(state.seats[seat].hand, hands[seat])
+        state.dealt += cards_held(table, own, seat)
+    if table.phase != BID:
+        state.dealt = CARDS_TO_DEAL
+    copy_into(state.seats[own.seat], own)
+    if bottom_is_hidden(table, own):
+        copy_into(state.bottom, bottom)
+    else:
+        copy_into(state.bottom, own.bottom)
+    if table.phase != BID and table.phase != BURY:
+        copy_into(state.seats[table.burier].bottom, state.bottom)

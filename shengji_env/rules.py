@@ -1,0 +1,90 @@
+"""House rules."""
+
+import dataclasses
+import difflib
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .notation import RANK_NAMES, parse_rank
+
+_SWITCH = (True, False)
+CHOICES: dict[str, tuple[Any, ...]] = {
+    "packet": (5, 1, 35),
+    "swaps": _SWITCH,
+    "throws": _SWITCH,
+    "trump_calls": _SWITCH,
+    "free_trump_bombs": _SWITCH,
+    "multiplier": ("doubling", "linear"),
+    "last_level": tuple(RANK_NAMES),
+}
+
+
+@dataclasses.dataclass(frozen=True)
+class Rules:
+    """The house rules; docs/rules.md explains each."""
+
+    packet: int = 5
+    swaps: bool = True
+    throws: bool = True
+    trump_calls: bool = True
+    free_trump_bombs: bool = False
+    multiplier: str = "doubling"
+    last_level: str = "A"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "last_level", RANK_NAMES[parse_rank(self.last_level)])
+        for name, choices in CHOICES.items():
+            value = getattr(self, name)
+            if type(value) is not type(choices[0]) or value not in choices:
+                allowed = ", ".join(json.dumps(choice) for choice in choices)
+                raise ValueError(f"the rule {name} must be one of {allowed}, not {value!r:.40}")
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Rules":
+        for name in values:
+            if name not in CHOICES:
+                close = difflib.get_close_matches(str(name), CHOICES, 1)
+                hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(CHOICES)}"
+                raise ValueError(f"unknown rule {name!r:.40}: {hint}")
+        return cls(**values)
+
+    @classmethod
+    def from_options(cls, options: Iterable[str]) -> "Rules":
+        """From command-line words, such as `swaps=false` and `packet=1`."""
+        values = {}
+        for option in options:
+            name, _, text = (part.strip() for part in option.partition("="))
+            spelled = {str(choice).lower(): choice for choice in CHOICES.get(name, ())}
+            values[name] = spelled.get(text.lower(), text)
+        return cls.from_dict(values)
+
+    def to_dict(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
+    def encode(self) -> tuple[int, ...]:
+        """As the engine's record."""
+        switches = (self.swaps, self.throws, self.trump_calls, self.free_trump_bombs)
+        return (self.packet, *switches, self.multiplier == "linear", parse_rank(self.last_level))
+
+    @classmethod
+    def decode(cls, numbers: Iterable[int]) -> "Rules":
+        packet, swaps, throws, trump_calls, free_bombs, linear, last_level = map(int, numbers)
+        return cls(
+            packet,
+            bool(swaps),
+            bool(throws),
+            bool(trump_calls),
+            bool(free_bombs),
+            "linear" if linear else "doubling",
+            RANK_NAMES[last_level],
+        )
+
+
+DEFAULT_RULES = Rules()
+
+
+def checked_rules(rules: Any) -> Rules:
+    if not isinstance(rules, Rules):
+        raise ValueError(f"rules must be a Rules, such as Rules(swaps=False), not {rules!r:.40}")
+    return rules
