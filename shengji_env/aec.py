@@ -48,7 +48,7 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
         "name": "shengji/find_friends-v0",
         "render_modes": RENDER_MODES,
         "is_parallelizable": False,
-    }  # noqa: RUF012
+    }
 
     def __init__(
         self,
@@ -88,7 +88,7 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
             self.match, self.game = None, Game.draw(seed, rules=self.rules, **fixed)
         else:
             match = Match(seed, self.rules)
-            opening = {"level": "2", "dealer": None} | fixed
+            opening: dict[str, Any] = {"level": "2", "dealer": None} | fixed
             match.games[0] = Game.draw(match.deal_seed(0), rules=self.rules, **opening)
             self.match, self.game = match, match.game
         self.agents = list(self.possible_agents)

@@ -1,6 +1,5 @@
 """Thousands of deals a call: the tuned path."""
 
-import itertools
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -15,13 +14,14 @@ from .engine.layout import ALL_SEEING, OBSERVATION, OBSERVATION_SIZE, STATE_SIZE
 from .engine.state import STATE
 from .game import RANDOM, Game, drawn_or_fixed
 from .illegal import IllegalMove, explain_action
-from .notation import seed_number, whole_number
+from .notation import seat_number, seed_number, whole_number
 from .observation import HISTORY_SHAPE
 from .position import Position
 from .rules import DEFAULT_RULES, Rules, checked_rules
 
 MOST_DEALS = 2**22
 _DEALS_PER_THREAD = 128  # fewer are not worth waking a thread for
+_SHARE_WORDS = 16  # so that no two threads' counters are in one cache line
 _NO_HISTORY = np.empty((0, *HISTORY_SHAPE), np.int8)
 
 
@@ -136,6 +136,14 @@ class BatchEnv:
                 self._logs[row] = game._log()[0]
         return self._advance(rows, np.full(len(rows), NOTHING, np.int64), out)
 
+    def start_from_states(self, states: Any, actions: Any) -> Step:
+        """For search: try each legal action on each of the engine's own states, action by action."""
+        memory = self._states.view(np.uint8).reshape(len(actions), len(states), -1)
+        memory[:] = states.view(np.uint8).reshape(len(states), -1)
+        self._lanes["over"], self._resets = False, self._resets + 1
+        self._logs["count"] = 0
+        return self._advance(self._all_rows, np.repeat(actions, len(states)), self.new_buffers())
+
     def step(self, actions: Any, *, rows: Any = None, out: Step | None = None) -> Step:
         """One action for each deal; or, with ascending `rows`, for those deals, and report on them."""
         self._check_started()
@@ -151,12 +159,20 @@ class BatchEnv:
             raise BatchIllegalMove(index, self._explain(rows[index], int(given[index])))
         return self._advance(rows, actions, out)
 
-    def state(self) -> Any:
+    def state(self, rows: Any = None) -> Any:
         """The all-seeing view of each deal: int8[N, STATE_SIZE]."""
         self._check_started()
-        states = np.empty((self.num_envs, STATE_SIZE), np.int8)
-        single.observe_all(self._states, states.view(ALL_SEEING)[:, 0])
+        rows = self._checked_rows(rows)
+        states = np.empty((len(rows), STATE_SIZE), np.int8)
+        single.observe_all(self._states, rows, states.view(ALL_SEEING)[:, 0])
         return states
+
+    def observe(self, row: int, seat: int) -> dict[str, Any]:
+        """Any seat's observation in one deal, as `Game.observe` gives it."""
+        self._check_started()
+        row = whole_number(row, "row", 0, self.num_envs - 1)
+        logs = self._logs[row : row + 1] if self.history else None
+        return Position(self._states[row].tobytes()).observe(seat_number(seat), logs)
 
     def close(self) -> None:
         if self._pool:
@@ -173,7 +189,7 @@ class BatchEnv:
         rows = np.asarray(rows)
         whole = rows.ndim == 1 and len(rows) and rows.dtype.kind in "iu"
         if not (
-            whole and 0 <= rows[0] and rows[-1] < self.num_envs and (rows[1:] > rows[:-1]).all()
+            whole and rows[0] >= 0 and rows[-1] < self.num_envs and (rows[1:] > rows[:-1]).all()
         ):
             raise ValueError(f"rows must be one or more ascending integers below {self.num_envs}")
         return np.ascontiguousarray(rows, np.int64)
@@ -204,18 +220,19 @@ class BatchEnv:
             *(out.observation.view(OBSERVATION)[:, 0], out.action_mask, out.seat, out.rewards),
             *(out.done, out.points, out.dealer_side, out.history if self.history else _NO_HISTORY),
         )
-        threads = min(self.threads, len(rows) // _DEALS_PER_THREAD)
-        if threads <= 1:
-            batch.advance(0, len(rows), *arguments)
-            return out
-        self._pool = self._pool or ThreadPoolExecutor(self.threads - 1)
-        own, *shares = itertools.pairwise(
-            len(rows) * share // threads for share in range(threads + 1)
-        )
-        jobs = [self._pool.submit(batch.advance, *share, *arguments) for share in shares]
-        batch.advance(*own, *arguments)
+        threads = max(1, min(self.threads, len(rows) // _DEALS_PER_THREAD))
+        shares = np.empty((threads, _SHARE_WORDS), np.int64)
+        batch.share_out(len(rows), shares)
+        jobs = []
+        if threads > 1:
+            pool = self._pool = self._pool or ThreadPoolExecutor(self.threads - 1)
+            jobs = [
+                pool.submit(batch.advance, each, shares, *arguments) for each in range(1, threads)
+            ]
+        batch.advance(0, shares, *arguments)
         for job in jobs:
-            job.result()
+            if not job.cancel():  # a thread that has not woken yet has nothing left to do
+                job.result()
         return out
 
 

@@ -12,8 +12,8 @@ from .engine import single
 from .engine.cards import SLOT_OF
 from .engine.constants import BOTTOM_SIZE, DECK_SIZE, DECKS, FINISH, NO_TRUMP, NOBODY, PASS, SEATS
 from .engine.dealing import DRAWN, draw_setting, shuffle_deck
-from .engine.history import LOG, observe_history, replay_log
-from .engine.layout import ALL_SEEING, OBSERVATION, OBSERVATION_SIZE, STATE_SIZE
+from .engine.history import LOG, replay_log
+from .engine.layout import ALL_SEEING, STATE_SIZE
 from .files import PathLike
 from .illegal import IllegalMove, explain_action
 from .notation import (
@@ -31,7 +31,6 @@ from .notation import (
     sorted_names,
     whole_number,
 )
-from .observation import HISTORY_SHAPE
 from .position import Position
 from .records import DealRecord, DeckStart, HandsStart, Record, RecordError
 from .rules import DEFAULT_RULES, Rules, checked_rules
@@ -321,18 +320,12 @@ class Game:
             )
 
     def observe(self, seat: int, history: bool = False) -> dict[str, Any]:
-        seat, observation = seat_number(seat), np.empty(OBSERVATION_SIZE, np.int8)
-        single.observe(self._position.states, seat, observation.view(OBSERVATION))
-        seen = {"observation": observation, "action_mask": self._position.mask(seat)}
-        if history:
-            seen["history"] = np.empty(HISTORY_SHAPE, np.int8)
-            observe_history(self._position.states, self._log(), seat, seen["history"])
-        return seen
+        return self._position.observe(seat_number(seat), self._log() if history else None)
 
     def _log(self) -> Any:
         logs = np.zeros(1, LOG)
         actions = np.array([action for move in self._moves for action in move.actions], np.int64)
-        replay_log(Position(self._origin).states, actions, logs)
+        replay_log(Position(self._origin).states, actions, logs, isinstance(self._start, DeckStart))
         return logs
 
     def view(self, seat: int) -> View:
@@ -342,7 +335,7 @@ class Game:
     def state(self) -> Any:
         """The all-seeing array, for a critic: the mover's observation, every hand and the bottom."""
         state = np.empty(STATE_SIZE, np.int8)
-        single.observe_all(self._position.states, state.view(ALL_SEEING))
+        single.observe_all(self._position.states, np.zeros(1, np.int64), state.view(ALL_SEEING))
         return state
 
     def copy(self) -> "Game":

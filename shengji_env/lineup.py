@@ -12,6 +12,7 @@ import numpy as np
 from .agent import Agent
 from .batch_env import BatchEnv, Step
 from .engine.constants import ACTIONS, SEATS
+from .game import Game
 
 CALLER = -1  # in a seating: the caller chooses this seat's actions
 
@@ -41,6 +42,12 @@ def is_shared(agent: Agent) -> bool:
 
 def select(step: Step, chosen: Any) -> Step:
     return Step(*[None if column is None else column[chosen] for column in step])
+
+
+def store(target: Step, rows: Any, step: Step) -> None:
+    for column, values in zip(target, step, strict=True):
+        if column is not None:
+            column[rows] = values
 
 
 class Lineup:
@@ -88,6 +95,21 @@ class Lineup:
                 self.decisions[player] += len(chosen)
         self._seeds[rows, step.seat] += 1
         return actions
+
+    def act_in(self, game: Game) -> int:
+        """The action of the seat to move in one game, which is seated as deal 0."""
+        seen = {
+            key: array[None] for key, array in game.observe(game.seat, self.wants_history).items()
+        }
+        step = Step(
+            seat=np.array([game.seat]),
+            done=None,
+            rewards=None,
+            points=None,
+            dealer_side=None,
+            **seen,
+        )
+        return int(self.act(step, np.zeros(1, int))[0])
 
     def play(self, batch: BatchEnv, step: Step, rows: Any = None) -> Iterator[Turn]:
         """Play each deal until it ends or the caller is to move. `step` reports on `rows`."""

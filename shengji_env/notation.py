@@ -168,10 +168,7 @@ def action_text(action: int, phase: str) -> str:
 
 def parse_action(text: Cards, phase: str) -> int:
     """One pick that has a card, as `action_text` writes it."""
-    if phase == "call":
-        groups = parse_calls(text)
-    else:
-        groups = [*Counter(parse_cards(text)).items()]
+    groups = parse_calls(text) if phase == "call" else [*Counter(parse_cards(text)).items()]
     if len(groups) != 1:
         raise NotationError(f"a pick is copies of one card, not {text!r:.40}")
     return make_action(CARD_NAMES[groups[0][0]], groups[0][1])

@@ -8,11 +8,12 @@ from gymnasium import spaces
 from .engine import single
 from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, NOTHING, SEATS
 from .engine.history import EVENT_COLUMNS, EVENT_KINDS, MOST_EVENTS
-from .engine.layout import BLOCKS, HIDDEN_BLOCKS, OBSERVATION, OBSERVATION_SIZE, SPANS, upper_bounds
+from .engine.layout import BLOCKS, HIDDEN_BLOCKS, OBSERVATION, SPANS, upper_bounds
 
 HISTORY_SHAPE = (MOST_EVENTS, len(EVENT_COLUMNS))
 
 _BOUNDS = upper_bounds(BLOCKS)
+_STATE_BOUNDS = upper_bounds(BLOCKS + HIDDEN_BLOCKS)
 _SHAPES = {each.name: each.shape for each in BLOCKS + HIDDEN_BLOCKS}
 
 
@@ -28,7 +29,7 @@ def observation_space(history: bool = False) -> spaces.Dict:
 
 
 def state_space() -> spaces.Box:
-    return spaces.Box(0, upper_bounds(BLOCKS + HIDDEN_BLOCKS), dtype=np.int8)
+    return spaces.Box(0, _STATE_BOUNDS, dtype=np.int8)
 
 
 def block(array: Any, name: str) -> Any:
@@ -38,16 +39,22 @@ def block(array: Any, name: str) -> Any:
     return array[..., SPANS[name]].reshape((*array.shape[:-1], *_SHAPES[name]))
 
 
+def _checked(given: Any, bounds: Any, what: str) -> Any:
+    rows = np.require(given, np.int8, ["C", "W"])
+    if rows.ndim != 2 or rows.shape[1] != len(bounds):
+        raise ValueError(f"{what}s must have the shape (N, {len(bounds)}), not {rows.shape}")
+    if (index := single.first_malformed(rows, bounds)) != NOTHING:
+        raise ValueError(f"row {index} is no {what}: it is empty, or out of its bounds")
+    return rows
+
+
 def as_records(observations: Any) -> Any:
     """A checked batch of observations, as the records that kernels read."""
-    rows = np.require(observations, np.int8, "CW")
-    if rows.ndim != 2 or rows.shape[1] != OBSERVATION_SIZE:
-        raise ValueError(
-            f"observations must have the shape (N, {OBSERVATION_SIZE}), not {rows.shape}"
-        )
-    if (index := single.first_malformed(rows, _BOUNDS)) != NOTHING:
-        raise ValueError(f"row {index} is not an observation: it is empty, or out of its bounds")
-    return rows.view(OBSERVATION)[:, 0]
+    return _checked(observations, _BOUNDS, "observation").view(OBSERVATION)[:, 0]
+
+
+def checked_states(states: Any) -> Any:
+    return _checked(states, _STATE_BOUNDS, "state")
 
 
 def layout_table() -> str:

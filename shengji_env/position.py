@@ -6,8 +6,11 @@ import numpy as np
 
 from .engine import single
 from .engine.constants import ACTIONS
+from .engine.history import observe_history
+from .engine.layout import OBSERVATION, OBSERVATION_SIZE
 from .engine.state import STATE
 from .notation import PHASE_NAMES, row_names
+from .observation import HISTORY_SHAPE
 
 
 class Position:
@@ -49,6 +52,15 @@ class Position:
         mask = np.empty(ACTIONS, np.int8)
         single.legal_mask(self.states, seat, mask)
         return mask
+
+    def observe(self, seat: int, logs: Any = None) -> dict[str, Any]:
+        observation = np.empty(OBSERVATION_SIZE, np.int8)
+        single.observe(self.states, seat, observation.view(OBSERVATION))
+        seen = {"observation": observation, "action_mask": self.mask(seat)}
+        if logs is not None:
+            seen["history"] = np.empty(HISTORY_SHAPE, np.int8)
+            observe_history(self.states, logs, seat, seen["history"])
+        return seen
 
     def legal_actions(self) -> list[int]:
         return list(self.mask(self.seat).nonzero()[0].tolist())

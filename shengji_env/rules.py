@@ -62,6 +62,12 @@ class Rules:
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
+    def differences(self, other: "Rules") -> str:
+        """Empty if deals are played alike under both: the last level only ends a match."""
+        own, others = self.to_dict(), other.to_dict()
+        names = [name for name in own if own[name] != others[name] and name != "last_level"]
+        return ", ".join(f"{name}={own[name]} (now {others[name]})" for name in names)
+
     def encode(self) -> tuple[int, ...]:
         """As the engine's record."""
         switches = (self.swaps, self.throws, self.trump_calls, self.free_trump_bombs)

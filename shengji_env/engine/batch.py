@@ -4,25 +4,38 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from .cards import action_for, pick_for
+from .bits import slots_with
+from .cards import pick_for, seat_after
 from .chance import derive_seed
 from .compiling import array_of, entry, inlined, kernel
-from .constants import ACTIONS, NOTHING, OVER, SEATS
+from .constants import CARDS, DECKS, NOTHING, OVER, PASS, SEATS
 from .dealing import start_seeded_deal
 from .history import Histories, Logs, apply_logged, start_log, write_history
 from .layout import Observations
-from .memory import ByteRows, FlagRows, Flags, FloatRows, GivenInts, Ints, clear, copy_into
+from .memory import (
+    ByteRows,
+    FlagRows,
+    Flags,
+    FloatRows,
+    GivenInts,
+    IntRows,
+    Ints,
+    copy_into,
+    fetch_add,
+    prefetch,
+)
 from .moves import apply_pick, legal_picks
-from .observing import write_observation
+from .observing import write_mask, write_observation
 from .state import RULES, State, States, new_picks
 
 # Deals that a batch draws for itself have this bit in their seeds, and the arena's never do.
 DRAWN_SEED_BIT = 1 << 62
+_DEALS_PER_CLAIM = 32
 
 # What the batch keeps of each deal beside its state: small, so that checking actions is quick.
 LANE = np.dtype(
     [
-        ("legal", "u1", 32),  # a bit for each action
+        ("legal", "i8", DECKS + 1),  # a bit for each action, CARDS to a word
         ("seed", "i8"),  # of the deal in progress
         ("rules", RULES),
         ("level", "i1"),  # of each new deal, or DRAWN
@@ -62,9 +75,8 @@ def start_deals(states: States, lanes: Lanes, logs: Logs, rows: GivenInts) -> No
 def first_illegal(lanes: Lanes, rows: GivenInts, actions: GivenInts) -> int:
     for index in range(len(rows)):
         lane, action = lanes[rows[index]], actions[index]
-        if not (
-            lane.over or (0 <= action < ACTIONS and lane.legal[action >> 3] >> (action & 7) & 1)
-        ):
+        legal = 0 <= action <= PASS and lane.legal[action // CARDS] >> (action % CARDS) & 1
+        if not (legal or lane.over):
             return index
     return NOTHING
 
@@ -83,10 +95,28 @@ def _play_to_choice(state: State, pick: int, logs: Logs, row: int, picks: Ints) 
         pick = picks[0]
 
 
+@inlined
+def _claim(shares: IntRows, thread: int) -> tuple[int, int]:
+    """The next few deals of this thread's share, or else of a slower thread's."""
+    for other in range(len(shares)):
+        share = shares[(thread + other) % len(shares)]
+        start = fetch_add(share, _DEALS_PER_CLAIM)
+        if start < share[1]:
+            return start, min(start + _DEALS_PER_CLAIM, share[1])
+    return 0, 0
+
+
+@entry
+def share_out(deals: int, shares: IntRows) -> None:
+    for thread in range(len(shares)):
+        shares[thread, 0] = deals * thread // len(shares)
+        shares[thread, 1] = deals * (thread + 1) // len(shares)
+
+
 @entry
 def advance(
-    start: int,
-    stop: int,
+    thread: int,
+    shares: IntRows,
     states: States,
     lanes: Lanes,
     logs: Logs,
@@ -101,12 +131,18 @@ def advance(
     dealer_side: FlagRows,
     histories: Histories,
 ) -> None:
-    """Apply checked actions (NOTHING after a reset) to `rows[start:stop]`, and report on each.
+    """Apply checked actions (NOTHING after a reset) to these rows, and report on each.
 
     `logs` and `histories` are empty unless a history is wanted.
     """
     picks = new_picks()
-    for index in range(start, stop):
+    index, stop = _claim(shares, thread)
+    while index < stop:
+        if index + 2 < len(rows):  # a batch outgrows the cache, and a step is shorter than a miss
+            prefetch(states[rows[index + 2]].table)
+            coming = states[rows[index + 1]]
+            prefetch(coming.seats[coming.seat])
+            prefetch(coming.seats[seat_after(coming.seat, 1)])
         row, action = rows[index], actions[index]
         state, lane = states[row], lanes[row]
         table = state.table
@@ -129,9 +165,11 @@ def advance(
         write_observation(table, state.seats[state.seat], observations[index])
         if len(logs):
             write_history(table, logs[row], state.seat, histories[index])
-        clear(masks[index])
-        clear(lane.legal)
-        for choice in range(count):
-            action = action_for(table, picks[choice])
-            masks[index, action] = 1
-            lane.legal[action >> 3] |= 1 << (action & 7)
+        write_mask(table, picks, count, masks[index])
+        for word in range(DECKS):
+            lane.legal[word] = slots_with(masks[index, word * CARDS :], 1)
+        lane.legal[DECKS] = masks[index, PASS]
+
+        index += 1
+        if index == stop:
+            index, stop = _claim(shares, thread)

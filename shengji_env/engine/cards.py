@@ -11,7 +11,8 @@ card replaced by the slot: 4 × slot + copies − 1.
 
 import numpy as np
 
-from .compiling import inlined, kernel
+from .bits import lowest_bit, slots_with
+from .compiling import inlined
 from .constants import (
     BIG_JOKER,
     CARDS,
@@ -39,6 +40,8 @@ def _slot_order(level: int, trump: int) -> list[int]:
 CARD_AT = np.array(
     [[_slot_order(level, trump) for trump in range(NO_TRUMP + 1)] for level in range(RANKS)], "i1"
 )
+ACTION_AT = np.full((RANKS, NO_TRUMP + 1, PASS + 1), PASS, "u1")  # by pick
+ACTION_AT[..., :PASS] = DECKS * CARD_AT.astype(int).repeat(DECKS, -1) + np.arange(PASS) % DECKS
 SLOT_OF = np.argsort(CARD_AT).astype("i1")
 #                       2  3  4  5  6  7  8  9  T   J  Q  K   A
 CARD_POINTS = np.array([0, 0, 0, 5, 0, 0, 0, 0, 10, 0, 0, 10, 0] * PRINTED_SUITS + [0, 0], "i1")
@@ -115,7 +118,7 @@ def split_pick(pick: int) -> tuple[int, int]:
 
 @inlined
 def action_for(table: Table, pick: int) -> int:
-    return PASS if pick == PASS else DECKS * card_at(table, pick >> 2) + (pick & 3)
+    return ACTION_AT[table.level, table.trump, pick]
 
 
 @inlined
@@ -126,7 +129,9 @@ def pick_for(table: Table, action: int) -> int:
 @inlined
 def offer_cards(hand: Bytes, start: int, stop: int, most: int, picks: Ints, count: int) -> int:
     """Append every pick of up to `most` copies in a range of slots; return the new count."""
-    for slot in range(start, stop):
+    held = slots_with(hand, 1) & ((1 << stop) - (1 << start))
+    while held:
+        slot, held = lowest_bit(held), held & (held - 1)
         # Writing all four and keeping some avoids a branch that no processor can predict.
         for extra in range(DECKS):
             picks[count + extra] = DECKS * slot + extra
@@ -136,17 +141,21 @@ def offer_cards(hand: Bytes, start: int, stop: int, most: int, picks: Ints, coun
 
 @inlined
 def suit_length(table: Table, row: Bytes, suit: int) -> int:
-    start, stop = slots_of(table, suit)
-    length = 0
-    for slot in range(start, stop):
-        length += row[slot]
-    return length
+    # Loops of fixed length compile to vector sums.
+    first = min(suit, PRINTED_SUITS - 1) * PLAIN_RANKS
+    plain = top = 0
+    for step in range(PLAIN_RANKS):
+        plain += row[np.uint64(first + step)]
+    for slot in range(LEVEL_SLOT, CARDS):
+        top += row[slot]
+    return plain * (suit_of(table, first) == suit) + top * (suit == TRUMPS)
 
 
-@kernel
+@inlined
 def points_in(table: Table, row: Bytes) -> int:
-    points = 0
-    for slot in range(CARDS):
+    points, held = 0, slots_with(row, 1)
+    while held:
+        slot, held = lowest_bit(held), held & (held - 1)
         points += row[slot] * points_of(table, slot)
     return points
 
@@ -154,7 +163,4 @@ def points_in(table: Table, row: Bytes) -> int:
 @inlined
 def lowest_slot(row: Bytes) -> int:
     """Of a row that is not empty."""
-    slot = 0
-    while row[slot] == 0:
-        slot += 1
-    return slot
+    return lowest_bit(slots_with(row, 1))

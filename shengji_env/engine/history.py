@@ -148,9 +148,10 @@ def write_history(table: Table, log: Log, observer: int, out: ByteRows) -> None:
 
 
 @entry
-def replay_log(states: States, actions: GivenInts, logs: Logs) -> None:
+def replay_log(states: States, actions: GivenInts, logs: Logs, from_deck: bool) -> None:
     """Play legal actions from the start of a deal, and log them."""
-    start_log(states[0], logs[0])
+    if from_deck:
+        start_log(states[0], logs[0])
     for action in actions:
         apply_logged(states[0], pick_for(states[0].table, action), logs[0])
 

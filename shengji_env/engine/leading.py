@@ -84,10 +84,10 @@ def settle_lead(state: State) -> None:
     """Make the picks the trick's lead, cut down to one unit if they are a throw that fails."""
     table, own = state.table, state.seats[state.seat]
     table.lead_suit = suit_of(table, lowest_slot(own.picks))
-    split_units(table, own.picks, table.lead_suit, table.lead)
+    split_units(table, own.picks, table.lead)
     if table.lead.count > 1:
         unit = _smallest_beatable_unit(state)
         if unit != NOTHING:
             _fail_throw(state, unit)
-            split_units(table, own.picks, table.lead_suit, table.lead)
+            split_units(table, own.picks, table.lead)
     table.lead_size = own.picked

@@ -4,12 +4,15 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_cast
 from numba.np.arrayobj import make_array, populate_array
 
 from .compiling import array_of
+
+_CACHE_LINE = 64
 
 Bytes = Annotated[Any, array_of(np.int8)]
 ByteRows = Annotated[Any, array_of(np.int8, 2)]
@@ -86,3 +89,30 @@ def _copy(typing_context: Any, target: Any, source: Any) -> Any:
 # Slice assignment checks for overlap and allocates; these are one memset and one memcpy.
 clear: Callable[[Any], None] = intrinsic(_clear)
 copy_into: Callable[[Any, Any], None] = intrinsic(_copy)
+
+
+def _prefetch(typing_context: Any, record: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        number = cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        for offset in range(0, record.size + _CACHE_LINE - 1, _CACHE_LINE):
+            line = builder.gep(start, [cgutils.intp_t(offset)])
+            builder.call(hint, [line, number(0), number(2), number(1)])  # read, into L2, data
+
+    return types.void(record), generate
+
+
+def _fetch_add(typing_context: Any, counter: Any, amount: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = make_array(counter)(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", address, arguments[1], "monotonic")
+
+    return types.int64(counter, types.int64), generate
+
+
+# Start loading a record into the cache.
+prefetch: Callable[[Any], None] = intrinsic(_prefetch)
+# Add to `counter[0]` and return its old value, atomically.
+fetch_add: Callable[[Any, int], int] = intrinsic(_fetch_add)

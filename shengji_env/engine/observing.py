@@ -1,6 +1,9 @@
 """A seat's view to its observation and back, without loss."""
 
+import numpy as np
+
 from .cards import (
+    ACTION_AT,
     card_at,
     lowest_slot,
     points_in,
@@ -13,7 +16,7 @@ from .cards import (
 from .compiling import inlined, kernel
 from .constants import CALL, CALLS, CARDS, NOBODY, NOTHING, POINT_UNIT, SEATS
 from .layout import AllSeeing, Observation
-from .memory import Bytes, clear, copy_into
+from .memory import Bytes, Ints, clear, copy_into
 from .state import Own, State, Table
 from .tricks import play_power
 from .units import split_units
@@ -72,6 +75,14 @@ def write_observation(table: Table, own: Own, out: Observation) -> None:
         copy_into(out.shown[place], table.shown[seat])
 
 
+@inlined
+def write_mask(table: Table, picks: Ints, count: int, mask: Bytes) -> None:
+    clear(mask)
+    actions = ACTION_AT[table.level, table.trump]
+    for index in range(count):
+        mask[actions[np.uint64(picks[index])]] = 1
+
+
 @kernel
 def write_all_seeing(state: State, out: AllSeeing) -> None:
     write_observation(state.table, state.seats[state.seat], out.observation)
@@ -106,7 +117,7 @@ def _read_trick(table: Table) -> None:
     lead = table.trick[table.leader]
     table.lead_suit = suit_of(table, lowest_slot(lead))
     table.lead_size = suit_length(table, lead, table.lead_suit)
-    split_units(table, lead, table.lead_suit, table.lead)
+    split_units(table, lead, table.lead)
     table.power = play_power(table, table.trick[table.winner])
 
 

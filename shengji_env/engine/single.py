@@ -5,16 +5,16 @@ from typing import Annotated, Any
 import numpy as np
 
 from .bidding import deal_on, fewest_copies
-from .cards import action_for, pick_for
-from .compiling import array_of, entry, inlined
+from .cards import pick_for
+from .compiling import array_of, entry
 from .constants import AFTER_PACKET, NOTHING
 from .dealing import lay_table
 from .layout import SPANS, AllSeeingRows, Observations
-from .memory import ByteRows, Bytes, GivenByteRows, GivenBytes, Ints, clear
+from .memory import ByteRows, Bytes, GivenByteRows, GivenBytes, GivenInts, Ints
 from .moves import apply_pick, legal_picks, restart_move
-from .observing import read_observation, write_all_seeing, write_observation
+from .observing import read_observation, write_all_seeing, write_mask, write_observation
 from .restoring import cards_held, restore
-from .state import OWN, TABLE, States, Table, new_own, new_picks, new_table
+from .state import OWN, TABLE, States, new_own, new_picks, new_table
 
 Tables = Annotated[Any, array_of(TABLE)]
 Owns = Annotated[Any, array_of(OWN)]
@@ -23,13 +23,6 @@ Owns = Annotated[Any, array_of(OWN)]
 _ALWAYS_MARKED = tuple(
     (SPANS[name].start, SPANS[name].stop) for name in ("seat", "phase", "level", "trump")
 )
-
-
-@inlined
-def write_mask(table: Table, picks: Ints, count: int, mask: Bytes) -> None:
-    clear(mask)
-    for index in range(count):
-        mask[action_for(table, picks[index])] = 1
 
 
 @entry
@@ -72,9 +65,9 @@ def observe(states: States, seat: int, out: Observations) -> None:
 
 
 @entry
-def observe_all(states: States, out: AllSeeingRows) -> None:
-    for index in range(len(states)):
-        write_all_seeing(states[index], out[index])
+def observe_all(states: States, rows: GivenInts, out: AllSeeingRows) -> None:
+    for index in range(len(rows)):
+        write_all_seeing(states[rows[index]], out[index])
 
 
 @entry
@@ -106,7 +99,7 @@ def first_malformed(rows: GivenByteRows, bounds: GivenBytes) -> int:
     for index in range(len(rows)):
         outside = False
         for column in range(len(bounds)):
-            outside |= np.uint8(rows[index, column]) > np.uint8(bounds[column])
+            outside |= bool(np.uint8(rows[index, column]) > np.uint8(bounds[column]))
         marked = True
         for start, stop in _ALWAYS_MARKED:
             marked &= rows[index, start:stop].sum() == 1

@@ -1,15 +1,17 @@
 """Who wins a trick, and moving from one play to the next."""
 
+from .bits import lowest_bit, slots_with
 from .cards import (
     lowest_slot,
     points_in,
+    points_of,
     seat_after,
     strength_of,
     suit_length,
     suit_of,
 )
 from .compiling import inlined, kernel
-from .constants import BOMB, CALLS, CARDS, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
+from .constants import BOMB, CALLS, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
 from .following import begin_follow, note_what_follow_proves
 from .friends import answers_call
 from .memory import Bytes, clear, copy_into
@@ -75,11 +77,13 @@ def play_picks(state: State) -> None:
     for call in range(CALLS):
         if answers_call(table, table.call_slot[call], play[table.call_slot[call]]):
             table.dealer_side[seat] = 1
-    for slot in range(CARDS):
+    slots = slots_with(play, 1)
+    while slots:
+        slot, slots = lowest_bit(slots), slots & (slots - 1)
         table.gone[slot] += play[slot]
         table.played[seat, slot] += play[slot]
         table.shown[seat, slot] = max(0, table.shown[seat, slot] - play[slot])
-    table.trick_points += points_in(table, play)
+        table.trick_points += play[slot] * points_of(table, slot)
     if table.plays:
         note_what_follow_proves(table, seat, play)
     power = play_power(table, play)

@@ -5,23 +5,30 @@ Sets of strengths are bit masks, so neighbours are adjacent bits and equal cards
 
 import numpy as np
 
+from .bits import lowest_bit, slots_with
 from .cards import LEVEL_STRENGTH, slots_of, strength_of
 from .compiling import inlined, kernel
 from .constants import DECKS, LEVEL_SLOT, LONGEST_SUIT, NO_TRUMP, NOTHING, PRINTED_SUITS, TRUMPS
-from .memory import Bytes, copy_into, stack_allocator
+from .memory import Bytes, clear, copy_into, stack_allocator
 from .state import Table, Units, new_row
 
 _new_choices = stack_allocator(np.int64, LONGEST_SUIT + 1)
 
 
 @inlined
+def _equal_level_cards(table: Table) -> int:
+    return PRINTED_SUITS if table.trump == NO_TRUMP else PRINTED_SUITS - 1
+
+
+@inlined
 def strengths_held(table: Table, row: Bytes, suit: int, fewest: int, most: int) -> int:
     """The strengths of the suit's cards with `fewest` to `most` copies in the row."""
     start, stop = slots_of(table, suit)
-    strengths = 0
-    for slot in range(start, stop):
-        strengths |= int((row[slot] >= fewest) & (row[slot] <= most)) << strength_of(table, slot)
-    return strengths
+    slots = slots_with(row, fewest) & ~slots_with(row, most + 1) & ((1 << stop) - (1 << start))
+    equals = _equal_level_cards(table)
+    top = slots >> LEVEL_SLOT
+    top = (top >> equals) << 1 | int(top & ((1 << equals) - 1) != 0)
+    return (slots & ((1 << LEVEL_SLOT) - 1)) >> start | top << LEVEL_STRENGTH
 
 
 @inlined
@@ -64,21 +71,17 @@ def _insert_unit(units: Units, width: int, length: int, top: int) -> None:
 
 
 @kernel
-def split_units(table: Table, play: Bytes, suit: int, units: Units) -> None:
-    start, stop = slots_of(table, suit)
-    units.count = 0
-    widest = 0
-    for slot in range(start, stop):
-        widest = max(widest, play[slot])
-        if play[slot] == 1:
-            _insert_unit(units, 1, 1, slot)
-    for width in range(2, widest + 1):
-        length, top = 0, start
-        for slot in range(start, stop):
-            if play[slot] != width:
-                continue
+def split_units(table: Table, play: Bytes, units: Units) -> None:
+    clear(units)
+    wider = slots_with(play, 1)
+    for width in range(1, DECKS + 1):
+        groups, wider = wider, slots_with(play, width + 1)
+        groups &= ~wider
+        length = top = 0
+        while groups:
+            slot, groups = lowest_bit(groups), groups & (groups - 1)
             step = strength_of(table, slot) - strength_of(table, top)
-            if length and step == 0:  # an equal level card: the first one serves in the tractor
+            if width == 1 or (length and step == 0):  # of equal cards, the first serves
                 _insert_unit(units, width, 1, slot)
                 continue
             if length and step > 1:
@@ -87,11 +90,6 @@ def split_units(table: Table, play: Bytes, suit: int, units: Units) -> None:
             length, top = length + 1, slot
         if length:
             _insert_unit(units, width, length, top)
-
-
-@inlined
-def _equal_level_cards(table: Table) -> int:
-    return PRINTED_SUITS if table.trump == NO_TRUMP else PRINTED_SUITS - 1
 
 
 @inlined

@@ -1,0 +1,7 @@
+"""The benchmark behind every strength figure: see docs/agents.md for the protocol."""
+
+from .contest import BotFailure, Contest, deal_seed
+from .running import compare, run
+from .tables import interval_text
+
+__all__ = ["BotFailure", "Contest", "compare", "deal_seed", "interval_text", "run"]

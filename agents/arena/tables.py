@@ -1,0 +1,50 @@
+"""Reports as text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tabulate import tabulate
+
+from .contest import ROLES
+
+
+def interval_text(figure: dict[str, Any], style: str = "+.3f") -> str:
+    if figure["mean"] is None:
+        return "-"
+    if figure["low"] is None:
+        return f"{figure['mean']:{style}} (no interval)"
+    return f"{figure['mean']:{style}} [{figure['low']:{style}}, {figure['high']:{style}}]"
+
+
+def report_text(report: dict[str, Any]) -> str:
+    players, unit = report["players"], "matches" if "matches" in report else "deals"
+    rows = [["mean reward", *(interval_text(player) for player in players)]]
+    rows.append(["win rate", *(interval_text(player["win_rate"], ".1%") for player in players)])
+    if unit == "matches":
+        rows.append(
+            [
+                "match win rate",
+                *(interval_text(player["match_win_rate"], ".1%") for player in players),
+            ]
+        )
+    for role in ROLES:
+        figures = [player["roles"][role] for player in players]
+        rows.append(
+            [f"as {role}", *(f"{interval_text(each)} n={each['games']:,}" for each in figures)]
+        )
+    rows.append(["ms a move", *(f"{player['ms_per_move']:.3g}" for player in players)])
+    return (
+        f"Line-up: {', '.join(report['lineup'])}\n"
+        f"{report[unit]:,} {unit} in six rotations ({report['games']:,} games), seed {report['seed']}, "
+        f"{report['seconds']:.1f} s; 95% intervals over {unit}\n\n"
+        + tabulate(rows, ["", *(player["name"] for player in players)], disable_numparse=True)
+    )
+
+
+def cross_table_text(names: Sequence[str], reports: Sequence[dict[str, Any]]) -> str:
+    cells = {
+        tuple(player["name"] for player in report["players"]): interval_text(report)
+        for report in reports
+    }
+    rows = [[one, *(cells.get((one, five), "") for five in names)] for one in names]
+    return tabulate(rows, ["one seat, against five of", *names], "github", disable_numparse=True)

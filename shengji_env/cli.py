@@ -1,0 +1,61 @@
+"""What the commands share: a user's mistake ends in one line, never a traceback."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, module: str, description: str | None) -> None:
+        super().__init__(
+            f"python -m {module}",
+            description=description,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"error: {message} (see --help)\n")
+
+    def add_rules(self) -> None:
+        self.add_argument(
+            "--rules",
+            nargs="+",
+            action="extend",
+            default=[],
+            metavar="RULE=VALUE",
+            help="house rules, such as swaps=false packet=1 last_level=5",
+        )
+
+
+def at_least(lowest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.strip().isdecimal() or int(text) < lowest:
+            raise argparse.ArgumentTypeError(
+                f"must be a whole number, {lowest} or more, not {text!r}"
+            )
+        return int(text)
+
+    return parse
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run(main: Callable[[], None]) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # for consoles without Chinese
+    try:
+        main()
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        sys.exit(f"error: {cause}")
+    except ValueError as error:
+        sys.exit(f"error: {' '.join(str(error).split())}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,63 @@
+"""A summary of each suit, shared by the situation's features and every action's."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from ..engine.cards import points_of, slots_of, strength_of, suit_of
+from ..engine.compiling import array_of, inlined, kernel
+from ..engine.constants import CALLS, NOBODY, SEATS, SUITS
+from ..engine.friends import copies_until_call
+from ..engine.memory import Floats, clear, stack_allocator
+from ..engine.scoring import LEVEL_POINTS
+from ..engine.state import Own, Table
+from .counting import Count
+
+_NAMES = (
+    "points pairs wide masters unseen_points enemy_void ally_void dealer_void called holds_called"
+)
+SUMMARY = np.dtype([(name, "f8") for name in _NAMES.split()])
+Summaries = Annotated[Any, array_of(SUMMARY)]
+new_summaries = stack_allocator(SUMMARY, SUITS)
+
+
+@inlined
+def fade(amount: float) -> float:
+    """1 for none, falling towards 0."""
+    return 1.0 / (1.0 + 0.4 * amount)
+
+
+@kernel
+def mark_thresholds(points: float, marks: Floats) -> None:
+    """Where the opponents' points stand against each line of the scoring table."""
+    for line in range(len(marks)):
+        marks[line] = min(1.0, max(-1.0, (points - LEVEL_POINTS * line) / 40))
+
+
+@kernel
+def summarise_suits(table: Table, own: Own, count: Count, summaries: Summaries) -> None:
+    clear(summaries)
+    for suit in range(SUITS):
+        summary = summaries[suit]
+        start, stop = slots_of(table, suit)
+        best_unseen = -1
+        for slot in range(stop - 1, start - 1, -1):
+            held = own.hand[slot]
+            summary.points += held * points_of(table, slot)
+            summary.unseen_points += count.unseen[slot] * points_of(table, slot)
+            summary.pairs += held >= 2
+            summary.wide += held >= 3
+            summary.masters += held * (strength_of(table, slot) >= best_unseen)
+            if count.unseen[slot]:
+                best_unseen = max(best_unseen, strength_of(table, slot))
+        for seat in range(SEATS):
+            if seat != own.seat:
+                summary.ally_void += count.void_chance[seat, suit] * count.ally[seat]
+                summary.enemy_void += count.void_chance[seat, suit] * (1.0 - count.ally[seat])
+        if table.dealer != NOBODY and table.dealer != own.seat:
+            summary.dealer_void = count.void_chance[table.dealer, suit]
+    for call in range(CALLS):
+        if copies_until_call(table, call) > 0:
+            summary = summaries[suit_of(table, table.call_slot[call])]
+            summary.called = 1.0
+            summary.holds_called = own.hand[table.call_slot[call]]
