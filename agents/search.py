@@ -2,12 +2,13 @@
 
 import copy
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from shengji_env import PASS, Agent, BatchAgent, block
+from shengji_env import PASS, Agent, BatchAgent, Game, block
 from shengji_env.engine.chance import derive_seed
+from shengji_env.engine.constants import BID, SWAP
 from shengji_env.engine.state import STATE
 from shengji_env.lineup import is_shared
 from shengji_env.notation import whole_number
@@ -17,12 +18,29 @@ from . import judges
 from .kernels.sampling import sample_states
 from .rule_based import HeuristicAgent
 
-MOST_ROLLOUTS = 1_000_000
-_LARGEST_BATCH = 2048
-import json
-import os
+MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
+_CANDIDATES = 6
+_ROUNDS = 3
+_MARGIN = (
+    0.5  # standard errors by which a pick must gain; also those by which it may trail and stay
+)
 
-T = json.loads(os.environ.get("TUNE", "{}"))
+
+class _Plan(NamedTuple):
+    judge: judges.Judge
+    rollouts: int  # by default
+    handicap: float  # in reward, for each unit by which the base policy scores a pick lower
+    reach: float = math.inf  # picks scored lower than this are not tried
+
+
+def _plan_for(base: Any) -> _Plan:
+    if type(base) is HeuristicAgent:
+        return _Plan(judges.by_heuristic, 128, 0.004)
+    if hasattr(getattr(base, "model", None), "critic"):
+        return _Plan(judges.by_critic(base), 192, 0.01, 6.0)
+    return _Plan(
+        judges.by_playing_out(lambda: base if is_shared(base) else copy.deepcopy(base)), 64, 0.0
+    )
 
 
 def sample_deals(observation: Any, count: int, seed: int) -> Any:
@@ -32,46 +50,36 @@ def sample_deals(observation: Any, count: int, seed: int) -> Any:
 
 
 class SearchAgent(BatchAgent):
-    """`rollouts` is the budget for each pick, so that results repeat on any machine."""
+    """`rollouts` is the budget for each pick, so that results repeat on any machine.
+
+    A base policy with `score_actions(observations, masks)` also chooses the picks to try.
+    """
 
     def __init__(
         self, base: Agent | None = None, rollouts: int | None = None, seed: int | None = 0
     ) -> None:
         super().__init__(seed)
-        self.base: Any = base or HeuristicAgent()
-        if type(self.base) is HeuristicAgent:
-            self._judge, usual, self._reach, self._temperature = (
-                judges.by_heuristic,
-                400,
-                T.get("reach", 12.0),
-                T.get("prior", 0.01),
+        self.base: Any = HeuristicAgent() if base is None else base
+        if getattr(self.base, "wants_history", False):
+            raise ValueError(
+                "search cannot build on a player that wants the history: a sampled deal has none"
             )
-        elif hasattr(getattr(self.base, "model", None), "critic"):
-            self._judge, usual, self._reach, self._temperature = (
-                judges.by_critic(self.base),
-                400,
-                T.get("reach", 5.0),
-                T.get("prior", 0.01),
-            )
-        else:
-            self._judge, usual, self._reach, self._temperature = (
-                judges.by_playing_out(self._new_base),
-                64,
-                math.inf,
-                0.0,
-            )
-        self.rollouts = whole_number(
-            usual if rollouts is None else rollouts, "rollouts", 1, MOST_ROLLOUTS
-        )
-
-    def _new_base(self) -> Agent:
-        return self.base if is_shared(self.base) else copy.deepcopy(self.base)
+        if hasattr(self.base, "start_deal"):
+            self.start_deal = self.base.start_deal
+        elif not is_shared(self.base):
+            self.start_deal = lambda seed: None  # so that each seat gets its own base policy
+        self._plan = _plan_for(self.base)
+        budget = self._plan.rollouts if rollouts is None else rollouts
+        self.rollouts = whole_number(budget, "rollouts", 1, MOST_ROLLOUTS)
+        # Load the kernels now, not in a timed move.
+        last_trick = Game.from_position(["H3", "H4"] * 3).observe(0)
+        samples = sample_deals(last_trick["observation"], 1, 0)
+        judges.by_heuristic(samples, last_trick["action_mask"].nonzero()[0].copy(), 0)
 
     def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
         rows = zip(observations, masks, seeds, strict=True)
         return np.array(
-            [self._choose(observation, mask, int(seed)) for observation, mask, seed in rows],
-            np.int64,
+            [self._choose(seen, mask, int(seed)) for seen, mask, seed in rows], np.int64
         )
 
     def _candidates(self, observation: Any, mask: Any, seed: int) -> tuple[Any, Any]:
@@ -79,43 +87,39 @@ class SearchAgent(BatchAgent):
         if hasattr(self.base, "score_actions"):
             scores = self.base.score_actions(observation[None], mask[None])[0]
         else:
-            scores = np.where(mask, np.random.default_rng(seed).random(len(mask)), -np.inf)
-            scores[self.base.act({"observation": observation, "action_mask": mask})] = 2
-        actions = np.argsort(-scores, kind="stable")[: T.get("k", 6)]
+            scores = np.random.default_rng(seed).random(len(mask))
+            if hasattr(self.base, "act_seeded"):
+                scores[self.base.act_seeded(observation[None], mask[None], np.array([seed]))] = 2
+            else:
+                scores[self.base.act({"observation": observation, "action_mask": mask})] = 2
+        legal = np.flatnonzero(mask)
+        actions = legal[np.argsort(-scores[legal], kind="stable")[:_CANDIDATES]]
         behind = scores[actions[0]] - scores[actions]
-        near = behind < self._reach
-        return actions[near], behind[near]
+        return actions[behind < self._plan.reach], behind[behind < self._plan.reach]
 
     def _choose(self, observation: Any, mask: Any, seed: int) -> int:
         if not mask.any():
             return PASS
         actions, behind = self._candidates(observation, mask, seed)
-        if block(observation, "phase").argmax() not in T.get("phases", range(5)):
+        if block(observation, "phase").argmax() in (BID, SWAP):  # searching them measured no gain
             return int(actions[0])
-        handicaps = self._temperature * behind
-        values, budget = np.empty((len(actions), 0)), self.rollouts
-        rounds = 4
-        for remaining in range(rounds, 0, -1):
-            if len(actions) == 1:
+        best, budget = actions[0], self.rollouts
+        values, handicaps = np.empty((len(actions), 0)), self._plan.handicap * behind
+        # Each round drops the picks that trail, and spends what is left on the others.
+        for rounds_left in range(_ROUNDS, 0, -1):
+            count = budget // rounds_left // len(actions)
+            if len(actions) == 1 or count < 2:
+                continue
+            samples = sample_deals(observation, count, derive_seed(seed, rounds_left))
+            if len(samples) < 2:
                 break
-            count = max(2, min(budget // remaining, self.rollouts // rounds * 2) // len(actions))
-            samples = sample_deals(observation, count, derive_seed(seed, remaining))
-            if not len(samples):
-                return int(actions[0])
             budget -= count * len(actions)
-            values = np.hstack([values, self._judge(samples, actions, seed)])
+            values = np.hstack([values, self._plan.judge(samples, actions, seed)])
             gains = values - values[0]
-            means, errors = (
-                gains.mean(1) - handicaps,
-                gains.std(1, ddof=1) / math.sqrt(gains.shape[1]),
-            )
-            bounds = means - T.get("z", 0.7) * errors
-            keep = means + T.get("drop", 0.5) * errors > bounds.max()
-            keep[0] = keep[bounds.argmax()] = True
-            actions, values, handicaps, bounds = (
-                actions[keep],
-                values[keep],
-                handicaps[keep],
-                bounds[keep],
-            )
-        return int(actions[bounds.argmax()] if len(actions) > 1 else actions[0])
+            means = gains.mean(1) - handicaps
+            margins = _MARGIN * gains.std(1, ddof=1) / math.sqrt(gains.shape[1])
+            leader = (means - margins).argmax()
+            best, keep = actions[leader], means + margins > means[leader] - margins[leader]
+            keep[[0, leader]] = True
+            actions, values, handicaps = actions[keep], values[keep], handicaps[keep]
+        return int(best)

@@ -1,0 +1,1 @@
+"""The table in the browser: `python -m shengji_table`."""

@@ -3,7 +3,7 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pydantic
 import tomli_w
@@ -45,37 +45,25 @@ class Config(pydantic.BaseModel):
     critic_width: int = _setting(128, "of the critic", ge=2, le=8192)
 
     warm_start: int = _setting(
-        20, "updates spent imitating the heuristic; 0 for none, and none with init", ge=0
+        10, "updates spent imitating the heuristic; 0 for none, and none with init", ge=0
     )
     deals: int = _setting(256, "played by each process for an update", ge=1, le=2**16)
     minibatch: int = _setting(1024, "decisions from each process in a gradient step", ge=1)
     learning_rate: float = _setting(2e-3, "Adam's, falling in a line to 2% of this", gt=0)
-    entropy: float = _setting(0.01, "the entropy bonus, falling in a line to 10% of this", ge=0)
+    entropy: float = _setting(0.03, "the entropy bonus, falling in a line to 10% of this", ge=0)
     clip: float = _setting(0.2, "PPO's limit on the change in a probability", gt=0)
-    gae_lambda: float = _setting(0.95, "GAE's lambda, along all seats' decisions", ge=0, le=1)
-    critic_lambda: float = _setting(0.95, "the same, for the critic's targets", ge=0, le=1)
+    gae_lambda: float = _setting(0.97, "GAE's lambda, along all seats' decisions", ge=0, le=1)
     points_weight: float = _setting(
         0.5, "the share of the reward that is a line in the opponents' points", ge=0, le=1
     )
     critic_share: float = _setting(
         0.3, "the share of decisions that the critic learns from", gt=0, le=1
     )
-    policy_share: float = _setting(
-        1.0, "the share of decisions that the policy learns from", gt=0, le=1
-    )
-    heuristic_share: float = _setting(
-        0.0, "the share of seats that the heuristic takes", ge=0, le=0.9
-    )
-    past_share: float = _setting(0.0, "past selves", ge=0, le=0.9)
-    belief: float = _setting(0.0, "belief heads", ge=0)
     averaging: float = _setting(
-        0.0, "the saved weights are an average that keeps this much at each update", ge=0, lt=1
+        0.8, "the saved weights are an average that keeps this much at each update", ge=0, lt=1
     )
 
     device: str = _setting("cpu", "cpu, or cuda")
-    precision: Literal["auto", "bf16", "fp32"] = _setting(
-        "auto", "auto is bf16 where the hardware has it"
-    )
     workers: int = _setting(
         0, "processes; 0 is one a core, up to 8, or one with a GPU", ge=0, le=256
     )

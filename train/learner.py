@@ -37,13 +37,14 @@ class Diverged(ValueError):
     """A loss or gradient was not finite."""
 
 
-def has_bf16(device: torch.device) -> bool:
-    """In hardware: emulated bf16 is slower than fp32."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = torch.cpu.get_capabilities()
-    native = any(capabilities.get(name) for name in ("bf16", "avx512_bf16", "amx_bf16"))
-    return native and torch.backends.mkldnn.is_available()
+def _doubtful_picks(samples: Samples, random: np.random.Generator) -> tuple[Any, Any]:
+    """A shuffled choice of rows, and every row's weight, which undoes the bias of the choice.
+
+    Half of all picks are near certain and have almost no gradient, so few of those are kept.
+    """
+    chances = np.clip(-3 * np.expm1(samples.log_prob), 0.05, 1)
+    chances[0] = 1
+    return random.permutation(np.flatnonzero(random.random(len(chances)) < chances)), 1 / chances
 
 
 class Learner:
@@ -53,19 +54,8 @@ class Learner:
         self.model.policy.threads = ranks.threads
         self.average = copy.deepcopy(self.model)
         self.optimizer = torch.optim.Adam(self.model.parameters(), betas=(0.9, 0.99), fused=True)
-        torch.backends.mkldnn.enabled = config.precision == "bf16"
-        torch.backends.mkldnn.matmul.fp32_precision = (
-            "bf16" if config.precision == "bf16" else "ieee"
-        )
         self._sums: dict[str, float] = collections.defaultdict(float)
         self._steps = 0
-        self.pasts = []
-        if config.belief:
-            self.head = torch.nn.Linear(config.width, 6 * 5)
-            self.optimizer.add_param_group({"params": list(self.head.parameters())})
-            self.model.policy.context.register_forward_pre_hook(
-                lambda m, x: setattr(self, "hid", x[0])
-            )
 
     def imitate(self, random: np.random.Generator, watch: Stopwatch) -> dict[str, float]:
         """Fit the policy to the heuristic's scores, and the critic to the heuristic's results."""
@@ -93,7 +83,7 @@ class Learner:
                 self._descend(
                     imitation + value_loss, _WARM_START_RATE, imitation=imitation, value=value_loss
                 )
-        self.average.load_state_dict(self.model.state_dict())
+        self._update_average(0.0)
         return self._losses() | {"deals": deals}
 
     def improve(
@@ -103,92 +93,27 @@ class Learner:
         config = self.config
         rate = config.learning_rate * (1 - 0.98 * progress)
         bonus = config.entropy * (1 - 0.9 * progress)
-        past = None
-        if config.past_share:
-            from agents.neural import NeuralAgent
-
-            if not self.pasts or random.random() < 0.1:
-                self.pasts.append(copy.deepcopy(self.model))
-            past = NeuralAgent(self.pasts[random.integers(len(self.pasts))])
         actor = policy_actor(self.model.policy, random)
-        rollout = play_deals(
-            config, config.deals, actor, random, watch, self.ranks.threads, past=past
-        )
+        rollout = play_deals(config, config.deals, actor, random, watch, self.ranks.threads)
         samples = rollout.samples
         with watch("critic"):
             values = estimate_values(self.model.critic, samples)
-            returns = lambda_returns(rollout, values, config.critic_lambda)
-            advantages = lambda_returns(rollout, values, config.gae_lambda)[:, 0] - values[:, 0]
+            returns = lambda_returns(rollout, values, config.gae_lambda)
+            advantages = returns[:, 0] - values[:, 0]
             advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
 
         with watch("learning"):
+            for_policy, weights = _doubtful_picks(samples, random)
             for_critic = random.permutation(len(values))[
                 : math.ceil(config.critic_share * len(values))
             ]
-            import os
-
-            if os.environ.get("SURE"):
-                # A near-certain pick has almost no gradient.
-                keep = np.clip(-np.expm1(samples.log_prob) * float(os.environ["SURE"]), 0.05, 1)
-                for_policy = random.permutation(np.flatnonzero(random.random(len(keep)) < keep))
-                self.w = 1 / keep
-            else:
-                for_policy = random.permutation(
-                    np.argsort(-abs(advantages))[: math.ceil(config.policy_share * len(values))]
-                )
-                self.w = np.ones_like(advantages)
             for rows, critic_rows in self._minibatches(config.minibatch, for_policy, for_critic):
-                logits, legal = self.model.policy(samples.observation[rows], samples.mask[rows])
-                log_probs = log_softmax(logits, legal)
-                taken = np.flatnonzero(legal.actions == samples.action[rows][legal.rows])
-                log_ratio = log_probs.index_select(0, self._tensor(taken)) - self._tensor(
-                    samples.log_prob[rows]
-                )
-                ratio, advantage = log_ratio.exp(), self._tensor(advantages[rows] * self.w[rows])
-                clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
-                policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
-                entropy = -(
-                    log_probs.exp() * log_probs * self._tensor(self.w[rows][legal.rows])
-                ).sum() / len(rows)
-                value_loss = self._value_loss(samples, returns, critic_rows)
-                extra = 0
-                if config.belief:
-                    from shengji_env.features import CRITIC_FEATURES as F
-
-                    cols = [
-                        F.index(f"{n}.{i}")
-                        for n in (
-                            "side_chance",
-                            "trump_length",
-                            "trump_mastery",
-                            "side_winners",
-                            "led_length",
-                        )
-                        for i in range(6)
-                    ]
-                    extra = (
-                        config.belief
-                        * (
-                            self.head(self.hid.float())
-                            - self._tensor(samples.critic_input[rows][:, cols])
-                        )
-                        .square()
-                        .mean()
-                    )
+                terms = self._ppo_terms(samples, rows, advantages[rows], weights[rows])
+                terms["value"] = self._value_loss(samples, returns, critic_rows)
                 self._descend(
-                    policy_loss - bonus * entropy + value_loss + extra,
-                    rate,
-                    policy=policy_loss,
-                    value=value_loss,
-                    entropy=entropy,
-                    approx_kl=(ratio - 1 - log_ratio).mean(),
-                    clip_fraction=(ratio != clipped).float().mean(),
+                    terms["policy"] - bonus * terms["entropy"] + terms["value"], rate, **terms
                 )
-        with torch.no_grad():
-            for mean, weight in zip(
-                self.average.parameters(), self.model.parameters(), strict=True
-            ):
-                mean.lerp_(weight, 1 - config.averaging)
+            self._update_average(config.averaging)
         outcomes = rollout.rewards[samples.deal, samples.seat]
         explained = 1 - (outcomes - values[:, 0]).var() / (outcomes.var() + 1e-8)
         return self._losses() | {
@@ -197,6 +122,30 @@ class Learner:
             "schedule/entropy_bonus": bonus,
             "deals": config.deals,
         }
+
+    def _ppo_terms(
+        self, samples: Samples, rows: Any, advantages: Any, weights: Any
+    ) -> dict[str, Tensor]:
+        logits, legal = self.model.policy(samples.observation[rows], samples.mask[rows])
+        log_probs = log_softmax(logits, legal)
+        taken = self._tensor(np.flatnonzero(legal.actions == samples.action[rows][legal.rows]))
+        log_ratio = log_probs.index_select(0, taken) - self._tensor(samples.log_prob[rows])
+        ratio, advantage = log_ratio.exp(), self._tensor(advantages)
+        clipped = ratio.clamp(1 - self.config.clip, 1 + self.config.clip)
+        share = self._tensor(weights / weights.sum())
+        return {
+            "policy": -torch.minimum(ratio * advantage, clipped * advantage) @ share,
+            "entropy": -(log_probs.exp() * log_probs) @ share[legal.rows],
+            "approx_kl": (ratio - 1 - log_ratio).detach() @ share,
+            "clip_fraction": (ratio != clipped).float() @ share,
+        }
+
+    def _update_average(self, kept: float) -> None:
+        with torch.no_grad():
+            for mean, weight in zip(
+                self.average.parameters(), self.model.parameters(), strict=True
+            ):
+                mean.lerp_(weight, 1 - kept)
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.from_numpy(array).to(self.device)

@@ -127,16 +127,10 @@ def train(config: Config, ranks: Ranks, folder: Path | None) -> Learner:
                         f"{error} in update {progress.update + 1}. The last checkpoint is intact: "
                         "go on from it with --resume and a lower --learning-rate"
                     ) from None
-                import os
-
-                progress.seconds, stopping = ranks.largest(
-                    [
-                        progress.core_seconds
-                        if os.environ.get("CPUCLOCK")
-                        else time.perf_counter() - wall,
-                        stop.is_set(),
-                    ]
+                progress.seconds, stop_asked = ranks.largest(
+                    [time.perf_counter() - wall, stop.is_set()]
                 )
+                stopping = bool(stop_asked)
                 progress.core_seconds += ranks.size * (time.process_time() - processor)
                 processor = time.process_time()
                 if reporter:

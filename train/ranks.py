@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import platform
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -20,12 +21,15 @@ class Ranks:
         self.rank, self.size, self.threads = rank, size, threads
         self.device = checked_device(device)
         torch.set_num_threads(threads)
+        if platform.machine() == "aarch64":
+            torch.backends.mkldnn.enabled = False  # type: ignore[assignment]  # 100 µs a call slower
         if self.device.type == "cuda":
             if self.device.index is None:
                 self.device = torch.device(
                     "cuda", int(os.environ.get("LOCAL_RANK", rank)) % torch.cuda.device_count()
                 )
             torch.cuda.set_device(self.device)
+            torch.set_float32_matmul_precision("high")
         if size > 1:
             backend = "nccl" if self.device.type == "cuda" else "gloo"
             dist.init_process_group(backend, rendezvous, _PATIENCE, size, rank)

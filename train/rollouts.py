@@ -14,7 +14,7 @@ import torch
 from agents.network import Critic, Policy, log_softmax
 from agents.rewards import smoothed_rewards
 from agents.rule_based import HeuristicAgent
-from shengji_env import CALLER, SEATS, BatchEnv, Lineup
+from shengji_env import SEATS, BatchEnv
 from shengji_env.features import critic_features, legal_actions
 from shengji_env.lineup import select
 
@@ -77,58 +77,27 @@ def play_deals(
     watch: Stopwatch,
     threads: int,
     keep: float = 1.0,
-    past: Any = None,
 ) -> Rollout:
     """`keep` is the share of steps whose decisions become samples."""
-    batch = BatchEnv(
-        deals, int(random.integers(2**63)), threads, config.house_rules, autoreset=False
-    )
-    lineup = Lineup([HeuristicAgent, lambda: past])
-    draw = random.random((deals, SEATS))
-    lineup.seat(
-        np.where(
-            draw < config.heuristic_share,
-            0,
-            np.where(draw > 1 - config.past_share * (past is not None), 1, CALLER),
-        )
-    )
+    seed, rules = int(random.integers(2**63)), config.house_rules
+    batch = BatchEnv(deals, seed, threads, rules, autoreset=False)
     rows, step = np.arange(deals), batch.reset()
-    rewards, parts = np.zeros((deals, SEATS), np.float32), []
+    rewards = np.zeros((deals, SEATS), np.float32)
+    parts: list[Samples] = []
     while len(rows):
-        with watch("engine"):
-            actions = lineup.act(step, rows)
-            learning = np.flatnonzero(actions == CALLER)
-            seen = step if len(learning) == len(rows) else select(step, learning)
-        if len(learning):
-            with watch("acting"):
-                actions[learning], log_probs = actor(seen.observation, seen.action_mask)
-            if not parts or random.random() < keep:
-                with watch("critic"):
-                    inputs = critic_features(batch.state(rows[learning]), threads)
-                    import os
-
-                    if os.environ.get("BLIND"):
-                        st = batch.state(rows[learning])
-                        st[:, 1612 + 54 :] = 0
-                        inputs = critic_features(st)
-                parts.append(
-                    Samples(
-                        seen.observation,
-                        seen.action_mask,
-                        actions[learning],
-                        log_probs,
-                        inputs,
-                        rows[learning],
-                        seen.seat,
-                    )
-                )
+        with watch("acting"):
+            actions, log_probs = actor(step.observation, step.action_mask)
+        if not parts or random.random() < keep:
+            with watch("critic"):
+                inputs = critic_features(batch.state(rows), threads)
+            seen = step.observation, step.action_mask
+            parts.append(Samples(*seen, actions, log_probs, inputs, rows, step.seat))
         with watch("engine"):
             step = batch.step(actions, rows=rows)
             if step.done.any():
                 last = select(step, step.done)
-                rewards[rows[step.done]] = smoothed_rewards(
-                    last.rewards, last.points, last.dealer_side, config.points_weight
-                )
+                outcome = last.rewards, last.points, last.dealer_side
+                rewards[rows[step.done]] = smoothed_rewards(*outcome, config.points_weight)
                 rows, step = rows[~step.done], select(step, ~step.done)
     batch.close()
     with watch("engine"):

@@ -14,7 +14,7 @@ from shengji_env.engine.bidding import strain_slot
 from shengji_env.engine.cards import card_at, slot_of, suit_of
 from shengji_env.engine.chance import derive_seed, new_stream, random_below, shuffle
 from shengji_env.engine.compiling import entry, inlined, kernel
-from shengji_env.engine.constants import BID, CARDS, DECK_SIZE, NOTHING, SEATS, STRAINS
+from shengji_env.engine.constants import BID, CARDS, DECK_SIZE, DECKS, NOTHING, SEATS, STRAINS
 from shengji_env.engine.layout import Observations
 from shengji_env.engine.memory import Ints, clear, copy_into, stack_allocator
 from shengji_env.engine.observing import read_observation
@@ -189,6 +189,8 @@ def _move(table: Table, guess: Guess, index: int, to: int) -> int:
 
 @kernel
 def _repair(table: Table, guess: Guess, stream: Ints) -> bool:
+    if guess.cards == 0:
+        return True
     index = clean = 0
     for _ in range(_EXCHANGES):
         while not (
@@ -198,13 +200,17 @@ def _repair(table: Table, guess: Guess, stream: Ints) -> bool:
             index, clean = (index + 1) % guess.cards, clean + 1
             if clean >= guess.cards:
                 return True
-        other, clean = random_below(stream, guess.cards), 0
-        here, there = guess.place[index], guess.place[other]
-        change = _move(table, guess, index, there) + _move(table, guess, other, here)
+        mover, other, clean = index, random_below(stream, guess.cards), 0
+        # A pair is also mended by a third copy, and a card's copies are listed together.
+        near = index + random_below(stream, 2 * DECKS - 1) - (DECKS - 1)
+        if 0 <= near < guess.cards and guess.slot[near] == guess.slot[index]:
+            mover = near
+        here, there = guess.place[mover], guess.place[other]
+        change = _move(table, guess, mover, there) + _move(table, guess, other, here)
         # Taking a worse exchange now and then gets out of dead ends.
         if change > 0 and (change > 1 or random_below(stream, 50)):
             _move(table, guess, other, there)
-            _move(table, guess, index, here)
+            _move(table, guess, mover, here)
         elif random_below(stream, 4) == 0:
             index = other
     return False

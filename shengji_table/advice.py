@@ -1,0 +1,82 @@
+"""What the model thinks: its best whole moves, and what another move cost."""
+
+import collections
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agents.judges import by_critic
+from agents.neural import NeuralAgent
+from agents.search import sample_deals
+from shengji_env import Game
+from shengji_env.engine import single
+
+_BEAM = 48
+_NEGLIGIBLE = 1e-4
+_SAMPLES = 64
+
+
+class Suggestion(NamedTuple):
+    move: str
+    probability: float
+    actions: tuple[int, ...]
+
+
+def canonical(move: str) -> str:
+    """The two calls may come in either order."""
+    return " ".join(sorted(move.split())) if "#" in move else move
+
+
+def best_moves(agent: NeuralAgent, game: Game, count: int = 3) -> list[Suggestion]:
+    """A beam search over picks that sums the spellings of each move. It reads only the mover's view."""
+    seat, made = game.seat, len(game.moves)
+    beam = [(game, 1.0)]
+    totals: dict[str, float] = collections.defaultdict(float)
+    spellings: dict[str, tuple[int, ...]] = {}
+    while beam:
+        seen = [each.observe(seat) for each, _ in beam]
+        scores = agent.score_actions(
+            *(np.stack([each[key] for each in seen]) for key in ("observation", "action_mask"))
+        )
+        chances = np.exp(scores) * np.array([chance for _, chance in beam])[:, None]
+        merged: dict[bytes, tuple[Game, float]] = {}
+        for place, flat in enumerate(np.argsort(-chances, axis=None)[:_BEAM]):
+            row, action = divmod(int(flat), chances.shape[1])
+            chance = float(chances[row, action])
+            if place and chance < _NEGLIGIBLE:
+                break
+            after = beam[row][0].copy()
+            after.step(action)
+            if len(after.moves) > made:
+                move = after.moves[-1]
+                totals[canonical(move.text)] += chance
+                spellings.setdefault(canonical(move.text), move.actions)
+            else:
+                key = after.observe(seat)["observation"].tobytes()
+                merged[key] = after, chance + merged.get(key, (after, 0.0))[1]
+        beam = list(merged.values())
+    ranked = sorted(totals, key=totals.__getitem__, reverse=True)[:count]
+    return [Suggestion(move, totals[move], spellings[move]) for move in ranked]
+
+
+def move_cost(
+    agent: NeuralAgent, game: Game, made: tuple[int, ...], better: tuple[int, ...]
+) -> float:
+    """The expected reward given up, over hands that the mover could not rule out: no hindsight."""
+    values = []
+    for actions in (better, made):
+        samples = sample_deals(game.observe(game.seat)["observation"], _SAMPLES, seed=0)
+        if not len(samples):
+            return 0.0
+        for index in range(len(samples)):
+            for action in actions[:-1]:
+                single.step(samples[index : index + 1], action)
+        values.append(by_critic(agent)(samples, np.array(actions[-1:]), 0).mean())
+    return float(values[0] - values[1])
+
+
+def expected_rewards(agent: NeuralAgent, game: Game) -> Any:
+    """The critic's, by seat. It sees every hand."""
+    if game.result:
+        return game.result.rewards
+    return np.roll(agent.model.critic.of_states(game.state()[None])[0], game.seat).tolist()
