@@ -14,7 +14,7 @@ from .illegal import REASONS, IllegalMove
 from .lineup import CALLER, AgentError, Lineup
 from .match import Match
 from .notation import CARD_NAMES, action_text, make_action, split_action
-from .observation import block
+from .observation import block, slot_actions
 from .records import Record, RecordError
 from .rules import Rules
 from .view import View
@@ -56,6 +56,7 @@ __all__ = [
     "env",
     "make_action",
     "raw_env",
+    "slot_actions",
     "split_action",
 ]
 

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium import spaces
 
 from .engine import single
+from .engine.cards import ACTION_AT
 from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, NOTHING, SEATS
 from .engine.history import EVENT_COLUMNS, EVENT_KINDS, MOST_EVENTS
 from .engine.layout import BLOCKS, HIDDEN_BLOCKS, OBSERVATION, SPANS, upper_bounds
@@ -67,3 +68,13 @@ def layout_table() -> str:
             f"| `{each.name}` | {SPANS[each.name].start} | {shape} | {each.high} | {only}{each.meaning} |"
         )
     return "\n".join(lines)
+
+
+def slot_actions(observation: Any) -> Any:
+    """For one observation or a batch: the action that each trump-relative pick stands for.
+
+    Pick `4 × slot + n − 1` is n copies of the card in that slot of the observation's rows, so a
+    network with 217 outputs can learn "the lowest trump" once, whatever the trump is.
+    """
+    level, trump = (block(np.asarray(observation), name).argmax(-1) for name in ("level", "trump"))
+    return ACTION_AT[level, trump].astype(np.int64)

@@ -1,0 +1,55 @@
+"""Users' code, as the tests name it with `bots:factory`."""
+
+import random
+
+import numpy as np
+
+from shengji_env import View, block
+
+
+class First:
+    def act(self, observation):
+        return observation["action_mask"].argmax()
+
+
+class GlobalRandom:
+    def act(self, observation):
+        return random.choice(np.flatnonzero(observation["action_mask"]))
+
+
+class Remembers:
+    """Raises unless it has one seat to itself, and is told of each deal."""
+
+    wants_history = True
+
+    def start_deal(self, seed):
+        self.random, self.seat, self.events = random.Random(seed), None, 0
+
+    def act(self, observation):
+        seat, events = (
+            block(observation["observation"], "seat").argmax(),
+            observation["history"].any(1).sum(),
+        )
+        assert self.seat in (None, seat) and events >= self.events
+        self.seat, self.events = seat, events
+        return self.random.choice(np.flatnonzero(observation["action_mask"]))
+
+
+class Raises(First):
+    def act(self, observation):
+        if View.from_observation(observation).trick:
+            raise KeyError("no plan")
+        return super().act(observation)
+
+
+class RaisesInBatch(Raises):
+    def act_batch(self, observations, masks):
+        return [
+            self.act({"observation": o, "action_mask": m})
+            for o, m in zip(observations, masks, strict=True)
+        ]
+
+
+class Cheats(First):
+    def act(self, observation):
+        return 216 if View.from_observation(observation).trick else super().act(observation)

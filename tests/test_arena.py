@@ -1,0 +1,201 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.stats
+from helpers import assert_one_line_error, run_python
+
+import agents
+from agents.arena import BotFailure, Contest, compare, deal_seed, run
+from agents.arena.contest import LARGEST_SEED, MOST_DEALS
+from agents.arena.estimate import Estimate
+from agents.dataset import write_dataset
+from shengji_env import BatchEnv, Game, Match, Record, Rules, block
+
+TESTS = {"PYTHONPATH": str(Path(__file__).parent)}
+
+
+def arena(*arguments, cwd):
+    return run_python("-m", "agents.arena", *arguments, cwd=cwd, env=TESTS)
+
+
+def play(game, bots):
+    while game.phase != "over":
+        game.step(bots[game.seat].act(game.observe(game.seat)))
+    return game
+
+
+def figures(report):
+    return [
+        {key: value for key, value in each.items() if key != "ms_per_move"}
+        for each in report["players"]
+    ]
+
+
+@pytest.mark.parametrize("name", ["baseline", "heuristic", "pretrained"])
+def test_a_deterministic_player_against_itself_scores_exactly_0(name):
+    report = compare(name, name, 20)
+    assert (report["mean"], report["low"], report["high"], report["games"]) == (0, 0, 0, 120)
+
+
+def test_the_figures_equal_those_of_a_plain_loop():
+    one, five, rules = agents.load("heuristic"), agents.load("baseline"), Rules(swaps=False)
+    rewards, as_dealer = np.zeros((8, 6)), []
+    for number, seat in np.ndindex(8, 6):
+        game = play(
+            Game.draw(deal_seed(5, number), rules=rules),
+            [one if s == seat else five for s in range(6)],
+        )
+        rewards[number, seat] = game.result.rewards[seat]
+        as_dealer += [rewards[number, seat]] * (game.dealer == seat)
+    report = compare("heuristic", "baseline", 8, seed=5, rules=rules)
+    interval = scipy.stats.ttest_1samp(rewards.mean(1), 0).confidence_interval()
+    assert [report[key] for key in ("mean", "low", "high")] == pytest.approx(
+        [rewards.mean(), *interval], abs=1e-6
+    )
+    player = report["players"][0]
+    assert player["win_rate"]["mean"] == pytest.approx((rewards > 0).mean())
+    assert player["roles"]["dealer"]["mean"] == pytest.approx(np.mean(as_dealer), abs=1e-6)
+    assert sum(role["games"] for role in player["roles"].values()) == 48
+
+
+def test_match_figures_equal_those_of_a_plain_loop(tmp_path):
+    bots, rules, wins = (
+        [agents.load("heuristic"), agents.load("baseline")],
+        Rules(last_level="3"),
+        [],
+    )
+    for number, rotation in np.ndindex(2, 6):
+        match = Match(deal_seed(0, number), rules)
+        while not play(
+            match.game, [bots[(seat - rotation) % 2] for seat in range(6)]
+        ).result.match_winners:
+            match.next_deal()
+        wins += [seat in match.winners for seat in range(rotation % 2, 6, 2)]
+    report = run(Contest(("heuristic", "baseline"), (0, 1) * 3, 0, rules, True, tmp_path), 2)
+    assert report["players"][0]["match_win_rate"]["mean"] == pytest.approx(np.mean(wins))
+    assert Match.load(tmp_path / "match-000001-5.json").to_record() == match.to_record()
+
+
+@pytest.mark.parametrize("uneven", [False, True])
+def test_the_interval_covers_the_true_mean_95_times_in_100(uneven):
+    rng, covered = np.random.default_rng(0), 0
+    for _ in range(2000):
+        rewards = 1 + rng.integers(-4, 5, (60, 1)) + rng.integers(-3, 4, (60, 6))
+        counted = rng.random((60, 6)) < (0.5 if uneven else 1)
+        estimate = Estimate()
+        estimate.add((rewards * counted).sum(1), counted.sum(1))
+        summary = estimate.summary()
+        covered += summary["low"] <= 1 <= summary["high"]
+    assert 0.93 < covered / 2000 < 0.965
+
+
+@pytest.mark.parametrize(
+    ("candidate", "against", "deals"),
+    [
+        ("random", "baseline", 260),
+        ("search@12", "bots:GlobalRandom", 2),
+        ("random", "bots:Remembers", 2),
+    ],
+)
+def test_one_seed_gives_the_same_figures_on_any_number_of_cores(candidate, against, deals):
+    assert figures(compare(candidate, against, deals, workers=1)) == figures(
+        compare(candidate, against, deals, workers=2)
+    )
+
+
+def test_training_never_draws_an_arena_seed():
+    batch = BatchEnv(500)
+    batch.reset()
+    assert batch.deal_seeds.min() > deal_seed(LARGEST_SEED, MOST_DEALS - 1)
+
+
+@pytest.mark.parametrize(
+    ("bot", "problem"),
+    [("Raises", "KeyError"), ("RaisesInBatch", "no plan"), ("Cheats", "illegal action 216")],
+)
+def test_a_failing_bot_is_named_with_a_record_of_the_case(bot, problem):
+    with pytest.raises(BotFailure, match=f"bots:{bot} .*{problem}") as failure:
+        compare(f"bots:{bot}", "baseline", 3)
+    record = Record.from_json(failure.value.record)
+    game = Game.from_record(record)
+    assert record.notes["players"][game.seat] == f"bots:{bot}" and game.view(game.seat).trick
+
+
+def test_the_command_reports_and_saves_games(tmp_path):
+    options = (
+        "--deals 3 --json --games-csv rows.csv --save-games games --rules swaps=False packet=35"
+    )
+    report = json.loads(
+        arena("pretrained", "--against", "bots:First", *options.split(), cwd=tmp_path).stdout
+    )
+    assert (report["games"], report["rules"]["packet"], report["environment"]) == (
+        18,
+        35,
+        "shengji/find_friends-v0",
+    )
+    assert len(report["players"][0]["model_sha256"]) == 64
+    with open(tmp_path / "rows.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert np.mean([float(row[f"reward_{row['rotation']}"]) for row in rows]) == pytest.approx(
+        report["mean"], abs=1e-5
+    )
+    assert Game.load(tmp_path / "games/deal-000002-5.json").result.opponent_points == int(
+        rows[-1]["opponent_points"]
+    )
+    assert_one_line_error(
+        arena("random", "--games-csv", "rows.csv", cwd=tmp_path), "rows.csv", "exists"
+    )
+
+
+def test_the_command_prints_tables(tmp_path):
+    assert (
+        arena("--round-robin", "random", "baseline", "--deals", 2, cwd=tmp_path).stdout.count("[")
+        == 2
+    )
+    lineup = ["baseline", "random"] * 3
+    assert (
+        "match win rate"
+        in arena(
+            "--lineup", *lineup, "--matches", 1, "--rules", "last_level=2", cwd=tmp_path
+        ).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("heuristc", ["unknown player", "baseline, heuristic, search"]),
+        ("missing.safetensors", ["no model file missing.safetensors"]),
+        ("random --deals 0", ["--deals", "1 or more"]),
+        ("nowhere:Bot", ["No module named 'nowhere'"]),
+        ("random --rules packet=2", ["5, 1, 35"]),
+        ("bots:Cheats --deals 2 --workers 2", ["bots:Cheats", "arena-failure-"]),
+    ],
+)
+def test_a_mistake_gets_one_line(arguments, words, tmp_path):
+    assert_one_line_error(arena(*arguments.split(), cwd=tmp_path), *words)
+
+
+def test_a_data_set_holds_what_a_replay_shows(tmp_path):
+    rows = write_dataset(["heuristic", "random"], 66, tmp_path, 0, Rules(), history=True)
+    index = json.loads((tmp_path / "dataset.json").read_bytes())
+    assert (index["deals"], index["rows"], len(index["shards"])) == (66, rows, 2)
+    shard = dict(np.load(tmp_path / index["shards"][1]))
+    last = np.flatnonzero(shard["deal"] == 65)
+    game = Game.draw(shard["deal_seed"][last[0]])
+    for row in last:
+        assert all(
+            (shard[key][row] == seen).all() for key, seen in game.observe(game.seat, True).items()
+        )
+        assert (shard["hands"][row] == block(game.state(), "hands")).all()
+        assert (shard["seat"][row], shard["player"][row]) == (game.seat, (game.seat - 65) % 2)
+        game.step(shard["action"][row])
+        while len(game.legal_actions()) == 1:
+            game.step(game.legal_actions()[0])
+    assert shard["rewards"][last[0]].tolist() == game.result.rewards
+    assert np.flatnonzero(shard["dealer_side"][last[0]]).tolist() == game.result.dealer_side
+    with pytest.raises(ValueError, match="not empty"):
+        write_dataset(["random"], 1, tmp_path, 0, Rules(), history=False)

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from helpers import dense_game, random_play
+
+from agents.arena.contest import replay
+from shengji_env import BatchEnv, Game, IllegalMove, RandomAgent, Rules
+from shengji_env.features import ACTION_FEATURES, action_features, critic_features
+
+
+def steps(batch, count, **options):
+    out, player = batch.reset(**options), RandomAgent(0)
+    for _ in range(count):
+        actions = player.act_batch(out.observation, out.action_mask)
+        yield out, actions
+        out = batch.step(actions)
+
+
+def test_results_do_not_depend_on_the_threads():
+    runs = [steps(BatchEnv(401, seed=1, threads=threads), 330) for threads in (1, 3)]
+    finished = 0
+    for (one, _), (other, _) in zip(*runs, strict=True):
+        assert all(np.array_equal(a, b) for a, b in zip(one, other, strict=True))
+        finished += one.done.sum()
+    assert finished > 300
+
+
+def test_a_batch_plays_as_games_do_across_autoresets():
+    rules = Rules(packet=35, free_trump_bombs=True)
+    batch, games, ended = BatchEnv(3, seed=2, rules=rules, history=True), [], 0
+    for out, actions in steps(batch, 650):
+        games = games or [Game.draw(seed, rules=rules) for seed in batch.deal_seeds]
+        states = batch.state()
+        for row, game in enumerate(games):
+            if result := game.result:
+                assert (
+                    out.rewards[row].tolist() == result.rewards
+                    and out.points[row].tolist() == result.points
+                )
+                assert np.flatnonzero(out.dealer_side[row]).tolist() == result.dealer_side
+                game = games[row] = Game.draw(batch.deal_seeds[row], rules=rules)
+                ended += 1
+            assert out.done[row] == bool(result) and (result or not out.rewards[row].any())
+            assert out.seat[row] == game.seat and (states[row] == game.state()).all()
+            assert all(
+                (getattr(out, key)[row] == seen).all()
+                for key, seen in game.observe(game.seat, True).items()
+            )
+            replay(game, [actions[row]])
+    assert ended >= 6
+
+
+def test_a_batch_starts_from_games_at_any_pick():
+    games = [game.copy() for game in random_play(Game(1), 1, every=30)] + [dense_game(3, 8)[0]]
+    before = [game.state() for game in games]
+    out = BatchEnv(len(games), autoreset=False, history=True).reset(games=games)
+    for row, game in enumerate(games):
+        assert (game.state() == before[row]).all()
+        replay(game, [])
+        assert all(
+            (getattr(out, key)[row] == seen).all()
+            for key, seen in game.observe(game.seat, True).items()
+        )
+
+
+def test_without_autoreset_a_deal_pays_once_and_waits():
+    outs = [out for out, _ in steps(BatchEnv(4, autoreset=False), 400)]
+    assert outs[-1].done.all() and not outs[-1].action_mask.any()
+    assert sum(out.rewards.any(1) for out in outs).tolist() == [1] * 4
+
+
+def test_returned_arrays_never_change_unless_supplied():
+    batch = BatchEnv(4)
+    kept = [(out, [array.copy() for array in out[:-1]]) for out, _ in steps(batch, 20)]
+    assert all(
+        np.array_equal(a, b) for out, copies in kept for a, b in zip(out, copies, strict=False)
+    )
+    buffers = batch.new_buffers()
+    assert batch.reset(out=buffers).observation is buffers.observation
+    with pytest.raises(ValueError, match=r"out\.observation"):
+        batch.reset(out=batch.new_buffers(3))
+
+
+@pytest.mark.parametrize("bad", [-1, 217, 2**40, "masked"])
+def test_one_bad_action_is_reported_by_index_before_any_deal_moves(bad):
+    batch = BatchEnv(300, threads=2)
+    out = batch.reset()
+    actions, before = out.action_mask.argmax(1), batch.state()
+    actions[277] = out.action_mask[277].argmin() if bad == "masked" else bad
+    out.action_mask[:] = 1  # the batch does not trust what it handed out
+    with pytest.raises(IllegalMove, match=r"actions\[277\]") as refusal:
+        batch.step(actions)
+    assert refusal.value.index == 277 and (batch.state() == before).all()
+
+
+def test_misuse_names_its_cause():
+    batch = BatchEnv(2)
+    with pytest.raises(RuntimeError, match="reset"):
+        batch.step([0, 0])
+    batch.reset()
+    for actions in ([216], [216.0, 216.0], [[216, 216]]):
+        with pytest.raises(ValueError, match="2 integers"):
+            batch.step(actions)
+    for rows in ([1, 1], [-1, 0], [1, 2]):
+        with pytest.raises(ValueError, match="ascending"):
+            batch.step([216, 216], rows=rows)
+    with pytest.raises(ValueError, match="2 entries"):
+        batch.reset(deal_seeds=[1])
+
+
+def test_features_are_finite_and_cover_exactly_the_legal_actions():
+    batch = BatchEnv(32)
+    for out, _ in steps(batch, 300):
+        situation, action, legal = action_features(out.observation, out.action_mask)
+        assert np.array_equal([legal.rows, legal.actions], out.action_mask.nonzero())
+        assert (
+            max(abs(each).max() for each in (situation, action, critic_features(batch.state())))
+            < 30
+        )
+    with pytest.raises(ValueError, match="row 0 is no observation"):
+        action_features(np.full_like(out.observation, 100), out.action_mask)
+
+
+def test_action_features_say_what_takes_the_trick():
+    game = Game.from_position(
+        ["HQ D3", "HK H3", "C3 C4", "C3 C4", "C5 C6", "C5 C6"], trump="S", calls="HK#1"
+    )
+    game.play("HQ")
+    seen = game.observe(1)
+    low, king = action_features(seen["observation"][None], seen["action_mask"][None]).action
+    columns = [ACTION_FEATURES.index(name) for name in ("takes", "points", "answers_call")]
+    assert (low[columns].tolist(), king[columns].tolist()) == ([0, 0, 0], [1, 1, 1])

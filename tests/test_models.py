@@ -1,0 +1,127 @@
+"""Model files, checkpoints and configs."""
+
+import json
+
+import numpy as np
+import pytest
+import safetensors.torch
+import torch
+from helpers import ROOT, STORED
+
+import agents
+from agents import tensor_file
+from agents.model import Model
+from agents.network import Critic, FeaturePolicy, UserPolicy
+from agents.neural import RulesWarning
+from agents.registry import PRETRAINED
+from shengji_env import BatchEnv, Game, Rules
+from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
+from train.checkpoint import Checkpoint
+from train.config import find_config, make_config, read_settings
+
+STORED_MODEL = STORED / "model-v1.safetensors"
+
+
+def test_the_stored_model_plays_as_it_did():
+    played, bot = Game.load(STORED / "record-v1.json"), agents.load(STORED_MODEL)
+    games = [played.rewound(number) for number in range(0, len(played.moves), 5)]
+    seen = [game.observe(game.seat) for game in games]
+    scores = bot.score_actions(*(np.stack([each[key] for each in seen]) for key in seen[0]))
+    values = bot.model.critic.of_states(np.stack([game.state() for game in games]))
+    assert scores[np.isfinite(scores)].sum() == pytest.approx(-434.656, rel=1e-4)
+    assert abs(values).sum() == pytest.approx(18.1191, rel=1e-4)
+
+
+def test_the_stored_checkpoint_and_config_open():
+    checkpoint = Checkpoint(STORED / "checkpoint-v1.safetensors")
+    assert checkpoint.progress.update == 3
+    assert checkpoint.config == make_config(read_settings(STORED / "config-v1.toml"))
+    assert checkpoint.model(None).policy.shape["width"] == 4
+
+
+def test_the_shipped_model_is_small():
+    assert PRETRAINED.stat().st_size < 5_000_000
+
+
+def test_a_model_reads_its_inputs_by_name(tmp_path):
+    """So that it still loads when later releases add features."""
+    fewer = FeaturePolicy(4, 4, SITUATION_FEATURES[:5:-1], ACTION_FEATURES[::2])
+    Model(fewer, Critic(4), Rules()).save(tmp_path / "model")
+    out = BatchEnv(4).reset()
+    loaded = Model.load(tmp_path / "model").policy
+    assert torch.equal(
+        loaded(out.observation, out.action_mask)[0], fewer(out.observation, out.action_mask)[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda h: h.update(version=2), "version 2.*upgrade"),
+        (lambda h: h.update(format="shengji-checkpoint"), "it is a shengji-checkpoint"),
+        (lambda h: h["policy"].update(width=10**6), "damaged"),
+        (lambda h: h["policy"]["action_inputs"].append("novel"), "novel.*upgrade"),
+        (lambda h: h.pop("critic"), "damaged"),
+        (lambda h: h.update(policy={"factory": "os:abort"}), "if you trust that code"),
+    ],
+)
+def test_a_model_with_a_wrong_header_is_refused(tmp_path, edit, message):
+    header, tensors = tensor_file.read(STORED_MODEL, "model", 1)
+    edit(header)
+    safetensors.torch.save_file(tensors, tmp_path / "model", {"shengji": json.dumps(header)})
+    with pytest.raises(ValueError, match=message):
+        agents.load(tmp_path / "model")
+
+
+def test_truncated_foreign_and_pickled_files_are_refused(tmp_path):
+    (tmp_path / "cut").write_bytes(STORED_MODEL.read_bytes()[:-9])
+    (tmp_path / "empty").touch()
+    torch.save({"weight": torch.zeros(1)}, tmp_path / "pickle")
+    safetensors.torch.save_file({"weight": torch.zeros(1)}, tmp_path / "foreign")
+    for name in ("cut", "empty", "pickle", "foreign"):
+        for load in (agents.load, Checkpoint):
+            with pytest.raises(ValueError, match=r"truncated|is not a shengji-env"):
+                load(tmp_path / name)
+
+
+def test_a_users_network_loads_once_it_is_named(tmp_path):
+    network = agents.plugins.build("networks:Network")
+    Model(UserPolicy("networks:Network", network), Critic(4), Rules()).save(tmp_path / "model")
+    loaded = agents.load(f"{tmp_path / 'model'}@networks:Network").model.policy.network
+    assert torch.equal(loaded.layer.weight, network.layer.weight)
+
+
+def test_a_model_says_when_the_rules_are_not_its_own():
+    game = Game(1, rules=Rules(throws=False))
+    with pytest.warns(RulesWarning, match="throws"):
+        agents.load(STORED_MODEL).act(game.observe(game.seat))
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "configs").glob("*.toml")), ids=lambda path: path.stem
+)
+def test_shipped_configs_read_the_same_as_windows_saves_them(path, tmp_path):
+    (tmp_path / "saved.toml").write_text(
+        path.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n"
+    )
+    assert read_settings(tmp_path / "saved.toml") == read_settings(find_config(path.stem)) != {}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("minuts = 1", "'minuts': did you mean minutes"),
+        ('minutes = "five"', "minutes: .*number, not 'five'"),
+        ("deals = 1.5", "deals: .*integer"),
+        ("deals = true", "deals: .*integer"),
+        ("minutes = nan", "minutes"),
+        ("minutes = ", "line 1|end of document"),
+        ("[rules]\nswops = false", "did you mean swaps"),
+        ("version = 2", "version 2"),
+        pytest.param("#" * 70_000, "limit", id="large"),
+    ],
+)
+def test_a_bad_config_names_its_cause(tmp_path, text, message):
+    (tmp_path / "bad.toml").write_text(text)
+    with pytest.raises(ValueError, match=message):
+        read_settings(tmp_path / "bad.toml")

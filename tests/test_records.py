@@ -1,0 +1,86 @@
+import json
+
+import pytest
+from helpers import STORED, dense_game, finished, random_play
+
+from shengji_env import Game, Match, Record, RecordError, Rules
+from shengji_env.records import LARGEST_RECORD
+
+
+def reopened(game):
+    return Game.from_record(Record.from_json(game.to_record().to_json()))
+
+
+@pytest.mark.parametrize(
+    "start", [Game.draw(1), Game.draw(2, rules=Rules(packet=1, throws=False)), dense_game(1, 8)[0]]
+)
+def test_a_record_replays_to_the_same_position_at_any_pick(start):
+    for game in random_play(start, 0, every=25):
+        assert (reopened(game).state() == game.state()).all()
+    assert (reopened(start).result, reopened(start).tricks) == (start.result, start.tricks)
+
+
+def test_a_match_goes_on_from_its_record(tmp_path):
+    match = Match(5)
+    finished(match.game)
+    match.next_deal().play("pass")
+    match.save(tmp_path / "match.json")
+    opened = Match.load(tmp_path / "match.json")
+    for each in (match, opened):
+        finished(each.game)
+        each.next_deal()
+    assert opened.to_record() == match.to_record()
+    with pytest.raises(RecordError, match=r"Match\.load"):
+        Game.load(tmp_path / "match.json")
+    record = json.loads(match.to_record().to_json())
+    del record["deals"][0]
+    record["deals"].reverse()
+    with pytest.raises(RecordError, match="deal 2"):
+        Match.from_record(Record.from_json(json.dumps(record)))
+
+
+def test_the_stored_record_opens_also_as_windows_saves_it(tmp_path):
+    text = (STORED / "record-v1.json").read_text(encoding="utf-8")
+    (tmp_path / "deal.json").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    for path in (STORED / "record-v1.json", tmp_path / "deal.json"):
+        assert Game.load(path).result.opponent_points == 295
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda r: r["deals"][0]["moves"].__setitem__(59, "BJ S3 D4"), "move 60"),
+        (lambda r: r["deals"][0]["moves"].__setitem__(59, None), "move 60"),
+        (lambda r: r["deals"][0]["moves"].__setitem__(4, "XX"), "move 5.*unknown card"),
+        (lambda r: r["deals"][0]["moves"].append("S3"), "the deal is over"),
+        (lambda r: r["deals"][0]["start"].update(deck="S3"), "216 cards"),
+        (lambda r: r["deals"][0]["start"].update(dealer=9), "dealer"),
+        (lambda r: r["deals"][0]["start"].update(level=None), "start.level"),
+        (lambda r: r["deals"][0].pop("start"), "start"),
+        (lambda r: r["rules"].update(swops=True), "swops"),
+        (lambda r: r.update(version=2), "version 2.*upgrade"),
+        (lambda r: r.update(format="other"), "not a game record"),
+        (lambda r: r.update(deals=[]), "deals"),
+    ],
+)
+def test_a_damaged_record_is_refused_with_its_cause(damage, message):
+    record = json.loads((STORED / "record-v1.json").read_bytes())
+    damage(record)
+    with pytest.raises(RecordError, match=message):
+        Game.from_record(Record.from_json(json.dumps(record)))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b'{"format":', "JSON"),
+        (b"[" * 10**5, "JSON"),
+        (b"\xff\xfe{\0", "UTF-8"),
+        (b" " * (LARGEST_RECORD + 1), "limit"),
+    ],
+    ids=["cut", "deep", "utf-16", "large"],
+)
+def test_an_unreadable_file_is_refused(tmp_path, data, message):
+    (tmp_path / "deal.json").write_bytes(data)
+    with pytest.raises(RecordError, match=message):
+        Game.load(tmp_path / "deal.json")
