@@ -69,7 +69,7 @@ class Model(nn.Module):
             raise ValueError(
                 f"{path} is damaged: its weights and its header disagree ({error!r:.120})"
             ) from None
-        return model.eval()
+        return model.float().eval()
 
 
 def _user_policy(path: PathLike, factory: str | None, network: str | None) -> UserPolicy | None:

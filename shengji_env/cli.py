@@ -2,8 +2,11 @@
 
 import argparse
 import io
+import multiprocessing
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -44,6 +47,17 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def become_worker() -> None:
+    """In a spawned process: leave Ctrl-C to the parent, and end if the parent is killed."""
+
+    def end_with(parent: multiprocessing.process.BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
 def run(main: Callable[[], None]) -> None:

@@ -24,7 +24,7 @@ def _hand(view: View, cards: list[str]) -> list[dict[str, Any]]:
     order = {"S": "HCD", "C": "HSD", "H": "SDC", "D": "SHC", None: "SHCD"}[view.trump]
     suits = {card: view.suit_of(card) for card in set(cards)}
     ranked = sorted(
-        reversed(cards), key=lambda card: -1 if suits[card] == "trump" else order.index(suits[card])
+        cards[::-1], key=lambda card: -1 if suits[card] == "trump" else order.index(suits[card])
     )
     return [{"card": card, "trump": suits[card] == "trump"} for card in ranked]
 

@@ -100,10 +100,12 @@ class Sitting:
             else self.settings.opponents
             for seat in range(SEATS)
         ]
-        kind = "deal" if self.settings.single_deal else "match"
         deals = [game.deal_record() for game in games]
         return Record(
-            kind=kind, rules=self.match.rules.to_dict(), notes={"players": names}, deals=deals
+            kind="deal" if self.settings.single_deal else "match",
+            rules=self.match.rules.to_dict(),
+            notes={"players": names},
+            deals=deals,
         )
 
     def to_record(self) -> Record:

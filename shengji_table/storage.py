@@ -42,7 +42,8 @@ class Storage:
         except (ValueError, OSError) as error:
             self.set_aside = self._path.rename(self.folder / _stamped("unreadable"))
             print(
-                f"The saved match could not be read ({' '.join(str(error).split())}). It is kept as {self.set_aside}"
+                f"The saved match could not be read ({' '.join(str(error).split())}). "
+                f"It is kept as {self.set_aside}"
             )
             return None
         if settings.opponents not in players.bots:

@@ -9,7 +9,7 @@ from typing import Any
 import pydantic
 
 from shengji_env import SEATS, Game, Match, Record, Rules
-from shengji_env.rules import CHOICES
+from shengji_env.rules import CHOICES, DEFAULT_RULES
 
 from . import advice
 from .players import Players
@@ -169,6 +169,7 @@ class Table:
             "revision": revision,
             "opponents": list(self._players.bots),
             "rule_choices": CHOICES,
+            "rules": DEFAULT_RULES.to_dict(),
             "set_aside": str(set_aside) if set_aside else None,
             **(sitting.state() if sitting else {"scene": None}),
         }

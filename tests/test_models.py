@@ -36,7 +36,7 @@ def test_the_stored_checkpoint_and_config_open():
     checkpoint = Checkpoint(STORED / "checkpoint-v1.safetensors")
     assert checkpoint.progress.update == 3
     assert checkpoint.config == make_config(read_settings(STORED / "config-v1.toml"))
-    assert checkpoint.model(None).policy.shape["width"] == 4
+    assert checkpoint.model().policy.shape["width"] == 4
 
 
 def test_the_shipped_model_is_small():

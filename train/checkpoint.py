@@ -56,13 +56,13 @@ class Checkpoint:
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path} is damaged: {error!r}") from None
 
-    def model(self, network: str | None, which: str = "model") -> Model:
+    def model(self, which: str = "model") -> Model:
         weights = tensor_file.under_prefix(which, self._tensors)
-        return Model.build(self._path, self._header.get("model", {}), weights, network)
+        return Model.build(self._path, self._header.get("model", {}), weights, None)
 
-    def restore(self, learner: Learner, network: str | None) -> None:
+    def restore(self, learner: Learner) -> None:
         """Into a learner that was made from `model()`."""
-        learner.average.load_state_dict(self.model(network, "average").state_dict())
+        learner.average.load_state_dict(self.model("average").state_dict())
         saved: dict[str, Any] = learner.optimizer.state_dict()
         for index, (name, _) in enumerate(learner.model.named_parameters()):
             if moments := tensor_file.under_prefix(f"adam.{name}", self._tensors):

@@ -3,13 +3,13 @@
 import contextlib
 import multiprocessing
 import os
-import signal
 import socket
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from shengji_env.cli import usable_cores
+from agents import plugins
+from shengji_env.cli import become_worker, usable_cores
 
 from . import run_folder
 from .config import Config, make_config, read_settings
@@ -55,8 +55,6 @@ def resumed_config(saved: dict[str, Any], changes: dict[str, Any]) -> Config:
 
 def _start_folder(config: Config, folder: Path | None, stack: contextlib.ExitStack) -> Path:
     """Nothing is written until the settings have proved usable."""
-    from agents import plugins
-
     from .checkpoint import Progress, save_checkpoint
     from .learner import Learner
     from .loop import first_model
@@ -69,6 +67,7 @@ def _start_folder(config: Config, folder: Path | None, stack: contextlib.ExitSta
     if factory := learner.model.policy.shape.get("factory"):
         plugins.trust(str(factory))
     save_checkpoint(folder / run_folder.CHECKPOINT, learner, Progress())
+    print(f"Training in {folder}")
     return folder
 
 
@@ -83,10 +82,37 @@ def _join(
 
 
 def _help(*arguments: Any) -> None:
-    """A local worker. Rank 0 meets and reports the same errors, or is gone."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with contextlib.suppress(ValueError, ConnectionError):
+    """A local worker. Rank 0 meets the same errors, and reports them."""
+    become_worker()
+    with contextlib.suppress(ValueError):
         _join(*arguments)
+
+
+def _resume_folder(folder: Path, settings: dict[str, Any], stack: contextlib.ExitStack) -> Config:
+    from .checkpoint import Checkpoint
+
+    stack.callback(run_folder.claim(folder).release)
+    checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
+    config = resumed_config(checkpoint.config.model_dump(), settings)
+    checkpoint.model()  # so that a damaged one is refused before any worker starts
+    print(f"Resuming {folder} after update {checkpoint.progress.update}")
+    return config
+
+
+def _start_helpers(config: Config, workers: int, threads: int, stack: contextlib.ExitStack) -> str:
+    """Start ranks 1 and up on this machine, and return where they meet."""
+    if loopback := _loopback():
+        os.environ["GLOO_SOCKET_IFNAME"] = loopback
+    scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+    rendezvous = f"file://{Path(scratch) / 'ranks'}"
+    for rank in range(1, workers):
+        arguments = (config, None, threads, rank, workers, rendezvous)
+        helper = multiprocessing.get_context("spawn").Process(
+            target=_help, args=arguments, daemon=True
+        )
+        helper.start()
+        stack.callback(helper.kill)
+    return rendezvous
 
 
 def launch(
@@ -97,45 +123,25 @@ def launch(
     rank, size = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
     if rank == 0 and resume:
         folder = run_folder.run_to_resume(folder)
-        if (folder / run_folder.CONFIG).exists():
-            config = resumed_config(read_settings(folder / run_folder.CONFIG), settings)
     elif rank == 0:
         run_folder.check_unused(folder)
-    workers, threads = plan_processes(config)
+    if resume and folder and (folder / run_folder.CONFIG).exists():
+        config = resumed_config(read_settings(folder / run_folder.CONFIG), settings)
+    if settings.get("network"):
+        plugins.trust(config.network)
     # PyTorch is imported only after this, since on ARM its thread pool ignores later settings.
-    os.environ["OMP_NUM_THREADS"] = str(threads)
-    from .checkpoint import Checkpoint
+    os.environ["OMP_NUM_THREADS"] = str(plan_processes(config)[1])
     from .ranks import checked_device
 
+    checked_device(config.device)
     with contextlib.ExitStack() as stack:
-        if rank == 0 and resume:
-            assert folder
-            stack.callback(run_folder.claim(folder).release)
-            checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
-            config = resumed_config(checkpoint.config.model_dump(), settings)
-            checked_device(config.device)
-            if config.network and "network" in settings:
-                from agents.plugins import trust
-
-                trust(config.network)
-            checkpoint.model(None)
-            print(f"Resuming {folder} after update {checkpoint.progress.update}")
-        elif rank == 0:
-            checked_device(config.device)
+        if rank > 0:
+            folder = None
+        elif resume and folder:
+            config = _resume_folder(folder, settings, stack)
+        else:
             folder = _start_folder(config, folder, stack)
-            print(f"Training in {folder}")
+        workers, threads = plan_processes(config)
         if workers > 1:
-            if loopback := _loopback():
-                os.environ["GLOO_SOCKET_IFNAME"] = loopback
-            size, rendezvous = (
-                workers,
-                (Path(stack.enter_context(tempfile.TemporaryDirectory())) / "ranks").as_uri(),
-            )
-            for other in range(1, workers):
-                arguments = (config, None, threads, other, size, rendezvous)
-                helper = multiprocessing.get_context("spawn").Process(
-                    target=_help, args=arguments, daemon=True
-                )
-                helper.start()
-                stack.callback(helper.kill)
-        _join(config, folder if rank == 0 else None, threads, rank, size, rendezvous)
+            size, rendezvous = workers, _start_helpers(config, workers, threads, stack)
+        _join(config, folder, threads, rank, size, rendezvous)

@@ -1,6 +1,7 @@
 """The training loop, as each rank runs it."""
 
 import contextlib
+import json
 import signal
 import tempfile
 import threading
@@ -21,7 +22,7 @@ from shengji_env.files import write_atomically
 
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
-from .config import Config
+from .config import Config, make_config
 from .learner import Diverged, Learner
 from .ranks import Ranks
 from .reporting import Reporter
@@ -95,21 +96,23 @@ def _load_kernels(learner: Learner) -> None:
 
 
 def _learner_for_all(config: Config, ranks: Ranks, folder: Path | None) -> tuple[Learner, Progress]:
-    """Every rank starts from the writer's checkpoint."""
+    """Every rank starts from the writer's settings and checkpoint."""
+    config = make_config(json.loads(ranks.from_writer(config.model_dump_json().encode())))
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / run_folder.CHECKPOINT
         path.write_bytes(
             ranks.from_writer((folder / run_folder.CHECKPOINT).read_bytes() if folder else b"")
         )
         checkpoint = Checkpoint(path)
-    learner = Learner(config, checkpoint.model(None), ranks)
-    checkpoint.restore(learner, None)
+    learner = Learner(config, checkpoint.model(), ranks)
+    checkpoint.restore(learner)
     return learner, checkpoint.progress
 
 
 def train(config: Config, ranks: Ranks, folder: Path | None) -> Learner:
     """Go on from the checkpoint in `folder`, which only rank 0 has, to the end or a signal."""
     learner, progress = _learner_for_all(config, ranks, folder)
+    config = learner.config
     _load_kernels(learner)
     with contextlib.ExitStack() as stack:
         reporter = None

@@ -92,7 +92,8 @@ class Reporter:
         self._bar.close()
         model = _quoted(self.folder / run_folder.MODEL)
         print(
-            f"\nTrained on {self.progress.deals:,} deals in {self.progress.seconds / 60:.1f} minutes: {model}"
+            f"\nTrained on {self.progress.deals:,} deals in {self.progress.seconds / 60:.1f} minutes: "
+            f"{model}"
         )
         if deals := self.config.final_deals:
             print(

@@ -1,6 +1,6 @@
 """A run's folder: who may write to it, and what it holds."""
 
-import itertools
+import secrets
 import time
 from pathlib import Path
 
@@ -41,14 +41,8 @@ def new_run(folder: Path | None) -> Path:
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
-    RUNS.mkdir(exist_ok=True)
-    for repeat in itertools.count(1):
-        folder = RUNS / (time.strftime("%Y%m%d-%H%M%S") + (f"-{repeat}" if repeat > 1 else ""))
-        try:
-            folder.mkdir()
-        except FileExistsError:
-            continue
-        break
+    folder = RUNS / f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    folder.mkdir(parents=True)
     return folder
 
 

@@ -2,7 +2,6 @@
 
 import collections
 import multiprocessing
-import signal
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ import numpy as np
 
 import shengji_env
 from shengji_env import SEATS, Lineup, Rules
+from shengji_env.cli import become_worker
 from shengji_env.lineup import is_shared
 from shengji_env.notation import whole_number
 from shengji_env.rules import DEFAULT_RULES
@@ -44,7 +44,7 @@ def chunk_size(lineup: Lineup, matches: bool = False) -> int:
 
 
 def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    become_worker()
     warnings.filterwarnings("ignore", "this model was trained with")  # the parent says it, once
 
 

@@ -50,7 +50,7 @@ function drawFacts(scene, deal, untrained) {
     bid: bid || "–",
     calls: scene.calls.length ? scene.calls.map(call) : "–",
     friends: names(scene.dealer_side.filter((seat) => seat !== scene.dealer)) || t("none_known"),
-    ...(scene.bottom?.length && { bottom: chips(scene.bottom) }),
+    ...(scene.bottom?.length && { bottom: el("small", {}, chips(scene.bottom)) }),
   };
   const percent = (points) => `${Math.min(100, (100 * points) / BAR_POINTS)}%`;
   fill(byId("facts"),
@@ -69,11 +69,10 @@ export function drawCounter(scene) {
     return el(`td${left ? "" : ".none"}${suit === scene.trump || rank === scene.level ? ".trump" : ""}`, {}, left);
   };
   fill(byId("counter"),
-    el("h3", {}, t("unseen")),
+    el("h3.row", {}, t("unseen"), el("span.spacer"), ["BJ", "LJ"].map((joker) => el("span", {}, chip(joker), ` ${scene.unseen[joker]}`))),
     el("table", {},
       el("tr", {}, el("th"), RANKS.map((rank) => el("th", {}, rankText(rank)))),
-      Object.keys(SYMBOLS).map((suit) => el("tr", {}, el("th", {}, SYMBOLS[suit]), RANKS.map((rank) => cell(suit, rank))))),
-    el("p", {}, ["BJ", "LJ"].map((joker) => [chip(joker), ` ${scene.unseen[joker]}\u2003`])));
+      Object.keys(SYMBOLS).map((suit) => el("tr", {}, el("th", {}, SYMBOLS[suit]), RANKS.map((rank) => cell(suit, rank))))));
 }
 
 export function drawBoard(scene, deal, untrained = false) {

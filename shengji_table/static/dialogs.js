@@ -34,7 +34,7 @@ export function showNewGame(state, start) {
   const checkbox = (id, checked) => el("input", { id, type: "checkbox", checked });
   const field = (key, input) => [el("label", { htmlFor: input.id }, t(key)), input];
   const ruleInput = ([name, values]) => {
-    const now = state.rules?.[name] ?? values[0];
+    const now = state.rules[name];
     const options = values.map((value, index) => [index, t(String(value))]);
     return field(`rule_${name}`, typeof now === "boolean" ? checkbox(`rule-${name}`, now) : select(`rule-${name}`, options, values.indexOf(now)));
   };
@@ -53,7 +53,7 @@ export function showNewGame(state, start) {
   showDialog(t("new_game"), [
     state.set_aside && el("p.warning", {}, t("set_aside", { path: state.set_aside })),
     el(".fields", {},
-      field("length", select("length", lengths, state.settings?.single_deal ? "deal" : state.rules?.last_level ?? "A")),
+      field("length", select("length", lengths, state.settings?.single_deal ? "deal" : state.rules.last_level)),
       field("opponents", select("opponents", state.opponents.map((name) => [name, t(`bot_${name}`)]), state.settings?.opponents)),
       field("watch", checkbox("watch", false))),
     el("details", {}, el("summary", {}, t("house_rules")), el(".fields", {}, Object.entries(choices).map(ruleInput))),

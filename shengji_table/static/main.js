@@ -63,7 +63,8 @@ function accept(next, isJump = false, isTakeBack = false) {
   state = next;
   if (state.scene) state.scene.ownSeat = state.settings.watch ? null : state.settings.seat;
   if (review) return;
-  if (isJump) fill(byId("announcements"));
+  const newTrick = next.scene?.trick.length === 1 && next.scene.last_trick;
+  if (isJump || newTrick) fill(byId("announcements"));
   const old = isTakeBack || !before ? null : isJump ? [] : before.hand.map((each) => each.card);
   draw({ old, gap: dealing || isJump ? pace() / 12 : 0, markNew: before?.hand.length === FULL_HAND && !isJump });
   for (const event of state.events ?? []) {
@@ -135,7 +136,7 @@ function moveButtons() {
   };
   const bidButton = (bid) => {
     const cards = bid.split(" ");
-    return el("button.bid", { value: bid, onclick: () => send(bid) }, moveChips(cards[0]), cards.length > 1 && ` ×${cards.length}`);
+    return el("button.bid", { value: bid, onclick: () => send(bid) }, `${t(scene.phase)} `, moveChips(cards[0]), cards.length > 1 && ` ×${cards.length}`);
   };
   return [options.bids.map(bidButton), scene.hand.length < FULL_HAND && button("pass_until_dealt", passOn), button("pass", () => send("pass"), { primary: true })];
 }

@@ -1,7 +1,7 @@
 export default {
   other_language: "中文",
-  new_game: "New game", replay: "Same cards again", review: "Review", open: "Open", save: "Save", rules: "Rules",
-  autoplay: "Autoplay", pause: "Pause", counter: "Card counter",
+  new_game: "New game", replay: "Replay", review: "Review", open: "Open", save: "Save", rules: "Rules",
+  autoplay: "Autoplay", pause: "Pause", counter: "Counter",
   pace: "Pace", slow: "Slow", normal: "Normal", fast: "Fast", instant: "Instant",
   close: "Close", cancel: "Cancel", start: "Start", list_separator: ", ",
 
@@ -12,12 +12,12 @@ export default {
   trump: "Trump", no_trump: "No-trump", undecided: "Not yet", level: "Level", bid: "Bid", calls: "Calls",
   level_and_deal: "{level} · deal {deal}", from_bottom: "from the bottom", friends: "Friends", none_known: "None known",
   call_line: "{card} {copy} · {gone} gone", copy_1: "1st", copy_2: "2nd", copy_3: "3rd", copy_4: "4th",
-  bottom: "Bottom", opponents_total: "Opponents' points", unseen: "Cards you have not seen",
+  bottom: "Bottom", opponents_total: "Opponents' points", unseen: "Unseen cards",
   untrained: "The model was not trained on these house rules.",
   S: "Spades", H: "Hearts", C: "Clubs", D: "Diamonds", LJ: "LJ", BJ: "BJ", joker_LJ: "JOKER", joker_BJ: "JOKER",
   label_LJ: "Little joker", label_BJ: "Big joker",
 
-  pass: "Pass", pass_until_dealt: "Pass until dealt", play: "Play", bury: "Bury", call: "Call", hint: "Hint", clear: "Clear",
+  pass: "Pass", swap: "Swap", pass_until_dealt: "Pass until dealt", play: "Play", bury: "Bury", call: "Call", hint: "Hint", clear: "Clear",
   take_back: "Take back", last_trick: "Last trick", summary: "Summary", next_deal: "Next deal",
   prompt_contest: "Bid to become the dealer, or pass.",
   prompt_bid: "Bid to name the trump, or pass.",
@@ -80,7 +80,7 @@ export default {
 
   rules_page: [
     ["The aim", "Six players, four decks. Fives count 5 points, tens and kings 10: 400 in all. The dealer and two hidden friends try to hold the opponents under 160. Winners go up in level, and the first past the last level wins the match."],
-    ["Trumps", "From the top: big joker, little joker, the level card of the trump suit, the other level cards, then the rest of the trump suit. They are all one suit, tinted gold in your hand."],
+    ["Trumps", "From the top: big joker (BJ), little joker (LJ), the level card of the trump suit, the other level cards, then the rest of the trump suit. They are all one suit, tinted gold in your hand."],
     ["Bidding", "During the deal, show level cards to name their suit as trump, or three jokers for no-trump. More cards beat fewer; once there is a dealer, ♠ > ♥ > ♣ > ♦ breaks a tie. In the first deal, the highest bidder becomes dealer."],
     ["The bottom", "The dealer takes the six spare cards and buries any six. Anyone with a higher bid may then swap: take the bottom, change the trump and bury again."],
     ["Friends", "The dealer calls two cards, such as the first ♠A and the second ♥A. Whoever plays one joins the dealer's side."],

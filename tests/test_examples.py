@@ -1,0 +1,102 @@
+"""The examples and the manual's code, run as a user would."""
+
+import ast
+import doctest
+import json
+import re
+
+import pytest
+from helpers import ROOT, run_python
+
+import shengji_env.game
+from shengji_env.observation import layout_table
+from train.config import Config
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+def example(name, *arguments, cwd):
+    done = run_python(ROOT / "examples" / f"{name}.py", *arguments, cwd=cwd)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def against_random(bot, deals, cwd):
+    arguments = [
+        "-m",
+        "agents.arena",
+        bot,
+        "--against",
+        "random",
+        "--deals",
+        deals,
+        "--workers",
+        1,
+        "--json",
+    ]
+    done = run_python(*arguments, cwd=cwd, env={"PYTHONPATH": str(ROOT)})
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_the_aec_loop_plays_a_deal(tmp_path):
+    printed = example("aec_loop", cwd=tmp_path)
+    rewards = ast.literal_eval(printed.splitlines()[-1]).values()
+    assert (
+        "Levels gained" in printed
+        and max(rewards) > 0
+        and sum(rewards) == pytest.approx(0, abs=0.05)
+    )
+
+
+def test_torchrl_plays_a_deal_within_the_masks(tmp_path):
+    printed = example("torchrl_rollout", cwd=tmp_path)
+    rewards = ast.literal_eval(printed.partition("rewards: ")[2])
+    assert (
+        "done: True" in printed and max(rewards) > 0 and sum(rewards) == pytest.approx(0, abs=0.05)
+    )
+
+
+def test_my_bot_beats_random(tmp_path):
+    assert against_random("examples.my_bot:MyBot", 80, tmp_path)["low"] > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "minutes"), [("deep_monte_carlo", 0.5), ("maskable_ppo", 1.5)])
+def test_a_learner_beats_random(name, minutes, tmp_path):
+    example(name, "--minutes", minutes, cwd=tmp_path)
+    assert against_random(f"examples.{name}:Bot", 500, tmp_path)["low"] > 0
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text(encoding="utf-8")], ids=lambda p: p.name
+)
+def test_the_manuals_code_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL):
+        exec(code, names)
+    assert len(names) > 1
+
+
+def test_docstring_examples():
+    assert doctest.testmod(shengji_env.game) == (0, 3)
+
+
+def test_the_manual_is_in_step_with_the_code():
+    assert layout_table() in (ROOT / "docs/environment.md").read_text(encoding="utf-8")
+    training = (ROOT / "docs/training.md").read_text(encoding="utf-8")
+    assert [name for name in Config.model_fields if f"`{name}`" not in training] == []
+    for page in PAGES:
+        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), (page.name, link)
+
+
+@pytest.mark.parametrize(
+    "module", ["train.selfplay", "agents.arena", "agents.dataset", "shengji_table"]
+)
+def test_every_command_has_help_even_without_utf_8(module):
+    done = run_python(
+        "-m", module, "--help", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    )
+    assert done.returncode == 0 and f"usage: python -m {module}" in done.stdout
