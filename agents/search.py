@@ -8,7 +8,7 @@ import numpy as np
 
 from shengji_env import PASS, Agent, BatchAgent, Game, block
 from shengji_env.engine.chance import derive_seed
-from shengji_env.engine.constants import BID, SWAP
+from shengji_env.engine.constants import BID, BURY, SWAP
 from shengji_env.engine.state import STATE
 from shengji_env.lineup import is_shared
 from shengji_env.notation import whole_number
@@ -19,7 +19,8 @@ from .kernels.sampling import sample_states
 from .rule_based import HeuristicAgent
 
 MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
-_CANDIDATES = 6
+_CANDIDATES, _CANDIDATES_TO_LEAD = 6, 9
+_MINOR_SHARE = 3  # leads and calls gain the most from search, so other picks get a third as much
 _ROUNDS = 3
 _MARGIN = (
     0.5  # standard errors by which a pick must gain; also those by which it may trail and stay
@@ -35,11 +36,11 @@ class _Plan(NamedTuple):
 
 def _plan_for(base: Any) -> _Plan:
     if type(base) is HeuristicAgent:
-        return _Plan(judges.by_heuristic, 128, 0.004)
+        return _Plan(judges.by_heuristic, 480, 0.004)
     if hasattr(getattr(base, "model", None), "critic"):
-        return _Plan(judges.by_critic(base), 192, 0.01, 6.0)
+        return _Plan(judges.by_critic(base), 384, 0.01, 6.0)
     return _Plan(
-        judges.by_playing_out(lambda: base if is_shared(base) else copy.deepcopy(base)), 64, 0.0
+        judges.by_playing_out(lambda: base if is_shared(base) else copy.deepcopy(base)), 192, 0.0
     )
 
 
@@ -50,7 +51,7 @@ def sample_deals(observation: Any, count: int, seed: int) -> Any:
 
 
 class SearchAgent(BatchAgent):
-    """`rollouts` is the budget for each pick, so that results repeat on any machine.
+    """`rollouts` is the most that it spends on a pick, so that results repeat on any machine.
 
     A base policy with `score_actions(observations, masks)` also chooses the picks to try.
     """
@@ -82,7 +83,7 @@ class SearchAgent(BatchAgent):
             [self._choose(seen, mask, int(seed)) for seen, mask, seed in rows], np.int64
         )
 
-    def _candidates(self, observation: Any, mask: Any, seed: int) -> tuple[Any, Any]:
+    def _candidates(self, observation: Any, mask: Any, seed: int, most: int) -> tuple[Any, Any]:
         """The base policy's own pick first, and how far behind it the policy puts each."""
         if hasattr(self.base, "score_actions"):
             scores = self.base.score_actions(observation[None], mask[None])[0]
@@ -93,17 +94,21 @@ class SearchAgent(BatchAgent):
             else:
                 scores[self.base.act({"observation": observation, "action_mask": mask})] = 2
         legal = np.flatnonzero(mask)
-        actions = legal[np.argsort(-scores[legal], kind="stable")[:_CANDIDATES]]
+        actions = legal[np.argsort(-scores[legal], kind="stable")[:most]]
         behind = scores[actions[0]] - scores[actions]
         return actions[behind < self._plan.reach], behind[behind < self._plan.reach]
 
     def _choose(self, observation: Any, mask: Any, seed: int) -> int:
         if not mask.any():
             return PASS
-        actions, behind = self._candidates(observation, mask, seed)
-        if block(observation, "phase").argmax() in (BID, SWAP):  # searching them measured no gain
+        phase = block(observation, "phase").argmax()
+        major = phase != BURY and not block(observation, "winner").any()
+        actions, behind = self._candidates(
+            observation, mask, seed, _CANDIDATES_TO_LEAD if major else _CANDIDATES
+        )
+        if phase in (BID, SWAP):  # searching them measured no gain
             return int(actions[0])
-        best, budget = actions[0], self.rollouts
+        best, budget = actions[0], self.rollouts // (1 if major else _MINOR_SHARE)
         values, handicaps = np.empty((len(actions), 0)), self._plan.handicap * behind
         # Each round drops the picks that trail, and spends what is left on the others.
         for rounds_left in range(_ROUNDS, 0, -1):

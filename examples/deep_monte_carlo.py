@@ -1,11 +1,10 @@
 """Deep Monte Carlo, as in DouZero: regress each action's value on its deal's final reward.
 
-python examples/deep_monte_carlo.py --minutes 2
+python examples/deep_monte_carlo.py
 python -m agents.arena examples.deep_monte_carlo:Bot --against random
 """
 
 import argparse
-import time
 from pathlib import Path
 from typing import Any
 
@@ -66,14 +65,13 @@ def self_play(bot: Bot, batch: BatchEnv) -> list[torch.Tensor]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=2, help="how long to train (default: 2)")
-    minutes = parser.parse_args().minutes
+    parser.add_argument("--deals", type=int, default=20_000, help="default: 20,000")
+    wanted = parser.parse_args().deals
     torch.set_num_threads(1)
     torch.manual_seed(0)
     bot, batch, deals = Bot(trained=False), BatchEnv(DEALS, autoreset=False), 0
     optimizer = torch.optim.Adam(bot.network.parameters(), 5e-4)
-    deadline = time.monotonic() + 60 * minutes
-    while not deals or time.monotonic() < deadline:
+    while deals < wanted:
         situations, chosen, returns = self_play(bot, batch)
         for rows in torch.randperm(len(returns)).split(2048):
             q = (bot.value(situations[rows]) + bot.advantage(chosen[rows]))[:, 0]

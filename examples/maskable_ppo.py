@@ -1,11 +1,10 @@
 """MaskablePPO (sb3-contrib) in one seat, against five random players.
 
-python examples/maskable_ppo.py --minutes 4
+python examples/maskable_ppo.py
 python -m agents.arena examples.maskable_ppo:Bot --against random
 """
 
 import argparse
-import time
 from pathlib import Path
 from typing import Any
 
@@ -85,12 +84,9 @@ class Bot:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=4, help="how long to train (default: 4)")
-    minutes = parser.parse_args().minutes
+    parser.add_argument("--steps", type=int, default=300_000, help="default: 300,000")
     torch.set_num_threads(1)
-    model, deadline = new_model(), time.monotonic() + 60 * minutes
-    while not model.num_timesteps or time.monotonic() < deadline:
-        model.learn(4096, reset_num_timesteps=False)
+    model = new_model().learn(parser.parse_args().steps)
     WEIGHTS.parent.mkdir(exist_ok=True)
     safetensors.torch.save_model(model.policy, str(WEIGHTS))
     print(f"Trained for {model.num_timesteps:,} steps: {WEIGHTS}")

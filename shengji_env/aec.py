@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from pettingzoo import AECEnv
-from pettingzoo.utils.wrappers import BaseWrapper, OrderEnforcingWrapper
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from .engine.batch import DRAWN_SEED_BIT
 from .engine.constants import ACTIONS, SEATS
@@ -154,10 +154,12 @@ def warn_of_forfeit(error: IllegalMove) -> None:
     warnings.warn(f"an illegal action ends the episode: {error}", stacklevel=3)
 
 
-class _ForfeitOnIllegal(BaseWrapper):
+class _Forfeiting(OrderEnforcingWrapper):
+    """One wrapper and not two, since each layer costs about as much as the game."""
+
     def step(self, action: Any) -> None:
         try:
-            self.env.step(action)
+            super().step(action)
         except IllegalMove as error:
             warn_of_forfeit(error)
             self.env.forfeit()
@@ -173,4 +175,4 @@ def env(
     history: bool = False,
 ) -> AECEnv:
     """`raw_env`, but a masked action ends the episode with a warning and a penalty."""
-    return OrderEnforcingWrapper(_ForfeitOnIllegal(raw_env(episode, rules, render_mode, history)))
+    return _Forfeiting(raw_env(episode, rules, render_mode, history))

@@ -1,6 +1,6 @@
 """Thousands of deals a call: the tuned path."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -143,6 +143,13 @@ class BatchEnv:
         self._lanes["over"], self._resets = False, self._resets + 1
         self._logs["count"] = 0
         return self._advance(self._all_rows, np.repeat(actions, len(states)), self.new_buffers())
+
+    def fast_forward(self, mover: Callable[[Any, Any, Any], None], rows: Any, seats: Any) -> Step:
+        """For the single seat: a compiled player moves until `seats` have a choice. It logs no history."""
+        mover(self._states, rows, seats)
+        return self._advance(
+            rows, np.full(len(rows), NOTHING, np.int64), self.new_buffers(len(rows))
+        )
 
     def step(self, actions: Any, *, rows: Any = None, out: Step | None = None) -> Step:
         """One action for each deal; or, with ascending `rows`, for those deals, and report on them."""

@@ -226,5 +226,19 @@ class SingleSeatVectorEnv(VectorEnv):
 
     def _play_others(self, step: Any, rows: Any) -> None:
         store(self._latest, rows, step)
+        agent: Any = self._lineup.agents[0]
+        # The longest wait sets the number of rounds in Python, which a compiled player skips.
+        if (
+            not self._batch.history
+            and hasattr(agent, "compiled_mover")
+            and (mover := agent.compiled_mover())
+        ):
+            rows = rows[~step.done]
+            store(
+                self._latest,
+                rows,
+                self._batch.fast_forward(mover, rows, self._lineup.seating[rows].argmin(1)),
+            )
+            return
         for turn in self._lineup.play(self._batch, step, rows):
             store(self._latest, turn.rows, turn.after)

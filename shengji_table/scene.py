@@ -23,10 +23,12 @@ def _hand(view: View, cards: list[str]) -> list[dict[str, Any]]:
     """Trumps first and strongest first, with the side suits in alternating colours."""
     order = {"S": "HCD", "C": "HSD", "H": "SDC", "D": "SHC", None: "SHCD"}[view.trump]
     suits = {card: view.suit_of(card) for card in set(cards)}
-    ranked = sorted(
-        cards[::-1], key=lambda card: -1 if suits[card] == "trump" else order.index(suits[card])
-    )
-    return [{"card": card, "trump": suits[card] == "trump"} for card in ranked]
+    return [
+        {"card": card, "trump": suit == "trump"}
+        for suit in ("trump", *order)
+        for card in reversed(cards)
+        if suits[card] == suit
+    ]
 
 
 def scene(game: Game, seat: int, open_hands: bool = False) -> dict[str, Any]:

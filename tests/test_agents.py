@@ -27,10 +27,10 @@ def next_move(name, game):
         "random",
         "baseline",
         "heuristic",
-        "search@16",
+        "search@48",
         "pretrained",
-        "pretrained+search@16",
-        "baseline+search@12",
+        "pretrained+search@48",
+        "baseline+search@36",
     ],
 )
 @pytest.mark.filterwarnings("ignore:this model was trained")
@@ -177,6 +177,6 @@ def test_search_repeats_and_improves_on_its_base():
     seen = game.observe(5)
     keeps_the_joker = game.legal_actions()[0]
     assert Wasteful().act(seen) != keeps_the_joker
-    assert [agents.SearchAgent(Wasteful(), 60, seed=1).act(seen) for _ in range(2)] == [
+    assert [agents.SearchAgent(Wasteful(), 180, seed=1).act(seen) for _ in range(2)] == [
         keeps_the_joker
     ] * 2

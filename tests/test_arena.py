@@ -96,7 +96,7 @@ def test_the_interval_covers_the_true_mean_95_times_in_100(uneven):
     ("candidate", "against", "deals"),
     [
         ("random", "baseline", 260),
-        ("search@12", "bots:GlobalRandom", 2),
+        ("search@36", "bots:GlobalRandom", 2),
         ("random", "bots:Remembers", 2),
     ],
 )

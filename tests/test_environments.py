@@ -88,9 +88,10 @@ def test_the_single_seat_sees_only_its_own_turns():
     assert reward == table.unwrapped.game.result.rewards[4]
 
 
-def test_the_vector_environment_plays_the_same_deals_as_the_plain_one():
+@pytest.mark.parametrize("history", [False, True])
+def test_the_vector_environment_plays_the_same_deals_as_the_plain_one(history):
     bot = agents.load("baseline")
-    options = {"opponents": agents.load("heuristic"), "history": True}
+    options = {"opponents": agents.load("heuristic"), "history": history}
     native, plain = (
         gymnasium.make_vec(SINGLE_SEAT_ID, 1, **options),
         gymnasium.make(SINGLE_SEAT_ID, **options),

@@ -62,9 +62,11 @@ def test_my_bot_beats_random(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "minutes"), [("deep_monte_carlo", 0.5), ("maskable_ppo", 1.5)])
-def test_a_learner_beats_random(name, minutes, tmp_path):
-    example(name, "--minutes", minutes, cwd=tmp_path)
+@pytest.mark.parametrize(
+    ("name", "budget"), [("deep_monte_carlo", "--deals=2500"), ("maskable_ppo", "--steps=150000")]
+)
+def test_a_learner_beats_random(name, budget, tmp_path):
+    example(name, budget, cwd=tmp_path)
     assert against_random(f"examples.{name}:Bot", 500, tmp_path)["low"] > 0
 
 

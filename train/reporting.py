@@ -112,8 +112,10 @@ class Reporter:
 
     def say_how_to_resume(self) -> None:
         self._bar.close()
-        command = f"{_quoted(Path(sys.executable))} -m train.selfplay --resume --run-dir {_quoted(self.folder)}"
-        print(f"Stopped and saved. To go on: {command}")
+        python, folder = _quoted(Path(sys.executable)), _quoted(self.folder)
+        print(
+            f"Stopped and saved. To go on: {python} -m train.selfplay --resume --run-dir {folder}"
+        )
 
     def close(self) -> None:
         self._bar.close()

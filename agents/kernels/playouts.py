@@ -1,28 +1,38 @@
-"""Playing sampled deals to their end, with the heuristic in every seat."""
+"""The rule-based players moving in states directly, with no observation in between."""
 
 from shengji_env.engine.cards import pick_for
-from shengji_env.engine.compiling import entry
-from shengji_env.engine.constants import OVER
+from shengji_env.engine.compiling import entry, kernel
+from shengji_env.engine.constants import NOBODY, OVER
 from shengji_env.engine.memory import GivenInts, copy_into
 from shengji_env.engine.moves import apply_pick, legal_picks
-from shengji_env.engine.state import States, new_picks
+from shengji_env.engine.state import State, States, new_picks
 
-from .choosing import best_pick, new_scores
-from .heuristic import heuristic_scores
+from .choosing import choose_pick
+
+
+@kernel
+def _play_until(state: State, seat: int, as_baseline: bool) -> None:
+    """Until the deal ends, or `seat` has a choice."""
+    table, picks = state.table, new_picks()
+    while table.phase != OVER:
+        own = state.seats[state.seat]
+        legal = legal_picks(table, own, picks)
+        if legal > 1 and state.seat == seat:
+            return
+        apply_pick(state, choose_pick(table, own, picks, legal, as_baseline))
+
+
+@entry
+def play_until(states: States, rows: GivenInts, seats: GivenInts, as_baseline: bool) -> None:
+    for index in range(len(rows)):
+        _play_until(states[rows[index]], seats[index], as_baseline)
 
 
 @entry
 def play_out(samples: States, actions: GivenInts, results: States) -> None:
-    """`results[a × len(samples) + s]` is the end of sample s after action a."""
-    picks, scores = new_picks(), new_scores()
+    """`results[a × len(samples) + s]` is the heuristic's end of sample s after action a."""
     for index in range(len(results)):
         state = results[index]
         copy_into(state, samples[index % len(samples)])
-        table = state.table
-        apply_pick(state, pick_for(table, actions[index // len(samples)]))
-        while table.phase != OVER:
-            own = state.seats[state.seat]
-            legal = legal_picks(table, own, picks)
-            if legal > 1:
-                heuristic_scores(table, own, picks, legal, scores)
-            apply_pick(state, best_pick(picks, legal, scores))
+        apply_pick(state, pick_for(state.table, actions[index // len(samples)]))
+        _play_until(state, NOBODY, False)
