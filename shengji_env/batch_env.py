@@ -21,7 +21,6 @@ from .rules import DEFAULT_RULES, Rules, checked_rules
 
 MOST_DEALS = 2**22
 _DEALS_PER_THREAD = 128  # fewer are not worth waking a thread for
-_SHARE_WORDS = 16  # so that no two threads' counters are in one cache line
 _NO_HISTORY = np.empty((0, *HISTORY_SHAPE), np.int8)
 
 
@@ -228,7 +227,7 @@ class BatchEnv:
             *(out.done, out.points, out.dealer_side, out.history if self.history else _NO_HISTORY),
         )
         threads = max(1, min(self.threads, len(rows) // _DEALS_PER_THREAD))
-        shares = np.empty((threads, _SHARE_WORDS), np.int64)
+        shares = np.empty((threads, batch.SHARE_WORDS), np.int64)
         batch.share_out(len(rows), shares)
         jobs = []
         if threads > 1:
@@ -236,10 +235,10 @@ class BatchEnv:
             jobs = [
                 pool.submit(batch.advance, each, shares, *arguments) for each in range(1, threads)
             ]
-        batch.advance(0, shares, *arguments)
-        for job in jobs:
-            if not job.cancel():  # a thread that has not woken yet has nothing left to do
-                job.result()
+        if not batch.advance(0, shares, *arguments):
+            for job in jobs:
+                if not job.cancel():  # a thread that has not woken yet has nothing left to do
+                    job.result()
         return out
 
 

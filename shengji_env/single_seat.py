@@ -234,10 +234,11 @@ class SingleSeatVectorEnv(VectorEnv):
             and (mover := agent.compiled_mover())
         ):
             rows = rows[~step.done]
+            seats = self._lineup.seating[rows].argmin(1)
             store(
                 self._latest,
                 rows,
-                self._batch.fast_forward(mover, rows, self._lineup.seating[rows].argmin(1)),
+                self._batch.fast_forward(mover, rows, seats),
             )
             return
         for turn in self._lineup.play(self._batch, step, rows):

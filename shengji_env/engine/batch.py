@@ -31,6 +31,11 @@ from .state import RULES, State, States, new_picks
 # Deals that a batch draws for itself have this bit in their seeds, and the arena's never do.
 DRAWN_SEED_BIT = 1 << 62
 _DEALS_PER_CLAIM = 32
+_SPINS = 20_000  # about 100 µs
+
+# A thread's share is its next row and its end, in a cache line of their own. The first share also
+# counts the rows written.
+SHARE_WORDS, _WRITTEN = 16, 8
 
 # What the batch keeps of each deal beside its state: small, so that checking actions is quick.
 LANE = np.dtype(
@@ -111,6 +116,7 @@ def share_out(deals: int, shares: IntRows) -> None:
     for thread in range(len(shares)):
         shares[thread, 0] = deals * thread // len(shares)
         shares[thread, 1] = deals * (thread + 1) // len(shares)
+    shares[0, _WRITTEN] = 0
 
 
 @entry
@@ -130,13 +136,15 @@ def advance(
     points: Points,
     dealer_side: FlagRows,
     histories: Histories,
-) -> None:
+) -> bool:
     """Apply checked actions (NOTHING after a reset) to these rows, and report on each.
 
-    `logs` and `histories` are empty unless a history is wanted.
+    `logs` and `histories` are empty unless a history is wanted. Return whether every thread's
+    rows are known to be written.
     """
     picks = new_picks()
     index, stop = _claim(shares, thread)
+    written = 0
     while index < stop:
         if index + 2 < len(rows):  # a batch outgrows the cache, and a step is shorter than a miss
             prefetch(states[rows[index + 2]].table)
@@ -170,6 +178,14 @@ def advance(
             lane.legal[word] = slots_with(masks[index, word * CARDS :], 1)
         lane.legal[DECKS] = masks[index, PASS]
 
-        index += 1
+        index, written = index + 1, written + 1
         if index == stop:
             index, stop = _claim(shares, thread)
+
+    # The others are a few deals from done, and to sleep and be woken would take longer than that.
+    counter = shares[0, _WRITTEN:]
+    fetch_add(counter, written)
+    for _ in range(_SPINS if thread == 0 else 0):
+        if fetch_add(counter, 0) == len(rows):
+            return True
+    return False

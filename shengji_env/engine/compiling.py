@@ -5,10 +5,13 @@ Here the cache folder is named by a hash of all the source that a kernel can rea
 the kernel's own folder, and the folders of the kernels that its module imports.
 """
 
+import atexit
+import contextlib
 import functools
 import hashlib
 import inspect
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -78,30 +81,24 @@ def _announce_compiling() -> None:
 @functools.cache
 def _cache_root() -> Path:
     root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("shengji-env"))
-    try:
+    with contextlib.suppress(OSError):
         root.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return _private_folder()
-    return root if os.access(root, os.W_OK) else _private_folder()
+    if not os.access(root, os.W_OK):  # Numba would fall back to a folder that goes stale
+        root = Path(tempfile.mkdtemp(prefix="shengji-env-"))
+        atexit.register(shutil.rmtree, root, ignore_errors=True)
+    return root
 
 
-def _private_folder() -> Path:
-    """Without a writable home, cache for this process alone rather than beside the source."""
-    folder = tempfile.TemporaryDirectory(prefix="shengji-env-")
-    _kept_until_exit.append(folder)
-    return Path(folder.name)
-
-
-_kept_until_exit: list[Any] = []
+@functools.cache
+def _source_of(folder: Path) -> bytes:
+    """Read once, as it is imported: an edit made after that is not what this process runs."""
+    return b"".join(path.name.encode() + path.read_bytes() for path in sorted(folder.glob("*.py")))
 
 
 @functools.cache
 def _digest(folders: frozenset[Path]) -> str:
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for folder in sorted(folders):
-        for path in sorted(folder.glob("*.py")):
-            digest.update(path.name.encode() + path.read_bytes())
-    return digest.hexdigest()[:16]
+    compiler = f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode()
+    return hashlib.sha256(compiler + b"".join(map(_source_of, sorted(folders)))).hexdigest()[:16]
 
 
 def _reachable_folders(function: Callable[..., Any]) -> frozenset[Path]:

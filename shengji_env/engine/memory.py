@@ -107,7 +107,7 @@ def _prefetch(typing_context: Any, record: Any) -> Any:
 def _fetch_add(typing_context: Any, counter: Any, amount: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = make_array(counter)(context, builder, arguments[0]).data
-        return builder.atomic_rmw("add", address, arguments[1], "monotonic")
+        return builder.atomic_rmw("add", address, arguments[1], "acq_rel")
 
     return types.int64(counter, types.int64), generate
 
