@@ -1,6 +1,8 @@
 """The policy, which scores each legal action from its own features, and the all-seeing critic."""
 
-from collections.abc import Sequence
+import contextlib
+import platform
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from shengji_env.features import (
     legal_actions,
 )
 
+ON_ARM = platform.machine() == "aarch64"
+
 
 def _columns(wanted: Sequence[str], available: Sequence[str]) -> Any:
     """Where the inputs that a network was trained on are in today's features."""
@@ -30,6 +34,18 @@ def _columns(wanted: Sequence[str], available: Sequence[str]) -> Any:
         if tuple(wanted) == tuple(available)
         else [available.index(name) for name in wanted]
     )
+
+
+@contextlib.contextmanager
+def inference() -> Iterator[None]:
+    """No gradients; and on ARM no oneDNN, whose set-up costs 100 µs a layer."""
+    mkldnn: Any = torch.backends.mkldnn
+    enabled, mkldnn.enabled = mkldnn.enabled, mkldnn.enabled and not ON_ARM
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        mkldnn.enabled = enabled
 
 
 def _feed(layer: nn.Linear, array: Any) -> Tensor:
@@ -120,7 +136,7 @@ class Critic(nn.Module):
         return values - values.mean(1, keepdim=True)
 
     def of_states(self, states: Any) -> Any:
-        with torch.inference_mode():
+        with inference():
             return self(critic_features(states)).cpu().numpy()
 
 

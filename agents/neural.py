@@ -4,12 +4,11 @@ import warnings
 from typing import Any
 
 import numpy as np
-import torch
 
 from shengji_env import ACTIONS, PASS, BatchAgent, Rules, block
 
 from .model import Model
-from .network import log_softmax
+from .network import inference, log_softmax
 
 
 class RulesWarning(UserWarning):
@@ -41,7 +40,7 @@ class NeuralAgent(BatchAgent):
         return scores
 
     def _logits(self, observations: Any, masks: Any) -> Any:
-        with torch.inference_mode():
+        with inference():
             result = self.model.policy(observations, masks)
         rules = block(observations, "rules")
         for row in np.flatnonzero((rules != self._known_rules).any(1))[:1]:

@@ -20,7 +20,6 @@ from .rule_based import HeuristicAgent
 
 MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
 _CANDIDATES, _CANDIDATES_TO_LEAD = 6, 9
-_MINOR_SHARE = 3  # leads and calls gain the most from search, so other picks get a third as much
 _ROUNDS = 3
 _MARGIN = (
     0.5  # standard errors by which a pick must gain; also those by which it may trail and stay
@@ -32,13 +31,15 @@ class _Plan(NamedTuple):
     rollouts: int  # by default
     handicap: float  # in reward, for each unit by which the base policy scores a pick lower
     reach: float = math.inf  # picks scored lower than this are not tried
+    least_gain: float = 0.0
+    minor_share: int = 3  # follows and buries gain less, and get the budget over this
 
 
 def _plan_for(base: Any) -> _Plan:
     if type(base) is HeuristicAgent:
         return _Plan(judges.by_heuristic, 480, 0.004)
     if hasattr(getattr(base, "model", None), "critic"):
-        return _Plan(judges.by_critic(base), 384, 0.01, 6.0)
+        return _Plan(judges.by_critic(base), 192, 0.01, 5.0, least_gain=0.03, minor_share=1)
     return _Plan(
         judges.by_playing_out(lambda: base if is_shared(base) else copy.deepcopy(base)), 192, 0.0
     )
@@ -108,8 +109,9 @@ class SearchAgent(BatchAgent):
         )
         if phase in (BID, SWAP):  # searching them measured no gain
             return int(actions[0])
-        best, budget = actions[0], self.rollouts // (1 if major else _MINOR_SHARE)
+        best, budget = actions[0], self.rollouts // (1 if major else self._plan.minor_share)
         values, handicaps = np.empty((len(actions), 0)), self._plan.handicap * behind
+        handicaps[1:] += self._plan.least_gain
         # Each round drops the picks that trail, and spends what is left on the others.
         for rounds_left in range(_ROUNDS, 0, -1):
             count = budget // rounds_left // len(actions)

@@ -2,7 +2,6 @@
 
 import datetime
 import os
-import platform
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +9,8 @@ from typing import Any
 import torch
 import torch.distributed as dist
 from torch import Tensor
+
+from agents.network import ON_ARM
 
 _PATIENCE = datetime.timedelta(minutes=30)  # the others wait while rank 0 evaluates
 
@@ -21,7 +22,7 @@ class Ranks:
         self.rank, self.size, self.threads = rank, size, threads
         self.device = checked_device(device)
         torch.set_num_threads(threads)
-        if platform.machine() == "aarch64":
+        if ON_ARM:
             torch.backends.mkldnn.enabled = False  # type: ignore[assignment]  # 100 µs a call slower
         if self.device.type == "cuda":
             if self.device.index is None:
