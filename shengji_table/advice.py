@@ -11,7 +11,7 @@ from agents.search import sample_deals
 from shengji_env import Game
 from shengji_env.engine import single
 
-_BEAM = 48
+_BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
 _SAMPLES = 64
 
@@ -40,7 +40,7 @@ def best_moves(agent: NeuralAgent, game: Game, count: int = 3) -> list[Suggestio
         )
         chances = np.exp(scores) * np.array([chance for _, chance in beam])[:, None]
         merged: dict[bytes, tuple[Game, float]] = {}
-        for place, flat in enumerate(np.argsort(-chances, axis=None)[:_BEAM]):
+        for place, flat in enumerate(np.argsort(-chances, axis=None)[:_EXTENSIONS]):
             row, action = divmod(int(flat), chances.shape[1])
             chance = float(chances[row, action])
             if place and chance < _NEGLIGIBLE:
@@ -54,7 +54,7 @@ def best_moves(agent: NeuralAgent, game: Game, count: int = 3) -> list[Suggestio
             else:
                 key = after.observe(seat)["observation"].tobytes()
                 merged[key] = after, chance + merged.get(key, (after, 0.0))[1]
-        beam = list(merged.values())
+        beam = sorted(merged.values(), key=lambda each: -each[1])[:_BEAM]
     ranked = sorted(totals, key=totals.__getitem__, reverse=True)[:count]
     return [Suggestion(move, totals[move], spellings[move]) for move in ranked]
 

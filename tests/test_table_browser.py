@@ -275,7 +275,7 @@ def test_a_killed_server_a_double_click_and_a_second_tab_lose_nothing(visit, ser
 
 def test_keyboard_take_back_forced_plays_and_autoplay(visit, server):
     opening = Game.from_position(
-        ["H3 H4 S5", "HA HK D5", "C3 C4 C5", "C3 C4 C5", "D6 D7 D8", "D6 D7 D8"], trump="S"
+        ["H3 H4 S5", "HA HK HQ", "C3 C4 C5", "C3 C4 C5", "D6 D7 D8", "D6 D7 D8"], trump="S"
     )
     page = visit(opening, opponents="pretrained+search")
     next_decision(page)
@@ -284,7 +284,7 @@ def test_keyboard_take_back_forced_plays_and_autoplay(visit, server):
     expect(page.locator("#hand .card")).to_have_count(2)
     expect(page.locator("#do-play")).to_be_visible()
     assert server.game().moves[0].text == "H3"
-    assert page.get_attribute('#hand [aria-pressed="true"]', "data-card") == "H4"
+    expect(page.locator('#hand [data-card="H4"]')).to_have_attribute("aria-pressed", "true")
     page.keyboard.press("l")
     expect(page.locator("dialog .card")).to_have_count(6)
     page.keyboard.press("Escape")
