@@ -165,18 +165,14 @@ def play_deal(page, server, name, bids):
             assert page.locator("#hand .card").count() == 41
             click_cards(page, view.hand[:6])
         else:
-            if (
-                "refusal" not in met
-                and page.locator("#hand .dimmed").count()
-                and len(view.trick[0].cards) == 1
-            ):
+            if "refusal" not in met and page.locator("#hand .dimmed").count():
                 met.add("refusal")
+                dimmed = page.locator("#hand .dimmed").first.get_attribute("data-card")
+                cards = sorted(view.hand, key=lambda card: card != dimmed)
                 page.click("#do-clear")
-                click_cards(page, [page.locator("#hand .dimmed").first.get_attribute("data-card")])
+                click_cards(page, cards[: len(view.trick[0].cards)])
                 page.click("#do-play")
-                expect(page.locator("#prompt.error")).to_contain_text(
-                    re.compile("must follow suit|必须先跟同花色")
-                )
+                expect(page.locator("#prompt.error")).to_contain_text(re.compile("and must|，必须"))
                 assert server.game().moves == game.moves
                 look(page, f"{name}-refusal")
             page.click("#do-hint")

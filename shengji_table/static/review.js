@@ -7,7 +7,7 @@ import { drawHand } from "./hand.js";
 import { hidePicker } from "./picker.js";
 import { phrase, seatName, signed, t } from "./text.js";
 
-export const percent = (probability) => (probability < 0.001 ? "<0.1%" : `${(100 * probability).toFixed(probability < 0.0995 ? 1 : 0)}%`);
+export const percent = (probability) => (probability < 0.001 ? "<0.1%" : `${(100 * probability).toFixed(probability < 0.0995 || probability >= 0.995 ? 1 : 0)}%`);
 
 export class Review {
   // `record` is the text of an opened file, or null for the table's own match.

@@ -6,7 +6,7 @@ export default {
   close: "关闭", cancel: "取消", start: "开始", list_separator: "、",
 
   place_0: "你", place_1: "小梅", place_2: "小兰", place_3: "小竹", place_4: "小松", place_5: "小荷",
-  seat_number: "{seat} 号位", seat: "座位", side: "身份",
+  seat_number: "{seat}号位", seat: "座位", side: "身份",
   dealer: "庄家", friend: "朋友", opponent: "闲家", winning: "最大", won_trick: "得 {points} 分",
   plate: "打 {level} · {points} 分", void_in: "缺{suits}", trumps: "主",
   trump: "主牌", no_trump: "无主", undecided: "未定", level: "级牌", bid: "亮主", calls: "找朋友",
