@@ -140,7 +140,5 @@ States = Annotated[Any, array_of(STATE)]
 
 new_row = stack_allocator(np.int8, CARDS)
 new_picks = stack_allocator(np.int64, ACTIONS + DECKS)  # offer_cards writes a little ahead
-new_units = stack_allocator(UNITS, 1)
 new_table = stack_allocator(TABLE, 1)
 new_own = stack_allocator(OWN, 1)
-new_state = stack_allocator(STATE, 1)
