@@ -34,10 +34,10 @@ def _quoted(path: Path) -> str:
 class Reporter:
     def __init__(self, folder: Path, config: Config, progress: Progress) -> None:
         self.folder, self.config, self.progress = folder, config, progress
+        if any(folder.glob("events.out.tfevents.*")):
+            time.sleep(1.01 - time.time() % 1)  # TensorBoard orders files by their first second
         # After a kill, the events past the checkpoint are of a future that will not happen.
-        self._board = SummaryWriter(
-            str(folder), purge_step=progress.update + 1 if progress.update else None
-        )
+        self._board = SummaryWriter(str(folder), purge_step=progress.update + 1)
         self._bar = tqdm(
             total=100,
             initial=100 * progress.share(config),
