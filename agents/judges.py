@@ -27,8 +27,8 @@ def by_heuristic(samples: Any, actions: Any, seed: int) -> Any:
     return rewards[:, samples["seat"][0]].reshape(len(actions), -1)
 
 
-def _after_actions(samples: Any, actions: Any, history: bool) -> tuple[BatchEnv, Step]:
-    batch = BatchEnv(len(actions) * len(samples), autoreset=False, history=history)
+def _after_actions(samples: Any, actions: Any) -> tuple[BatchEnv, Step]:
+    batch = BatchEnv(len(actions) * len(samples), autoreset=False)
     return batch, batch.start_from_states(samples, actions)
 
 
@@ -37,7 +37,7 @@ def by_playing_out(make_agent: Callable[[], Agent]) -> Judge:
     lineup = Lineup([make_agent])
 
     def judge(samples: Any, actions: Any, seed: int) -> Any:
-        batch, step = _after_actions(samples, actions, lineup.wants_history)
+        batch, step = _after_actions(samples, actions)
         rows = np.arange(batch.num_envs)
         lineup.seat(np.zeros((len(rows), SEATS), int))
         lineup.start_deals(rows, seed + rows % len(samples))
@@ -57,7 +57,7 @@ def by_critic(agent: Any) -> Judge:
     """
 
     def judge(samples: Any, actions: Any, seed: int) -> Any:
-        batch, step = _after_actions(samples, actions, history=False)
+        batch, step = _after_actions(samples, actions)
         seat, hand_size = int(samples["seat"][0]), samples["table"]["hand_size"][0]
         in_play = samples["table"]["phase"][0] == PLAY
         values, rows = np.empty(batch.num_envs), np.arange(batch.num_envs)

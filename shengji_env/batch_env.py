@@ -140,7 +140,6 @@ class BatchEnv:
         memory = self._states.view(np.uint8).reshape(len(actions), len(states), -1)
         memory[:] = states.view(np.uint8).reshape(len(states), -1)
         self._lanes["over"], self._resets = False, self._resets + 1
-        self._logs["count"] = 0
         return self._advance(self._all_rows, np.repeat(actions, len(states)), self.new_buffers())
 
     def fast_forward(self, mover: Callable[[Any, Any, Any], None], rows: Any, seats: Any) -> Step:

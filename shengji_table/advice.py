@@ -63,11 +63,12 @@ def move_cost(
     agent: NeuralAgent, game: Game, made: tuple[int, ...], better: tuple[int, ...]
 ) -> float:
     """The expected reward given up, over hands that the mover could not rule out: no hindsight."""
+    guesses = sample_deals(game.observe(game.seat)["observation"], _SAMPLES, seed=0)
+    if not len(guesses):
+        return 0.0
     values = []
     for actions in (better, made):
-        samples = sample_deals(game.observe(game.seat)["observation"], _SAMPLES, seed=0)
-        if not len(samples):
-            return 0.0
+        samples = guesses.copy()
         for index in range(len(samples)):
             for action in actions[:-1]:
                 single.step(samples[index : index + 1], action)
