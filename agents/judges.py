@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from shengji_env import SEATS, Agent, BatchEnv, Lineup, Step, block
-from shengji_env.engine.constants import PLAY
+from shengji_env import SEATS, Agent, BatchEnv, Lineup, Step
 from shengji_env.engine.state import STATE
 from shengji_env.lineup import select, store
 
 from .kernels.playouts import play_out
+from .lookahead import values_at_rest
 from .rewards import smoothed_rewards
 
 Judge = Callable[[Any, Any, int], Any]  # samples, actions, a seed
 _POINTS_WEIGHT = 0.7
-_PLAYED_OUT = 2  # with so few cards in each hand, playing on is cheap and exact
 
 
 def by_heuristic(samples: Any, actions: Any, seed: int) -> Any:
@@ -57,31 +56,7 @@ def by_critic(agent: Any) -> Judge:
     """
 
     def judge(samples: Any, actions: Any, seed: int) -> Any:
-        batch, step = _after_actions(samples, actions)
-        seat, hand_size = int(samples["seat"][0]), samples["table"]["hand_size"][0]
-        in_play = samples["table"]["phase"][0] == PLAY
-        values, rows = np.empty(batch.num_envs), np.arange(batch.num_envs)
-        while len(rows):
-            if (done := step.done).any():
-                rewards = smoothed_rewards(step.rewards, step.points, step.dealer_side, 0.5)
-                values[rows[done]] = rewards[done, seat]
-            left = block(step.observation, "hand_size")
-            settled = (
-                (left < hand_size) & (left > _PLAYED_OUT)
-                if in_play
-                else block(step.observation, "phase")[:, PLAY] > 0
-            )
-            if (settled := settled & ~done).any():
-                estimates = agent.model.critic.of_states(batch.state(rows[settled]))
-                values[rows[settled]] = estimates[
-                    np.arange(len(estimates)), (seat - step.seat[settled]) % SEATS
-                ]
-            going = ~(done | settled)
-            rows = rows[going]
-            if len(rows):
-                step = batch.step(
-                    agent.act_batch(step.observation[going], step.action_mask[going]), rows=rows
-                )
-        return values.reshape(len(actions), -1)
+        values = values_at_rest(*_after_actions(samples, actions), agent)
+        return values[:, samples["seat"][0]].reshape(len(actions), -1)
 
     return judge

@@ -10,7 +10,8 @@ from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
 from . import plugins, tensor_file
-from .network import Critic, FeaturePolicy, UserPolicy
+from .critic import Critic
+from .network import FeaturePolicy, UserPolicy
 
 MODEL_VERSION = 1
 

@@ -1,4 +1,4 @@
-"""The policy, which scores each legal action from its own features, and the all-seeing critic."""
+"""The policy, which scores each legal action from its own features."""
 
 import contextlib
 import platform
@@ -9,21 +9,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shengji_env import ACTIONS, SEATS
+from shengji_env import ACTIONS
 from shengji_env.features import (
     ACTION_FEATURES,
-    CRITIC_FEATURES,
     SITUATION_FEATURES,
     Legal,
     action_features,
-    critic_features,
     legal_actions,
 )
 
 ON_ARM = platform.machine() == "aarch64"
+_LOGIT_SCALE, _GATE_SCALE = 1.5, 0.2
 
 
-def _columns(wanted: Sequence[str], available: Sequence[str]) -> Any:
+def input_columns(wanted: Sequence[str], available: Sequence[str]) -> Any:
     """Where the inputs that a network was trained on are in today's features."""
     if missing := [name for name in wanted if name not in available]:
         raise ValueError(
@@ -48,12 +47,11 @@ def inference() -> Iterator[None]:
         mkldnn.enabled = enabled
 
 
-def _feed(layer: nn.Linear, array: Any) -> Tensor:
-    return layer(torch.from_numpy(array).to(layer.weight.device))
-
-
 class Policy(nn.Module):
-    """Called with NumPy observations and masks; gives a logit for each entry of `Legal`."""
+    """Called with NumPy observations and masks; gives a logit for each entry of `Legal`.
+
+    A third array, like the masks, narrows the actions to score.
+    """
 
     threads = 1  # that compute features
 
@@ -73,26 +71,33 @@ class FeaturePolicy(Policy):
             "situation_inputs": list(situation_inputs),
             "action_inputs": list(action_inputs),
         }
-        self._situation_columns = _columns(situation_inputs, SITUATION_FEATURES)
-        self._action_columns = _columns(action_inputs, ACTION_FEATURES)
+        self._situation_columns = input_columns(situation_inputs, SITUATION_FEATURES)
+        self._action_columns = input_columns(action_inputs, ACTION_FEATURES)
+        self._context_parts = [action_width, action_width, action_width // 2]
         self.situation = nn.Linear(len(situation_inputs), width)
         self.trunk = nn.Linear(width, width)
-        self.context = nn.Linear(width, action_width)
+        self.context = nn.Linear(width, sum(self._context_parts))
         self.action = nn.Linear(len(action_inputs), action_width, bias=False)
         self.mix = nn.Linear(action_width, action_width // 2)
         self.score = nn.Linear(action_width // 2, 1, bias=False)
 
-    def forward(self, observations: Any, masks: Any) -> tuple[Tensor, Legal]:
-        situation, action, legal = action_features(observations, masks, self.threads)
-        hidden = _feed(self.situation, situation[:, self._situation_columns]).relu_()
-        hidden = hidden + self.trunk(hidden).relu_()
-        context = self.context(hidden).index_select(
-            0, torch.from_numpy(legal.rows).to(hidden.device)
+    def forward(self, observations: Any, masks: Any, wanted: Any = None) -> tuple[Tensor, Legal]:
+        scored = masks if wanted is None else wanted
+        situation, action, legal = action_features(observations, scored, self.threads)
+        arrays = situation[:, self._situation_columns], action[:, self._action_columns], legal.rows
+        situation, action, rows = (
+            torch.from_numpy(each).to(self.score.weight.device) for each in arrays
         )
-        mixed = self.mix(
-            _feed(self.action, action[:, self._action_columns]).add_(context).relu_()
-        ).relu_()
-        return self.score(mixed)[:, 0], legal
+        hidden = self.situation(situation).relu_()
+        hidden = hidden + self.trunk(hidden).relu_()
+        # The situation multiplies as well as adds: what a card is worth turns on who is an ally.
+        shift, scale, gate = self.context(hidden).split(self._context_parts, 1)
+        shift, scale, gate = (
+            each.contiguous().index_select(0, rows)
+            for each in (shift, 1 + scale, _LOGIT_SCALE * (self.score.weight + _GATE_SCALE * gate))
+        )
+        mixed = self.mix(shift.addcmul_(self.action(action), scale).relu_()).relu_()
+        return (mixed * gate).sum(1), legal
 
 
 class UserPolicy(Policy):
@@ -104,8 +109,8 @@ class UserPolicy(Policy):
             raise ValueError(f"{factory} must return a torch.nn.Module that has weights")
         self.shape, self.network = {"factory": factory}, network
 
-    def forward(self, observations: Any, masks: Any) -> tuple[Tensor, Legal]:
-        weight, legal = next(self.parameters()), legal_actions(masks)
+    def forward(self, observations: Any, masks: Any, wanted: Any = None) -> tuple[Tensor, Legal]:
+        weight, legal = next(self.parameters()), legal_actions(masks if wanted is None else wanted)
         inputs = torch.tensor(observations, device=weight.device).to(weight.dtype)
         logits = self.network(inputs, torch.tensor(np.asarray(masks) != 0, device=weight.device))
         if not isinstance(logits, Tensor) or logits.shape != (len(masks), ACTIONS):
@@ -113,31 +118,6 @@ class UserPolicy(Policy):
                 f"the network from {self.shape['factory']} must return logits of shape (N, {ACTIONS})"
             )
         return logits[legal.rows, legal.actions].float(), legal
-
-
-class Critic(nn.Module):
-    """The six seats' expected rewards, starting at the seat to move."""
-
-    def __init__(self, width: int, inputs: Sequence[str] = CRITIC_FEATURES) -> None:
-        super().__init__()
-        self.shape = {"width": width, "inputs": list(inputs)}
-        self._columns = _columns(inputs, CRITIC_FEATURES)
-        self._sides = [CRITIC_FEATURES.index(f"side_chance.{place}") for place in range(SEATS)]
-        self.state = nn.Linear(len(inputs), width)
-        self.trunk = nn.Linear(width, width)
-        self.values = nn.Linear(width, SEATS + 1)
-
-    def forward(self, features: Any) -> Tensor:
-        hidden = _feed(self.state, features[:, self._columns]).relu_()
-        out = self.values(hidden + self.trunk(hidden).relu_())
-        # Most of a reward is one number, the dealer's side's margin, signed by the seat's side.
-        sides = torch.from_numpy(features[:, self._sides]).to(out.device)
-        values = out[:, :SEATS] + 2 * out[:, SEATS:] * sides
-        return values - values.mean(1, keepdim=True)
-
-    def of_states(self, states: Any) -> Any:
-        with inference():
-            return self(critic_features(states)).cpu().numpy()
 
 
 def log_softmax(logits: Tensor, legal: Legal) -> Tensor:

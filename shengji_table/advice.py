@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.judges import by_critic
+from agents.lookahead import values_at_rest
 from agents.neural import NeuralAgent
 from agents.search import sample_deals
-from shengji_env import Game
+from shengji_env import BatchEnv, Game
 from shengji_env.engine import single
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
@@ -77,7 +78,8 @@ def move_cost(
 
 
 def expected_rewards(agent: NeuralAgent, game: Game) -> Any:
-    """The critic's, by seat. It sees every hand."""
+    """The critic's, by seat, once the model has played out the trick. It sees every hand."""
     if game.result:
         return game.result.rewards
-    return np.roll(agent.model.critic.of_states(game.state()[None])[0], game.seat).tolist()
+    batch = BatchEnv(1, autoreset=False)
+    return values_at_rest(batch, batch.reset(games=[game]), agent)[0].tolist()

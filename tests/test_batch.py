@@ -4,7 +4,6 @@ from helpers import dense_game, random_play
 
 from agents.arena.contest import replay
 from shengji_env import BatchEnv, Game, IllegalMove, RandomAgent, Rules
-from shengji_env.features import ACTION_FEATURES, action_features, critic_features
 
 
 def steps(batch, count, **options):
@@ -105,27 +104,3 @@ def test_misuse_names_its_cause():
             batch.step([216, 216], rows=rows)
     with pytest.raises(ValueError, match="2 entries"):
         batch.reset(deal_seeds=[1])
-
-
-def test_features_are_finite_and_cover_exactly_the_legal_actions():
-    batch = BatchEnv(32)
-    for out, _ in steps(batch, 300):
-        situation, action, legal = action_features(out.observation, out.action_mask)
-        assert np.array_equal([legal.rows, legal.actions], out.action_mask.nonzero())
-        assert (
-            max(abs(each).max() for each in (situation, action, critic_features(batch.state())))
-            < 30
-        )
-    with pytest.raises(ValueError, match="row 0 is no observation"):
-        action_features(np.full_like(out.observation, 100), out.action_mask)
-
-
-def test_action_features_say_what_takes_the_trick():
-    game = Game.from_position(
-        ["HQ D3", "HK H3", "C3 C4", "C3 C4", "C5 C6", "C5 C6"], trump="S", calls="HK#1"
-    )
-    game.play("HQ")
-    seen = game.observe(1)
-    low, king = action_features(seen["observation"][None], seen["action_mask"][None]).action
-    columns = [ACTION_FEATURES.index(name) for name in ("takes", "points", "answers_call")]
-    assert (low[columns].tolist(), king[columns].tolist()) == ([0, 0, 0], [1, 1, 1])

@@ -64,6 +64,7 @@ def test_no_kernel_reads_or_writes_out_of_bounds():
     files = [
         "tests/test_rule_properties.py",
         "tests/test_batch.py",
+        "tests/test_features.py",
         "tests/test_agents.py",
         "tests/test_knowledge.py",
     ]

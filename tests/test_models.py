@@ -10,12 +10,13 @@ from helpers import ROOT, STORED
 
 import agents
 from agents import tensor_file
+from agents.critic import Critic
 from agents.model import Model
-from agents.network import Critic, FeaturePolicy, UserPolicy
+from agents.network import FeaturePolicy, UserPolicy
 from agents.neural import RulesWarning
 from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Rules
-from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
+from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES, critic_features
 from train.checkpoint import Checkpoint
 from train.config import find_config, make_config, read_settings
 
@@ -23,13 +24,15 @@ STORED_MODEL = STORED / "model-v1.safetensors"
 
 
 def test_the_stored_model_plays_as_it_did():
+    """Its weights are large and random, so that any feature's new meaning would show."""
     played, bot = Game.load(STORED / "record-v1.json"), agents.load(STORED_MODEL)
     games = [played.rewound(number) for number in range(0, len(played.moves), 5)]
     seen = [game.observe(game.seat) for game in games]
     scores = bot.score_actions(*(np.stack([each[key] for each in seen]) for key in seen[0]))
-    values = bot.model.critic.of_states(np.stack([game.state() for game in games]))
-    assert scores[np.isfinite(scores)].sum() == pytest.approx(-434.656, rel=1e-4)
-    assert abs(values).sum() == pytest.approx(18.1191, rel=1e-4)
+    features = critic_features(np.stack([game.state() for game in games]))
+    values = bot.model.critic(features, np.zeros((len(games), 6), bool)).detach().numpy()
+    assert scores[np.isfinite(scores)].sum() == pytest.approx(-2586.66, rel=1e-4)
+    assert abs(values).sum() == pytest.approx(368.748, rel=1e-4)
 
 
 def test_the_stored_checkpoint_and_config_open():

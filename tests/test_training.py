@@ -6,7 +6,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 import torch
 from helpers import STORED, assert_one_line_error, run_python
@@ -17,7 +16,6 @@ from agents.arena import compare
 from agents.model import Model
 from train.checkpoint import Checkpoint
 from train.launch import launch
-from train.rollouts import Rollout, Samples, lambda_returns
 
 TINY = {"deals": 4, "width": 8, "action_width": 8, "critic_width": 8, "warm_start": 1, "updates": 3}
 TINY |= {"workers": 1, "threads": 1, "evaluations": 0, "eval_deals": 2, "final_deals": 0}
@@ -98,15 +96,6 @@ def test_ppo_alone_learns_from_random_weights(tmp_path):
     assert compare(str(tmp_path), "random", 100)["low"] > 0.5
 
 
-def test_returns_follow_each_seat_along_the_deal():
-    samples = Samples(*[None] * 5, deal=np.array([0, 0]), seat=np.array([1, 2]))
-    rollout = Rollout(samples, [1, 2], np.arange(6.0)[None])
-    values = np.array([[0.0] * 6, [10, 0, 0, 0, 0, 20]])
-    first, last = lambda_returns(rollout, values, 0.5)
-    assert last.tolist() == [2, 3, 4, 5, 0, 1]
-    assert first.tolist() == [10.5, 6, 1.5, 2, 2.5, 0]
-
-
 def test_the_same_seed_and_budget_give_the_same_model(tmp_path):
     for name, seed in (("one", 1), ("again", 1), ("other", 2)):
         launch(TINY | {"seed": seed}, tmp_path / name, False)
@@ -183,8 +172,14 @@ def test_a_new_run_never_overwrites_an_old_one(tmp_path, monkeypatch):
         launch({"width": 16}, first, True)
 
 
+def test_an_update_in_which_the_policy_has_no_seat_does_no_harm(tmp_path):
+    scarce = {"deals": 1, "mixed_share": 1.0, "warm_start": 0, "updates": 30}
+    launch(TINY | scarce, tmp_path, False)
+    assert Model.load(tmp_path / "model.safetensors").notes["updates"] == 30
+
+
 def test_a_run_starts_from_a_model(tmp_path):
-    launch(TINY | {"init": "pretrained", "learning_rate": 1e-7}, tmp_path, False)
+    launch(TINY | {"init": "pretrained", "learning_rate": 1e-5}, tmp_path, False)
     start, end = (
         agents.load("pretrained").model.state_dict(),
         Model.load(tmp_path / "model.safetensors").state_dict(),

@@ -2,7 +2,6 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Any
 
 from agents import tensor_file
 from agents.model import Model
@@ -36,8 +35,8 @@ class Progress:
 def save_checkpoint(path: Path, learner: Learner, progress: Progress) -> None:
     tensors = tensor_file.with_prefix("model", learner.model.state_dict())
     tensors |= tensor_file.with_prefix("average", learner.average.state_dict())
-    for name, weight in learner.model.named_parameters():
-        tensors |= tensor_file.with_prefix(f"adam.{name}", learner.optimizer.state.get(weight, {}))
+    for name, descent in learner.descents.items():
+        tensors |= tensor_file.with_prefix(f"soap.{name}", descent.tensors())
     header = {
         "model": learner.model.header(),
         "config": learner.config.model_dump(),
@@ -63,8 +62,8 @@ class Checkpoint:
     def restore(self, learner: Learner) -> None:
         """Into a learner that was made from `model()`."""
         learner.average.load_state_dict(self.model("average").state_dict())
-        saved: dict[str, Any] = learner.optimizer.state_dict()
-        for index, (name, _) in enumerate(learner.model.named_parameters()):
-            if moments := tensor_file.under_prefix(f"adam.{name}", self._tensors):
-                saved["state"][index] = moments
-        learner.optimizer.load_state_dict(saved)
+        for name, descent in learner.descents.items():
+            try:
+                descent.restore(tensor_file.under_prefix(f"soap.{name}", self._tensors))
+            except KeyError as error:
+                raise ValueError(f"{self._path} is damaged: it lacks {error}") from None

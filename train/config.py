@@ -41,26 +41,29 @@ class Config(pydantic.BaseModel):
     )
     network: str = _setting("", "your own policy network, as module:factory")
     width: int = _setting(128, "of the policy's trunk", ge=2, le=8192)
-    action_width: int = _setting(64, "of the layers that score each action", ge=2, le=8192)
-    critic_width: int = _setting(128, "of the critic", ge=2, le=8192)
+    action_width: int = _setting(48, "of the layers that score each action", ge=2, le=8192)
+    critic_width: int = _setting(96, "of the critic", ge=2, le=8192)
 
     warm_start: int = _setting(
-        10, "updates spent imitating the heuristic; 0 for none, and none with init", ge=0
+        8, "updates spent imitating the heuristic; 0 for none, and none with init", ge=0
     )
     deals: int = _setting(256, "played by each process for an update", ge=1, le=2**16)
-    minibatch: int = _setting(1024, "decisions from each process in a gradient step", ge=1)
-    learning_rate: float = _setting(2e-3, "Adam's, falling in a line to 2% of this", gt=0)
-    entropy: float = _setting(0.03, "the entropy bonus, falling in a line to 10% of this", ge=0)
+    mixed_share: float = _setting(
+        0.4, "the share of deals in which the heuristic has some seats", ge=0, le=1
+    )
+    minibatch: int = _setting(1024, "picks from each process in a gradient step", ge=1)
+    learning_rate: float = _setting(2e-3, "falling in a line to 2% of this", gt=0)
+    entropy: float = _setting(0.018, "the entropy bonus, falling in a line to 10% of this", ge=0)
     clip: float = _setting(0.2, "PPO's limit on the change in a probability", gt=0)
-    gae_lambda: float = _setting(0.97, "GAE's lambda, along all seats' decisions", ge=0, le=1)
+    gae_lambda: float = _setting(0.8, "GAE's lambda, for each trick", ge=0, le=1)
+    follow_lambda: float = _setting(
+        0.3, "the same for a follow, whose effect is small and soon seen", ge=0, le=1
+    )
     points_weight: float = _setting(
         0.5, "the share of the reward that is a line in the opponents' points", ge=0, le=1
     )
-    critic_share: float = _setting(
-        0.3, "the share of decisions that the critic learns from", gt=0, le=1
-    )
     averaging: float = _setting(
-        0.8, "the saved weights are an average that keeps this much at each update", ge=0, lt=1
+        0.9, "the saved weights are an average that keeps this much at each update", ge=0, lt=1
     )
 
     device: str = _setting("cpu", "cpu, or cuda")

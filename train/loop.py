@@ -13,17 +13,20 @@ import numpy as np
 import torch
 
 from agents import plugins
+from agents.critic import Critic
 from agents.model import Model
-from agents.network import Critic, FeaturePolicy, UserPolicy
+from agents.network import FeaturePolicy, UserPolicy
 from agents.registry import model_file
 from agents.rule_based import HeuristicAgent
 from shengji_env import BatchEnv, RandomAgent
+from shengji_env.features import critic_features
 from shengji_env.files import write_atomically
 
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
 from .config import Config, make_config
-from .learner import Diverged, Learner
+from .descent import Diverged
+from .learner import Learner
 from .ranks import Ranks
 from .reporting import Reporter
 from .stopwatch import Stopwatch
@@ -92,7 +95,7 @@ def _load_kernels(learner: Learner) -> None:
     batch.step(RandomAgent().act_batch(step.observation, step.action_mask))
     HeuristicAgent().score_actions(step.observation, step.action_mask)
     learner.model.policy(step.observation, step.action_mask)
-    learner.model.critic.of_states(batch.state())
+    critic_features(batch.state())
 
 
 def _learner_for_all(config: Config, ranks: Ranks, folder: Path | None) -> tuple[Learner, Progress]:

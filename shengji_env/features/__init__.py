@@ -7,17 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.constants import ACTIONS
+from ..engine.constants import ACTIONS, SEATS
 from ..engine.layout import ALL_SEEING
 from ..observation import as_records, checked_states
 from .batches import describe_decisions, describe_states, list_legal
-from .layout import ACTION, CRITIC, FEATURES_VERSION, SITUATION
+from .layout import ACTION, DEAL, FEATURES_VERSION, SEAT, SITUATION
 
 __all__ = [
     "ACTION_FEATURES",
-    "CRITIC_FEATURES",
+    "DEAL_FEATURES",
     "FEATURES_VERSION",
+    "SEAT_FEATURES",
     "SITUATION_FEATURES",
+    "CriticFeatures",
     "Features",
     "Legal",
     "action_features",
@@ -36,7 +38,8 @@ def _column_names(record: Any) -> tuple[str, ...]:
 
 SITUATION_FEATURES = _column_names(SITUATION)
 ACTION_FEATURES = _column_names(ACTION)
-CRITIC_FEATURES = _column_names(CRITIC)
+DEAL_FEATURES = _column_names(DEAL)
+SEAT_FEATURES = _column_names(SEAT)
 _ROWS_PER_THREAD = 512
 
 
@@ -58,6 +61,11 @@ class Features(NamedTuple):
     situation: Any  # float32[N, len(SITUATION_FEATURES)]
     action: Any  # float32[M, len(ACTION_FEATURES)]
     legal: Legal
+
+
+class CriticFeatures(NamedTuple):
+    deal: Any  # float32[N, len(DEAL_FEATURES)]
+    seats: Any  # float32[N, 6, len(SEAT_FEATURES)], from the seat to move
 
 
 def legal_actions(masks: Any) -> Legal:
@@ -101,14 +109,15 @@ def action_features(observations: Any, masks: Any, threads: int = 1) -> Features
     return Features(situation, action, legal)
 
 
-def critic_features(states: Any, threads: int = 1) -> Any:
-    """float32[N, len(CRITIC_FEATURES)], from what `state()` returns."""
+def critic_features(states: Any, threads: int = 1) -> CriticFeatures:
+    """From what `state()` returns. They leave out unfinished picks and an unfinished trick."""
     records = checked_states(states).view(ALL_SEEING)[:, 0]
-    features = np.empty((len(records), len(CRITIC_FEATURES)), np.float32)
-    out = features.view(CRITIC)[:, 0]
-    _in_parts(
-        len(records),
-        threads,
-        lambda start, stop: describe_states(records[start:stop], out[start:stop]),
-    )
-    return features
+    deal = np.empty((len(records), len(DEAL_FEATURES)), np.float32)
+    seats = np.empty((len(records), SEATS, len(SEAT_FEATURES)), np.float32)
+    deals, seat_rows = deal.view(DEAL)[..., 0], seats.view(SEAT)[..., 0]
+
+    def describe(start: int, stop: int) -> None:
+        describe_states(records[start:stop], deals[start:stop], seat_rows[start:stop])
+
+    _in_parts(len(records), threads, describe)
+    return CriticFeatures(deal, seats)

@@ -1,7 +1,18 @@
 """The features of one legal action."""
 
+import math
+
 from ..engine.bidding import strain_of
-from ..engine.cards import card_at, points_of, slots_of, split_pick, strength_of, suit_of
+from ..engine.cards import (
+    card_at,
+    lowest_slot,
+    points_of,
+    seat_after,
+    slots_of,
+    split_pick,
+    strength_of,
+    suit_of,
+)
 from ..engine.compiling import kernel
 from ..engine.constants import (
     BID,
@@ -9,29 +20,35 @@ from ..engine.constants import (
     BURY,
     CALL,
     CALLS,
+    DECKS,
     LEVEL_SLOT,
     LITTLE_JOKER,
     NO_TRUMP,
     PASS,
     PLAIN_RANKS,
     PLAY,
+    SEATS,
     SWAP,
     TRUMPS,
 )
 from ..engine.friends import answers_call, copies_until_call
 from ..engine.memory import clear
 from ..engine.state import Own, Table
+from ..engine.tricks import power_of
 from ..engine.units import strengths_held
 from .counting import Count, hand_for_strain, known_ruffers
 from .layout import Action, Situation
 from .odds import holding_chances, power_in_reach, run_through, side_wins, standing_chance
+from .prospects import describe_keeping, describe_lead, weigh_threats
 from .suits import Summaries, fade
+from .threats import Threats
 
 
 @kernel
 def _describe_card(
     table: Table, own: Own, count: Count, slot: int, copies: int, out: Action
-) -> None:
+) -> int:
+    """Returns the strength of the next weaker card of which the hand has as many, or -1."""
     suit, strength, held = suit_of(table, slot), strength_of(table, slot), own.hand[slot]
     out.copies[copies - 1] = 1
     if held:
@@ -42,11 +59,11 @@ def _describe_card(
     out.card_points, out.points = points_of(table, slot) / 10, points_of(table, slot) * copies / 10
     out.splits_group, out.was_shown = copies < held, table.shown[own.seat, slot] > 0
     out.splits_tractor = held > 1 and run_through(table, own, slot, 2)[0] > 1
-    out.same_unseen = count.unseen[slot] / 2
+    out.same_unseen, out.passed_on = count.unseen[slot] / 2, own.passed_on[slot] / 2
 
     start, stop = slots_of(table, suit)
     above = group_above = own_above = own_below = passed = 0
-    next_best_above = -1
+    next_best_above, gap_below, next_lower = -1, 0, -1
     for other in range(stop - 1, start - 1, -1):
         if own.hand[other] > (copies if other == slot else 0) and next_best_above < 0:
             next_best_above = passed
@@ -57,6 +74,9 @@ def _describe_card(
             own_above += own.hand[other]
         elif other != slot:
             own_below += own.hand[other]
+            gap_below += count.unseen[other] * (own_below == 0)
+            if next_lower < 0 and own.hand[other] >= copies:
+                next_lower = strength_of(table, other)
     out.above, out.is_master = 2 * fade(above), above == 0
     out.group_above, out.group_is_master = (
         2 * fade(group_above) * (held > 1),
@@ -65,6 +85,9 @@ def _describe_card(
     out.next_best_above = 2 * fade(next_best_above) if next_best_above >= 0 else 0
     out.own_above, out.own_below = own_above / 6, own_below / 6
     out.is_own_best, out.is_own_worst = own_above == 0, own_below == 0
+    out.share_above = 2 * above / max(1, count.unseen_length[suit]) - 1
+    out.gap_below = 2 * fade(gap_below) * (own_below > 0)
+    return next_lower
 
 
 @kernel
@@ -93,15 +116,35 @@ def _describe_suit(
         summary.dealer_void,
     )
     out.called_suit, out.holds_called = summary.called, summary.holds_called
+    out.enemy_no_pair, out.point_density = summary.enemy_no_pair / 2, summary.point_density / 2
+    out.rounds_left, out.suit_stands = 2 * fade(summary.rounds_left), summary.stands / 4
+    blanks_left = summary.blanks - copies * (points_of(table, slot) == 0)
+    # A call names copies that are not held: the offset keeps the count from going negative.
+    out.suit_blanks = 2 * fade(blanks_left + DECKS * (table.phase == CALL))
+    out.group_stands = summary.group_stands[slot - slots_of(table, suit)[0]]
+    for place in range(SEATS - 1):
+        seat = seat_after(own.seat, place + 1)
+        out.others_shown += table.shown[seat, slot] / 2
+        out.void_behind[place] = count.void_chance[seat, suit] * (2 * count.ally[seat] - 1)
     out.answers_call = answers_call(table, slot, copies)
     for call in range(CALLS):
         if table.call_slot[call] == slot and copies_until_call(table, call) > 0:
             out.called_card, out.call_wait = 1, copies_until_call(table, call) / 2
+            out.opens_call += copies_until_call(table, call) == copies + 1
+    out.bares_call = summary.holds_called > 0 and length - copies <= summary.holds_called
 
 
 @kernel
 def _describe_play(
-    table: Table, own: Own, count: Count, seen: Situation, slot: int, copies: int, out: Action
+    table: Table,
+    own: Own,
+    count: Count,
+    threats: Threats,
+    suits: Summaries,
+    seen: Situation,
+    slot: int,
+    copies: int,
+    out: Action,
 ) -> None:
     suit = suit_of(table, slot)
     length, power = run_through(table, own, slot, copies)
@@ -114,7 +157,12 @@ def _describe_play(
         led, width, length = table.lead_suit, table.lead.width[0], table.lead.length[0]
         power = power_in_reach(table, own, count, slot, copies)
         out.follows_suit = suit == led
+        if power > table.power:
+            out.holds_off_enemies, out.holds_off_allies = weigh_threats(
+                threats, table.plays, table.lead, led, power, out.threats
+            )
     else:
+        describe_lead(table, own, count, threats, slot, copies, out)
         out.unit_stands = standing_chance(table, own, count, slot, copies)
         out.throw_stands = out.unit_stands * seen.picks_stand * (own.picked > 0)
     out.side_takes_trick = seen.side_takes_trick
@@ -130,6 +178,10 @@ def _describe_play(
     out.chance_gain = out.side_takes_trick - seen.side_takes_trick
     out.points_gain = out.chance_gain * seen.trick_points
     out.points_fed = out.side_takes_trick * out.points
+    size = table.lead_size if table.plays else own.picked + copies * length
+    to_come = (SEATS - 1 - table.plays) * size * suits[led].point_density / 20
+    stake = seen.trick_points + seen.picked_points + out.points / 2 + to_come
+    out.points_expected = out.side_takes_trick * math.sqrt(stake)
 
 
 @kernel
@@ -146,6 +198,7 @@ def _describe_bid(table: Table, own: Own, count: Count, slot: int, out: Action) 
 @kernel
 def _describe_call(table: Table, own: Own, count: Count, slot: int, copy: int, out: Action) -> None:
     out.call_past_own = copy == own.hand[slot] + 1
+    out.call_is_last = copy == own.hand[slot] + count.unseen[slot]
     out.call_wait = (copy - own.hand[slot]) / 2
     out.call_buried = own.bottom[slot]
     out.call_impossible = not own.hand[slot] < copy <= own.hand[slot] + count.unseen[slot]
@@ -156,17 +209,32 @@ def _describe_call(table: Table, own: Own, count: Count, slot: int, copy: int, o
 
 @kernel
 def describe_action(
-    table: Table, own: Own, count: Count, suits: Summaries, seen: Situation, pick: int, out: Action
+    table: Table,
+    own: Own,
+    count: Count,
+    threats: Threats,
+    suits: Summaries,
+    seen: Situation,
+    pick: int,
+    out: Action,
 ) -> None:
     clear(out)
     if pick == PASS:
         out.finishes, out.passes = table.phase == PLAY, table.phase != PLAY
+        if table.phase == PLAY:
+            first = lowest_slot(own.picks)
+            _describe_suit(table, own, count, suits, first, 0, out)
+            describe_lead(table, own, count, threats, first, 0, out)
         return
     slot, copies = split_pick(pick)
-    _describe_card(table, own, count, slot, copies, out)
+    next_lower = _describe_card(table, own, count, slot, copies, out)
     _describe_suit(table, own, count, suits, slot, copies, out)
+    describe_keeping(table, own, threats, slot, out)
     if table.phase == PLAY:
-        _describe_play(table, own, count, seen, slot, copies, out)
+        _describe_play(table, own, count, threats, suits, seen, slot, copies, out)
+        if out.takes and table.plays:
+            lower = power_of(table, suit_of(table, slot), max(0, next_lower), False)
+            out.cheapest_taker = next_lower < 0 or lower <= table.power
     elif table.phase == CALL:
         _describe_call(table, own, count, slot, copies, out)
     elif table.phase == BID or table.phase == SWAP:

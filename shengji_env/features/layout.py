@@ -10,7 +10,7 @@ import numpy as np
 from numba import from_dtype
 
 from ..engine.compiling import array_of
-from ..engine.constants import DECKS, LONGEST_SUIT, OVER, PRINTED_SUITS, SEATS
+from ..engine.constants import CALLS, DECKS, LONGEST_SUIT, OVER, PRINTED_SUITS, SEATS
 
 FEATURES_VERSION = 1
 
@@ -51,6 +51,17 @@ SITUATION = np.dtype(
         *_fields("seat_is_dealer seat_on_dealer_side seat_is_ally seat_is_burier", SEATS - 1),
         *_fields("seat_is_bidder seat_points seat_led_void seat_trump_void seat_voids", SEATS - 1),
         *_fields("seat_trumps_played seat_fed_dealer_side seat_fed_others", SEATS - 1),
+        *_fields("seat_side seat_is_winner seat_ruffs seat_shown_trumps", SEATS - 1),
+        *_fields("seat_shows_called seat_fed_dealer seat_fed_me", SEATS - 1),
+        # The calls
+        *_fields("led_called can_join called_held trump_calls"),
+        *_fields("call_waits", CALLS),
+        # The finish
+        *_fields("cards_left", 5),
+        *_fields("past_with_trick outlook", 4),
+        # What the other hands may hold
+        *_fields("threats seat_trumps seat_led_length", SEATS - 1),
+        *_fields("holds_off_enemies holds_off_allies"),
     ]
 )
 
@@ -73,33 +84,43 @@ ACTION = np.dtype(
         *_fields("chance_gain points_gain points_fed unit_stands throw_stands"),
         *_fields("bid_cards bid_pairs bid_gain bid_keeps_trump"),
         *_fields("call_past_own call_buried call_impossible call_same_card call_same_suit"),
+        *_fields("void_behind", SEATS - 1),
+        *_fields("enemy_no_pair point_density rounds_left suit_stands suit_blanks"),
+        *_fields("share_above gap_below group_stands cheapest_taker points_expected"),
+        *_fields("opens_call bares_call call_is_last others_shown passed_on"),
+        *_fields("threats", SEATS - 1),
+        *_fields("holds_off_enemies holds_off_allies safe_alone safe_paired"),
+        # The whole lead, if this pick were its last
+        *_fields("move_size move_biggest move_points move_is_throw move_is_trump move_leaves"),
+        *_fields("move_stands move_wins move_haul empties_allies empties_enemies"),
+        *_fields("falls_to_single fallback_points fallback_strength"),
     ]
 )
 
-# From the all-seeing state, for a critic. Seats start at the one to move.
-CRITIC = np.dtype(
+# From the all-seeing state of a deal at rest, for a critic: the deal as a whole.
+DEAL = np.dtype(
     [
-        *_fields("side_chance", SEATS),
         *_fields("phase", OVER),
         *_fields("hand_size nearness_of_end no_trump no_dealer bid_copies level_points open_calls"),
-        *_fields("opponent_points hand_points bottom_points trick_points plays_made lead_size"),
+        *_fields("opponent_points hand_points bottom_points side_size trump_share"),
+        *_fields("past_threshold outlook", 4),
+    ]
+)
+
+# And each seat. Tiers count cards, or pairs, by how much in the other hands beats them.
+SEAT = np.dtype(
+    [
+        *_fields("side_chance on_dealer_side is_dealer is_burier is_bidder can_swap to_move"),
+        *_fields("turns_away next_is_ally last_is_ally points holds_call can_join must_join"),
+        *_fields("trump_tiers", 6),
+        *_fields("side_tiers", 4),
+        *_fields("trump_pair_tiers side_pair_tiers", 3),
+        *_fields("trump_mastery best_trump trump_surplus trump_tractors trump_wide trump_points"),
         *_fields(
-            "lead_is_trump ruffed winner_side likely_winner_side picked picked_points side_size"
+            "side_mastery cashable safe_pairs side_tractors side_wide safe_points loose_points"
         ),
-        *_fields("past_threshold", 4),
-        *_fields(
-            "on_dealer_side is_dealer is_burier is_bidder can_swap is_winner likely_winner points",
-            SEATS,
-        ),
-        *_fields(
-            "trump_length trump_mastery trump_pairs best_trump side_winners side_pairs", SEATS
-        ),
-        *_fields("wide_groups held_points side_voids shortest_side led_length holds_call", SEATS),
-        # The dealer's side's sum, then the opponents', weighted by `side_chance`.
-        *_fields("team_trump_length team_trump_mastery team_trump_pairs team_side_winners", 2),
-        *_fields(
-            "team_side_pairs team_wide_groups team_held_points team_side_voids team_best_trump", 2
-        ),
+        *_fields("side_voids shortest_side ruffs ruffable_points long_cards"),
+        *_fields("trump_height side_height trump_throw best_throw safe_throw throw_haul"),
     ]
 )
 
@@ -107,5 +128,8 @@ Situation = Annotated[Any, from_dtype(SITUATION)]
 Situations = Annotated[Any, array_of(SITUATION)]
 Action = Annotated[Any, from_dtype(ACTION)]
 Actions = Annotated[Any, array_of(ACTION)]
-Critic = Annotated[Any, from_dtype(CRITIC)]
-Critics = Annotated[Any, array_of(CRITIC)]
+Deal = Annotated[Any, from_dtype(DEAL)]
+Deals = Annotated[Any, array_of(DEAL)]
+Seat = Annotated[Any, from_dtype(SEAT)]
+Seats = Annotated[Any, array_of(SEAT)]
+SeatRows = Annotated[Any, array_of(SEAT, 2)]

@@ -24,7 +24,9 @@ from ..engine.tricks import LINE, RUFF
 from .counting import Count, stronger_unseen, top_trumps
 from .layout import Situation
 from .odds import holding_chances, picks_standing_chance, side_wins
+from .prospects import weigh_threats
 from .suits import Summaries, fade, mark_thresholds
+from .threats import Threats
 
 
 @kernel
@@ -45,14 +47,30 @@ def _describe_deal(table: Table, own: Own, count: Count, out: Situation) -> None
     )
     out.on_dealer_side, out.side_chance = table.dealer_side[me], 2 * count.side[me] - 1
     out.known_friends = max(0, table.dealer_side.sum() - 1) / 2
-    for call in range(CALLS):
-        out.open_calls += 0.5 * (copies_until_call(table, call) > 0)
     opponent_points = 0.0
     for seat in range(SEATS):
         opponent_points += table.points[seat] * (1.0 - count.side[seat])
     out.opponent_points, out.own_points = opponent_points / 120, table.points[me] / 60
     mark_thresholds(opponent_points, out.past_threshold)
+    mark_thresholds(opponent_points + table.trick_points, out.past_with_trick)
+    in_play = points_in(table, count.unseen) + points_in(table, own.hand) + table.trick_points
+    mark_thresholds(opponent_points + in_play * (1 - count.side.sum() / SEATS), out.outlook)
     out.bottom_points = points_in(table, own.bottom) / 20
+    if 2 <= table.hand_size < 2 + len(out.cards_left):
+        out.cards_left[table.hand_size - 2] = 1
+
+
+@kernel
+def _describe_calls(table: Table, own: Own, out: Situation) -> None:
+    for call in range(CALLS):
+        slot, wait = table.call_slot[call], copies_until_call(table, call)
+        if wait > 0:
+            out.open_calls += 0.5
+            out.led_called += table.plays > 0 and suit_of(table, slot) == table.lead_suit
+            out.can_join += own.hand[slot] >= wait
+            out.called_held += own.hand[slot] / 2
+            out.trump_calls += 0.5 * (suit_of(table, slot) == TRUMPS)
+            out.call_waits[int(wait > 1)] += 1
 
 
 @kernel
@@ -136,11 +154,23 @@ def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> Non
         out.seat_on_dealer_side[place] = table.dealer_side[seat]
         out.seat_is_ally[place] = 2 * count.ally[seat] - 1
         out.seat_points[place] = table.points[seat] / 80
+        out.seat_side[place] = count.side[seat]
+        out.seat_shown_trumps[place] = suit_length(table, table.shown[seat], TRUMPS) / 2
         if table.plays:
             out.seat_led_void[place] = count.void_chance[seat, table.lead_suit]
+            out.seat_is_winner[place] = seat == table.winner
+            if place + 1 < SEATS - table.plays:
+                ruffs = out.seat_led_void[place] * (1 - count.void_chance[seat, TRUMPS])
+                out.seat_ruffs[place] = ruffs * out.seat_is_ally[place]
         out.seat_trump_void[place] = count.void_chance[seat, TRUMPS]
         out.seat_voids[place] = table.void[seat, :TRUMPS].sum() / 2
         out.seat_trumps_played[place] = suit_length(table, table.played[seat], TRUMPS) / 10
+        for call in range(CALLS):
+            if copies_until_call(table, call) > 0:
+                out.seat_shows_called[place] += table.shown[seat, table.call_slot[call]] / 2
+        out.seat_fed_me[place] = table.fed[seat, own.seat] / 8
+        if table.dealer != NOBODY and table.dealer != seat:
+            out.seat_fed_dealer[place] = table.fed[seat, table.dealer] / 8
         for taker in range(SEATS):
             if taker != seat and table.dealer_side[taker]:
                 out.seat_fed_dealer_side[place] += table.fed[seat, taker] / 8
@@ -149,11 +179,25 @@ def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> Non
 
 
 @kernel
+def _describe_threats(table: Table, threats: Threats, out: Situation) -> None:
+    for place in range(SEATS - 1):
+        out.seat_trumps[place] = threats.length[TRUMPS, place] / 8
+        if table.plays:
+            out.seat_led_length[place] = 2 * fade(threats.length[table.lead_suit, place])
+    if table.plays:
+        out.holds_off_enemies, out.holds_off_allies = weigh_threats(
+            threats, table.plays, table.lead, table.lead_suit, table.power, out.threats
+        )
+
+
+@kernel
 def describe_situation(
-    table: Table, own: Own, count: Count, suits: Summaries, out: Situation
+    table: Table, own: Own, count: Count, threats: Threats, suits: Summaries, out: Situation
 ) -> None:
     clear(out)
     _describe_deal(table, own, count, out)
+    _describe_calls(table, own, out)
     _describe_trick(table, own, count, suits, out)
     _describe_hand(table, own, count, suits, out)
     _describe_seats(table, own, count, out)
+    _describe_threats(table, threats, out)

@@ -6,17 +6,21 @@ import numpy as np
 
 from ..engine.cards import points_of, slots_of, strength_of, suit_of
 from ..engine.compiling import array_of, inlined, kernel
-from ..engine.constants import CALLS, NOBODY, SEATS, SUITS
+from ..engine.constants import CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
 from ..engine.friends import copies_until_call
 from ..engine.memory import Floats, clear, stack_allocator
 from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
 from .counting import Count
+from .odds import standing_chance
 
 _NAMES = (
-    "points pairs wide masters unseen_points enemy_void ally_void dealer_void called holds_called"
+    "points pairs wide masters blanks stands unseen_points point_density rounds_left "
+    "enemy_void ally_void dealer_void enemy_no_pair called holds_called"
 )
-SUMMARY = np.dtype([(name, "f8") for name in _NAMES.split()])
+SUMMARY = np.dtype(
+    [*((name, "f8") for name in _NAMES.split()), ("group_stands", "f8", LONGEST_SUIT)]
+)
 Summaries = Annotated[Any, array_of(SUMMARY)]
 new_summaries = stack_allocator(SUMMARY, SUITS)
 
@@ -48,12 +52,23 @@ def summarise_suits(table: Table, own: Own, count: Count, summaries: Summaries) 
             summary.pairs += held >= 2
             summary.wide += held >= 3
             summary.masters += held * (strength_of(table, slot) >= best_unseen)
+            summary.blanks += held * (points_of(table, slot) == 0)
+            if held >= 2:
+                summary.group_stands[slot - start] = standing_chance(table, own, count, slot, held)
+                summary.stands += held * summary.group_stands[slot - start]
+            else:
+                summary.stands += held * (strength_of(table, slot) >= best_unseen)
             if count.unseen[slot]:
                 best_unseen = max(best_unseen, strength_of(table, slot))
+        holders = 0
         for seat in range(SEATS):
             if seat != own.seat:
+                holders += not table.void[seat, suit]
+                summary.enemy_no_pair += table.no_pair[seat, suit] * (1.0 - count.ally[seat])
                 summary.ally_void += count.void_chance[seat, suit] * count.ally[seat]
                 summary.enemy_void += count.void_chance[seat, suit] * (1.0 - count.ally[seat])
+        summary.point_density = summary.unseen_points / (2 + count.unseen_length[suit])
+        summary.rounds_left = count.unseen_length[suit] / max(1, holders)
         if table.dealer != NOBODY and table.dealer != own.seat:
             summary.dealer_void = count.void_chance[table.dealer, suit]
     for call in range(CALLS):

@@ -1,0 +1,176 @@
+"""How strong each hand is against the five others, for a critic that sees them all."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numba import from_dtype
+
+from ..engine.cards import points_of, slots_of, strength_of
+from ..engine.compiling import array_of, inlined, kernel
+from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, SUITS, TRUMPS
+from ..engine.memory import ByteRows, clear, stack_allocator
+from ..engine.state import Table
+from ..engine.tricks import LINE
+from .layout import Seats
+from .suits import fade
+
+# One suit, across the six hands.
+SPREAD = np.dtype(
+    [
+        ("above", "i8", (SEATS, LINE)),  # a hand's cards that beat each strength
+        ("length", "i8", SEATS),
+        ("points", "i8", SEATS),
+        ("best_pair", "i8", SEATS),
+    ]
+)
+Spread = Annotated[Any, from_dtype(SPREAD)]
+Spreads = Annotated[Any, array_of(SPREAD)]
+_new_spreads = stack_allocator(SPREAD, SUITS)
+
+# By the number of stronger cards in the other hands.
+_COUNTS = np.arange(SEATS * LONGEST_SUIT * DECKS)
+_TRUMP_TIER, _SIDE_TIER = np.digitize(_COUNTS, [1, 3, 6, 11, 21]), np.digitize(_COUNTS, [1, 3, 7])
+
+
+@inlined
+def enmity(seats: Seats, one: int, other: int) -> float:
+    """The chance that two seats end on different sides."""
+    mine, theirs = seats[one].side_chance, seats[other].side_chance
+    return (mine + theirs - 2 * mine * theirs) * (one != other)
+
+
+@kernel
+def _spread_suit(table: Table, hands: ByteRows, suit: int, out: Spread) -> None:
+    start, stop = slots_of(table, suit)
+    for place in range(SEATS):
+        out.best_pair[place] = NOTHING
+        for slot in range(start, stop):
+            held, strength = hands[place, slot], strength_of(table, slot)
+            if strength:
+                out.above[place, strength - 1] += held
+            out.length[place] += held
+            out.points[place] += held * points_of(table, slot)
+            if held > 1:
+                out.best_pair[place] = strength
+        for strength in range(LINE - 2, -1, -1):
+            out.above[place, strength] += out.above[place, strength + 1]
+
+
+@kernel
+def _rivals(spread: Spread, seats: Seats, place: int, strength: int) -> tuple[int, float]:
+    """The stronger cards in the other hands, and how many of those are enemies'."""
+    cards, hostile = 0, 0.0
+    for other in range(SEATS):
+        cards += spread.above[other, strength] * (other != place)
+        hostile += spread.above[other, strength] * enmity(seats, place, other)
+    return cards, hostile
+
+
+@kernel
+def _pair_rivals(spread: Spread, seats: Seats, place: int, strength: int) -> tuple[int, float]:
+    """The other hands with a stronger pair, and the chance that none is an enemy's."""
+    hands, safe = 0, 1.0
+    for other in range(SEATS):
+        if other != place and spread.best_pair[other] > strength:
+            hands, safe = hands + 1, safe * (1 - enmity(seats, place, other))
+    return min(hands, 2), safe
+
+
+@kernel
+def _describe_trumps(
+    table: Table, hands: ByteRows, spread: Spread, seats: Seats, place: int
+) -> None:
+    out, last_pair = seats[place], NOTHING - 1
+    start, stop = slots_of(table, TRUMPS)
+    rivals = max(1, spread.length.sum() - spread.length[place])
+    for slot in range(start, stop):
+        held, strength = hands[place, slot], strength_of(table, slot)
+        if not held:
+            continue
+        cards, hostile = _rivals(spread, seats, place, strength)
+        out.trump_tiers[_TRUMP_TIER[cards]] += held / 2
+        out.trump_mastery += held * fade(2 * hostile) / 2
+        out.best_trump = 2 * fade(2 * hostile)
+        out.trump_height += held * (1 - cards / rivals) ** 2 / 4
+        stands = cards == 0
+        if held > 1:
+            tier = _pair_rivals(spread, seats, place, strength)[0]
+            out.trump_pair_tiers[tier] += 1
+            stands = tier == 0
+            out.trump_tractors += strength == last_pair + 1
+            out.trump_wide += held - 2
+            last_pair = strength
+        out.trump_throw += held * stands / 3
+    longest = 0.0
+    for other in range(SEATS):
+        longest = max(longest, spread.length[other] * min(1.0, 2 * enmity(seats, place, other)))
+    out.trump_surplus = (spread.length[place] - longest) / 4
+    out.trump_points = spread.points[place] / 20
+
+
+@kernel
+def _describe_side_suit(
+    table: Table, hands: ByteRows, spreads: Spreads, suit: int, seats: Seats, place: int
+) -> None:
+    out, spread, last_pair = seats[place], spreads[suit], NOTHING - 1
+    length, rounds, others, longest, points = spread.length[place], HAND_SIZE, 0, 0, 0
+    for other in range(SEATS):
+        if other != place:
+            others, points = others + spread.length[other], points + spread.points[other]
+            longest = max(longest, spread.length[other])
+            if spreads[TRUMPS].length[other] and enmity(seats, place, other) > 0.4:
+                rounds = min(rounds, spread.length[other])  # until an enemy can ruff
+    masters, throw, throw_points = 0.0, 0, 0
+    start, stop = slots_of(table, suit)
+    for slot in range(start, stop):
+        held, strength = hands[place, slot], strength_of(table, slot)
+        if not held:
+            continue
+        cards, hostile = _rivals(spread, seats, place, strength)
+        wins = fade(8 * hostile)
+        out.side_tiers[_SIDE_TIER[cards]] += held / (8 if cards > 6 else 2)
+        out.side_mastery += held * wins / 4
+        out.side_height += held * (1 - cards / max(1, others)) ** 2 / 8
+        stands = cards == 0
+        if held > 1:
+            tier, safe = _pair_rivals(spread, seats, place, strength)
+            out.side_pair_tiers[tier] += 0.5
+            out.safe_pairs += 0.5 * safe * (rounds > 1)
+            out.side_tractors += strength == last_pair + 1
+            out.side_wide += held - 2
+            wins, last_pair = max(wins, safe), strength
+            stands = tier == 0
+        throw, throw_points = (
+            throw + held * stands,
+            throw_points + held * stands * points_of(table, slot),
+        )
+        masters += held * wins
+        safe_share = wins * (rounds > 0)
+        out.safe_points += held * points_of(table, slot) * safe_share / 20
+        out.loose_points += held * points_of(table, slot) * (1 - safe_share) / 30
+    out.cashable += min(masters, rounds) / 4
+    out.best_throw = max(out.best_throw, throw / 4)
+    if rounds:
+        out.safe_throw += throw / 6
+        out.throw_haul += (throw_points + points * min(1.0, 4 * throw / max(1, others))) / 60
+    out.long_cards += max(0, length - longest) / 3
+    if others:
+        trumps = spreads[TRUMPS].length[place]
+        ruffs = min(trumps, max(0.0, others / (SEATS - 1) - length))
+        out.side_voids += length == 0
+        out.shortest_side = max(out.shortest_side, 2 * fade(length))
+        out.ruffs += ruffs / 3
+        out.ruffable_points += ruffs * points / others / 6
+
+
+@kernel
+def describe_hands(table: Table, hands: ByteRows, seats: Seats) -> None:
+    """Each seat's `side_chance` must be known."""
+    spreads = _new_spreads()
+    clear(spreads)
+    for suit in range(SUITS):
+        _spread_suit(table, hands, suit, spreads[suit])
+    for place in range(SEATS):
+        _describe_trumps(table, hands, spreads[TRUMPS], seats, place)
+        for suit in range(TRUMPS):
+            _describe_side_suit(table, hands, spreads, suit, seats, place)

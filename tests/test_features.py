@@ -1,0 +1,126 @@
+"""The networks' inputs."""
+
+import random
+
+import numpy as np
+import pytest
+from helpers import position, random_rules
+
+import agents
+from shengji_env import PASS, BatchEnv, Game, RandomAgent, block
+from shengji_env.features import (
+    ACTION_FEATURES,
+    DEAL_FEATURES,
+    SEAT_FEATURES,
+    SITUATION_FEATURES,
+    action_features,
+    critic_features,
+)
+from shengji_env.notation import CARD_NAMES
+
+
+def pick(card, copies=1):
+    return 4 * CARD_NAMES.index(card) + copies - 1
+
+
+def features_of(game, action):
+    seen = game.observe(game.seat)
+    _, rows, legal = action_features(seen["observation"][None], seen["action_mask"][None])
+    return dict(zip(ACTION_FEATURES, rows[legal.actions.tolist().index(action)], strict=True))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_features_are_finite_and_cover_exactly_the_legal_actions(seed):
+    batch, player = BatchEnv(16, seed, rules=random_rules(random.Random(seed))), RandomAgent()
+    out = batch.reset()
+    for _ in range(300):
+        situation, action, legal = action_features(out.observation, out.action_mask)
+        assert np.array_equal([legal.rows, legal.actions], out.action_mask.nonzero())
+        for each in (situation, action, *critic_features(batch.state())):
+            assert abs(each).max() < 30
+        out = batch.step(player.act_batch(out.observation, out.action_mask))
+    with pytest.raises(ValueError, match="row 0 is no observation"):
+        action_features(np.full_like(out.observation, 100), out.action_mask)
+
+
+def test_a_rows_features_do_not_depend_on_the_rows_before_it():
+    batch, player = BatchEnv(32), RandomAgent()
+    out = batch.reset()
+    for _ in range(150):
+        out = batch.step(player.act_batch(out.observation, out.action_mask))
+        whole = action_features(out.observation, out.action_mask)
+        alone = action_features(out.observation[-1:], out.action_mask[-1:])
+        assert np.array_equal(whole.situation[-1:], alone.situation)
+        assert np.array_equal(whole.action[whole.legal.starts[-2] :], alone.action)
+
+
+def test_action_features_say_what_takes_the_trick():
+    game = Game.from_position(
+        ["HQ D3", "HK H3", "C3 C4", "C3 C4", "C5 C6", "C5 C6"], trump="S", calls="HK#1"
+    )
+    game.play("HQ")
+    names = ("takes", "points", "answers_call")
+    assert [features_of(game, pick("H3"))[name] for name in names] == [0, 0, 0]
+    assert [features_of(game, pick("HK"))[name] for name in names] == [1, 1, 1]
+
+
+def test_a_leads_features_describe_the_whole_throw():
+    game = position(["HA HA HA HA HK HK H3"])
+    game.step(pick("HA", 4))
+    finish, kings, three = (features_of(game, each) for each in (PASS, pick("HK", 2), pick("H3")))
+    assert [each["move_size"] for each in (finish, kings, three)] == [1, 1.5, 1.25]
+    assert [each["move_is_throw"] for each in (finish, kings, three)] == [0, 1, 1]
+    assert (kings["move_stands"], kings["move_points"], kings["falls_to_single"]) == (1, 1, 0)
+    assert (three["move_stands"], three["falls_to_single"]) == pytest.approx((0, 1), abs=1e-6)
+
+
+def test_a_shown_pair_is_a_certain_threat():
+    game = position(["HK HK H3 HA", "H4 H4 H5 H6", "HA HQ HQ H9"], size=6)
+    game.play("HK HK H3")  # the throw fails, and shows the kings
+    for move in ("H5", "HA"):
+        game.play(move)
+    while game.tricks == []:
+        game.step(game.legal_actions()[0])
+    assert game.seat == 2
+    # Seat 0 is the fourth to play after seat 2, and is known to hold a stronger pair.
+    assert abs(features_of(game, pick("HQ", 2))["threats.3"]) == pytest.approx(1)
+    assert abs(features_of(game, pick("HQ", 2))["threats.4"]) < 0.9
+
+
+def test_the_expected_trumps_in_other_hands_are_unbiased():
+    batch, player = BatchEnv(256), agents.load("heuristic")
+    out, first = batch.reset(), SITUATION_FEATURES.index("seat_trumps.0")
+    for _ in range(120):
+        out = batch.step(player.act_batch(out.observation, out.action_mask))
+    rows = (block(out.observation, "phase")[:, 4] > 0) & (
+        block(out.observation, "trump")[:, 4] == 0
+    )
+    guessed = (
+        8 * action_features(out.observation, out.action_mask).situation[rows, first : first + 5]
+    )
+    held = block(batch.state(), "hands")[rows, 1:, 36:].sum(2)
+    assert abs((guessed - held).mean()) < 0.3
+    assert (guessed - held).std() < 0.8 * held.std()
+
+
+def test_the_critics_features_rank_each_hand_against_the_others():
+    hands = [
+        "BJ BJ HA D3",
+        "S3 S3 HK HK",
+        "LJ H4 H4 C3",
+        "C4 C5 C6 C7",
+        "C4 C5 C6 C7",
+        "D4 D5 D6 CA",
+    ]
+    game = Game.from_position(hands, trump="S", calls="CA#1 CA#2", burier=0)
+    (deal,), (seats,) = critic_features(game.state()[None])
+
+    def by_seat(name):
+        return seats[:, SEAT_FEATURES.index(name)].tolist()
+
+    assert by_seat("side_chance") == [1, 0, 0, 0, 0, 1]
+    assert by_seat("trump_tiers.0") == [1, 0, 0, 0, 0, 0]
+    assert by_seat("trump_pair_tiers.1") == [0, 1, 0, 0, 0, 0]
+    assert by_seat("side_pair_tiers.0") == [0, 0.5, 0, 0, 0, 0]
+    assert by_seat("side_pair_tiers.1") == [0, 0, 0.5, 0, 0, 0]
+    assert deal[DEAL_FEATURES.index("hand_points")] == pytest.approx(35 / 200)

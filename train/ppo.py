@@ -1,0 +1,68 @@
+"""PPO: which picks to learn from, and the loss."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from agents.network import Policy, log_softmax
+
+from .players import Choices
+from .rollouts import Turn
+
+_NEGLIGIBLE = 0.003  # an action this unlikely has almost no gradient, and is not scored again
+
+
+class Picks(NamedTuple):
+    observation: Any
+    mask: Any
+    plausible: Any  # the mask, less the negligible actions
+    action: Any
+    log_prob: Any  # among the plausible
+    weight: Any
+    seat: Any
+    rest: Any
+
+
+def choose_picks(turn: Turn, choices: Choices, random: np.random.Generator) -> Picks:
+    """Near-certain picks have little gradient, so few are kept, and their weight makes up."""
+    step, legal, probs = turn.step, choices.legal, np.exp(choices.log_probs)
+    plausible = probs > _NEGLIGIBLE
+    plausible[choices.chosen] = True
+    prob = probs[choices.chosen] / np.add.reduceat(probs * plausible, legal.starts[:-1])
+    chances = np.clip(3 * (1 - prob), 0.05, 1)
+    kept = (prob < 1) & (random.random(len(prob)) < chances)
+    masks = np.zeros((len(prob), step.action_mask.shape[1]), np.int8)
+    masks[legal.rows, legal.actions] = plausible
+    rows = choices.rows[kept]
+    return Picks(
+        step.observation[rows],
+        step.action_mask[rows],
+        masks[kept],
+        legal.actions[choices.chosen[kept]],
+        np.log(prob[kept]),
+        1 / chances[kept],
+        step.seat[rows],
+        turn.rests[rows],
+    )
+
+
+def ppo_terms(policy: Policy, picks: Picks, advantages: Any, clip: float) -> dict[str, Tensor]:
+    """Each is a weighted sum over the picks."""
+    logits, legal = policy(picks.observation, picks.mask, picks.plausible)
+    log_probs = log_softmax(logits, legal)
+    entries = np.flatnonzero(legal.actions == picks.action[legal.rows])
+    taken, before, advantage, weight = (
+        torch.from_numpy(each).to(logits.device)
+        for each in (entries, picks.log_prob, advantages, picks.weight)
+    )
+    log_ratio = log_probs.index_select(0, taken) - before
+    ratio = log_ratio.exp()
+    clipped = ratio.clamp(1 - clip, 1 + clip)
+    return {
+        "policy": -torch.minimum(ratio * advantage, clipped * advantage) @ weight,
+        "entropy": -(log_probs.exp() * log_probs) @ weight[legal.rows],
+        "approx_kl": (ratio - 1 - log_ratio).detach() @ weight,
+        "clip_fraction": (ratio != clipped).float() @ weight,
+    }
