@@ -34,7 +34,7 @@ class Descent:
     def step(self, loss: Tensor, rate: float) -> None:
         self._soap.zero_grad()
         loss.backward()
-        weights = [each for each in self._weights.values() if each.grad is not None]
+        weights = self._weights.values()
         total = loss.detach().reshape(1).clone()
         self._ranks.average([total, *(each.grad for each in weights if each.grad is not None)])
         total += nn.utils.clip_grad_norm_(weights, _LARGEST_GRADIENT, foreach=True)
