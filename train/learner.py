@@ -20,7 +20,7 @@ from .players import Players, heuristic_actions
 from .ppo import Picks, choose_picks, ppo_terms
 from .ranks import Ranks
 from .returns import critic_values, estimate_values, lambda_returns
-from .rollouts import Rests, Rollout, Turn, joined, play_deals, rows_of
+from .rollouts import Movers, Rests, Rollout, joined, play_deals, rows_of
 from .stopwatch import Stopwatch
 
 # Samples of one deal share its result, so the warm start plays more deals and keeps less of each.
@@ -46,9 +46,9 @@ class Learner:
         config, teacher = self.config, HeuristicAgent()
         lessons: list[tuple[Any, Any]] = []
 
-        def move(turn: Turn) -> Any:
+        def move(movers: Movers) -> Any:
             """With some noise, so that the pupil also sees what follows a slip."""
-            seen, masks = turn.step.observation, turn.step.action_mask
+            seen, masks = movers.step.observation, movers.step.action_mask
             kept = random.random(len(masks)) < _WARM_START_PICKS
             lessons.append((seen[kept], masks[kept]))
             return heuristic_actions(seen, masks, _WARM_START_NOISE, random)
@@ -82,9 +82,9 @@ class Learner:
         players = Players(self.model.policy, config.deals, config.mixed_share, random)
         kept: list[Picks] = []
 
-        def move(turn: Turn) -> Any:
-            actions, choices = players.move(turn.deals, turn.step)
-            kept.append(choose_picks(turn, choices, random))
+        def move(movers: Movers) -> Any:
+            actions, choices = players.move(movers.deals, movers.step)
+            kept.append(choose_picks(movers, choices, random))
             return actions
 
         rollout = play_deals(config, players.outsiders, move, random, watch, self.ranks.threads)

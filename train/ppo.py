@@ -9,7 +9,7 @@ from torch import Tensor
 from agents.network import Policy, log_softmax
 
 from .players import Choices
-from .rollouts import Turn
+from .rollouts import Movers
 
 _NEGLIGIBLE = 0.003  # an action this unlikely has almost no gradient, and is not scored again
 
@@ -25,9 +25,9 @@ class Picks(NamedTuple):
     rest: Any
 
 
-def choose_picks(turn: Turn, choices: Choices, random: np.random.Generator) -> Picks:
+def choose_picks(movers: Movers, choices: Choices, random: np.random.Generator) -> Picks:
     """Near-certain picks have little gradient, so few are kept, and their weight makes up."""
-    step, legal, probs = turn.step, choices.legal, np.exp(choices.log_probs)
+    step, legal, probs = movers.step, choices.legal, np.exp(choices.log_probs)
     plausible = probs > _NEGLIGIBLE
     plausible[choices.chosen] = True
     prob = probs[choices.chosen] / np.add.reduceat(probs * plausible, legal.starts[:-1])
@@ -44,7 +44,7 @@ def choose_picks(turn: Turn, choices: Choices, random: np.random.Generator) -> P
         np.log(prob[kept]),
         1 / chances[kept],
         step.seat[rows],
-        turn.rests[rows],
+        movers.rests[rows],
     )
 
 

@@ -19,7 +19,7 @@ from shengji_env.lineup import select
 from .config import Config
 from .stopwatch import Stopwatch
 
-Table = TypeVar("Table", bound=tuple[Any, ...])
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 
 class Rests(NamedTuple):
@@ -39,7 +39,7 @@ class Rollout(NamedTuple):
     rewards: Any  # [deals, 6]
 
 
-class Turn(NamedTuple):
+class Movers(NamedTuple):
     """One step of the deals that are not over."""
 
     deals: Any
@@ -47,18 +47,18 @@ class Turn(NamedTuple):
     rests: Any  # each deal's latest row of `Rests`
 
 
-def joined(parts: Sequence[Table]) -> Table:
+def joined(parts: Sequence[Columns]) -> Columns:
     return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def rows_of(table: Table, rows: Any) -> Table:
+def rows_of(table: Columns, rows: Any) -> Columns:
     return type(table)(*(column[rows] for column in table))
 
 
 def play_deals(
     config: Config,
     outsiders: Any,
-    move: Callable[[Turn], Any],
+    move: Callable[[Movers], Any],
     random: np.random.Generator,
     watch: Stopwatch,
     threads: int,
@@ -81,7 +81,7 @@ def play_deals(
                 latest[deal] = step_ends[-1] + np.arange(len(deal))
                 step_ends.append(step_ends[-1] + len(deal))
         with watch("acting"):
-            actions = move(Turn(deals, step, latest[deals]))
+            actions = move(Movers(deals, step, latest[deals]))
         with watch("engine"):
             step = batch.step(actions, rows=deals)
             if step.done.any():
