@@ -1,7 +1,7 @@
-"""Ways to value candidate actions on sampled deals. Each gives rewards[action, sample]."""
+"""Ways to value candidate actions on sampled deals."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,50 +13,71 @@ from .kernels.playouts import play_out
 from .lookahead import values_at_rest
 from .rewards import smoothed_rewards
 
-Judge = Callable[[Any, Any, int], Any]  # samples, actions, a seed
 _POINTS_WEIGHT = 0.7
 
 
-def by_heuristic(samples: Any, actions: Any, seed: int) -> Any:
-    """The compiled path."""
-    ends = np.empty(len(actions) * len(samples), STATE)
-    play_out(samples, actions, ends)
+class Trial(NamedTuple):
+    """One decision's actions, each to be tried on every sample."""
+
+    samples: Any
+    actions: Any
+    seed: int = 0
+
+    @property
+    def rollouts(self) -> int:
+        return len(self.actions) * len(self.samples)
+
+    def movers_rewards(self, rewards: Any) -> Any:
+        """[action, sample], from each rollout's six."""
+        return rewards[:, self.samples["seat"][0]].reshape(len(self.actions), -1)
+
+
+Judge = Callable[[Sequence[Trial]], list[Any]]  # the mover's rewards in each trial
+
+
+def _play_out_compiled(trial: Trial) -> Any:
+    ends = np.empty(trial.rollouts, STATE)
+    play_out(trial.samples, trial.actions, ends)
     result, sides = ends["result"], ends["table"]["dealer_side"] != 0
-    rewards = smoothed_rewards(result["rewards"], result["points"], sides, _POINTS_WEIGHT)
-    return rewards[:, samples["seat"][0]].reshape(len(actions), -1)
+    return smoothed_rewards(result["rewards"], result["points"], sides, _POINTS_WEIGHT)
 
 
-def _after_actions(samples: Any, actions: Any) -> tuple[BatchEnv, Step]:
-    batch = BatchEnv(len(actions) * len(samples), autoreset=False)
-    return batch, batch.start_from_states(samples, actions)
+def by_heuristic(trials: Sequence[Trial]) -> list[Any]:
+    return [trial.movers_rewards(_play_out_compiled(trial)) for trial in trials]
+
+
+def _after_actions(trials: Sequence[Trial]) -> tuple[BatchEnv, Step]:
+    batch = BatchEnv(sum(trial.rollouts for trial in trials), autoreset=False)
+    return batch, batch.start_from_states((trial.samples, trial.actions) for trial in trials)
 
 
 def by_playing_out(make_agent: Callable[[], Agent]) -> Judge:
     """Any agent plays all six seats to the end."""
     lineup = Lineup([make_agent])
 
-    def judge(samples: Any, actions: Any, seed: int) -> Any:
-        batch, step = _after_actions(samples, actions)
+    def play(trial: Trial) -> Any:
+        batch, step = _after_actions([trial])
         rows = np.arange(batch.num_envs)
         lineup.seat(np.zeros((len(rows), SEATS), int))
-        lineup.start_deals(rows, seed + rows % len(samples))
+        lineup.start_deals(rows, trial.seed + rows % len(trial.samples))
         last = select(step, rows)
         for turn in lineup.play(batch, step):
             store(last, turn.rows[turn.after.done], select(turn.after, turn.after.done))
-        rewards = smoothed_rewards(last.rewards, last.points, last.dealer_side, _POINTS_WEIGHT)
-        return rewards[:, samples["seat"][0]].reshape(len(actions), -1)
+        return smoothed_rewards(last.rewards, last.points, last.dealer_side, _POINTS_WEIGHT)
 
-    return judge
+    return lambda trials: [trial.movers_rewards(play(trial)) for trial in trials]
 
 
 def by_critic(agent: Any) -> Judge:
     """A model plays until a trick ends, and its critic values what is left.
 
     A network is too slow to play many deals out, and the critic's noise is far smaller.
+    All trials go in one batch, since each call of the network has a fixed cost.
     """
 
-    def judge(samples: Any, actions: Any, seed: int) -> Any:
-        values = values_at_rest(*_after_actions(samples, actions), agent)
-        return values[:, samples["seat"][0]].reshape(len(actions), -1)
+    def judge(trials: Sequence[Trial]) -> list[Any]:
+        values = values_at_rest(*_after_actions(trials), agent)
+        parts = np.split(values, np.cumsum([trial.rollouts for trial in trials[:-1]], dtype=int))
+        return [trial.movers_rewards(part) for trial, part in zip(trials, parts, strict=True)]
 
     return judge

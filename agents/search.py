@@ -8,7 +8,7 @@ import numpy as np
 
 from shengji_env import PASS, Agent, BatchAgent, Game, block
 from shengji_env.engine.chance import derive_seed
-from shengji_env.engine.constants import BID, BURY, SWAP
+from shengji_env.engine.constants import BURY, CALL, PLAY
 from shengji_env.engine.state import STATE
 from shengji_env.lineup import is_shared
 from shengji_env.notation import whole_number
@@ -16,14 +16,14 @@ from shengji_env.observation import as_records
 
 from . import judges
 from .kernels.sampling import sample_states
+from .race import Race
 from .rule_based import HeuristicAgent
 
 MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
 _CANDIDATES, _CANDIDATES_TO_LEAD = 6, 9
 _ROUNDS = 3
-_MARGIN = (
-    0.5  # standard errors by which a pick must gain; also those by which it may trail and stay
-)
+_MINOR_SHARE = 3  # follows and buries gain less, and get the budget over this
+_ROLLOUTS_AT_ONCE = 8192  # bounds the memory of decisions that are searched together
 
 
 class _Plan(NamedTuple):
@@ -32,14 +32,23 @@ class _Plan(NamedTuple):
     handicap: float  # in reward, for each unit by which the base policy scores a pick lower
     reach: float = math.inf  # picks scored lower than this are not tried
     least_gain: float = 0.0
-    minor_share: int = 3  # follows and buries gain less, and get the budget over this
+    patience: float = 0.5
+    phases: tuple[int, ...] = (BURY, CALL, PLAY)  # searching the others measured no gain
 
 
 def _plan_for(base: Any) -> _Plan:
     if type(base) is HeuristicAgent:
         return _Plan(judges.by_heuristic, 480, 0.004)
     if hasattr(getattr(base, "model", None), "critic"):
-        return _Plan(judges.by_critic(base), 192, 0.01, 5.0, least_gain=0.03, minor_share=1)
+        return _Plan(
+            judges.by_critic(base),
+            960,
+            0.01,
+            reach=3.5,
+            least_gain=0.015,
+            patience=1.0,
+            phases=(CALL, PLAY),
+        )
     return _Plan(
         judges.by_playing_out(lambda: base if is_shared(base) else copy.deepcopy(base)), 192, 0.0
     )
@@ -76,13 +85,23 @@ class SearchAgent(BatchAgent):
         # Load the kernels now, not in a timed move.
         last_trick = Game.from_position(["H3", "H4"] * 3).observe(0)
         samples = sample_deals(last_trick["observation"], 1, 0)
-        judges.by_heuristic(samples, last_trick["action_mask"].nonzero()[0].copy(), 0)
+        judges.by_heuristic([judges.Trial(samples, last_trick["action_mask"].nonzero()[0].copy())])
 
     def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
-        rows = zip(observations, masks, seeds, strict=True)
-        return np.array(
-            [self._choose(seen, mask, int(seed)) for seen, mask, seed in rows], np.int64
+        actions = np.full(len(masks), PASS, np.int64)
+        movers, together = (
+            np.flatnonzero(np.any(masks, 1)),
+            max(1, _ROLLOUTS_AT_ONCE // self.rollouts),
         )
+        for start in range(0, len(movers), together):
+            races = {
+                row: self._race(observations[row], masks[row], int(seeds[row]))
+                for row in movers[start : start + together]
+            }
+            for rounds_left in range(_ROUNDS, 0, -1):
+                self._run_round(races, observations, seeds, rounds_left)
+            actions[list(races)] = [race.best for race in races.values()]
+        return actions
 
     def _candidates(self, observation: Any, mask: Any, seed: int, most: int) -> tuple[Any, Any]:
         """The base policy's own pick first, and how far behind it the policy puts each."""
@@ -99,34 +118,29 @@ class SearchAgent(BatchAgent):
         behind = scores[actions[0]] - scores[actions]
         return actions[behind < self._plan.reach], behind[behind < self._plan.reach]
 
-    def _choose(self, observation: Any, mask: Any, seed: int) -> int:
-        if not mask.any():
-            return PASS
-        phase = block(observation, "phase").argmax()
+    def _race(self, observation: Any, mask: Any, seed: int) -> Race:
+        plan, phase = self._plan, block(observation, "phase").argmax()
         major = phase != BURY and not block(observation, "winner").any()
+        most = _CANDIDATES_TO_LEAD if major else _CANDIDATES
         actions, behind = self._candidates(
-            observation, mask, seed, _CANDIDATES_TO_LEAD if major else _CANDIDATES
+            observation, mask, seed, most if phase in plan.phases else 1
         )
-        if phase in (BID, SWAP):  # searching them measured no gain
-            return int(actions[0])
-        best, budget = actions[0], self.rollouts // (1 if major else self._plan.minor_share)
-        values, handicaps = np.empty((len(actions), 0)), self._plan.handicap * behind
-        handicaps[1:] += self._plan.least_gain
-        # Each round drops the picks that trail, and spends what is left on the others.
-        for rounds_left in range(_ROUNDS, 0, -1):
-            count = budget // rounds_left // len(actions)
-            if len(actions) == 1 or count < 2:
-                continue
-            samples = sample_deals(observation, count, derive_seed(seed, rounds_left))
-            if len(samples) < 2:
-                break
-            budget -= count * len(actions)
-            values = np.hstack([values, self._plan.judge(samples, actions, seed)])
-            gains = values - values[0]
-            means = gains.mean(1) - handicaps
-            margins = _MARGIN * gains.std(1, ddof=1) / math.sqrt(gains.shape[1])
-            leader = (means - margins).argmax()
-            best, keep = actions[leader], means + margins > means[leader] - margins[leader]
-            keep[[0, leader]] = True
-            actions, values, handicaps = actions[keep], values[keep], handicaps[keep]
-        return int(best)
+        handicaps = plan.handicap * behind
+        handicaps[1:] += plan.least_gain
+        return Race(
+            actions, handicaps, self.rollouts // (1 if major else _MINOR_SHARE), plan.patience
+        )
+
+    def _run_round(
+        self, races: dict[int, Race], observations: Any, seeds: Any, rounds_left: int
+    ) -> None:
+        trials = {}
+        for row, race in races.items():
+            if (count := race.samples_wanted(rounds_left)) >= 2:
+                seed = int(seeds[row])
+                samples = sample_deals(observations[row], count, derive_seed(seed, rounds_left))
+                if len(samples) >= 2:  # a standard error needs two
+                    trials[row] = judges.Trial(samples, race.actions, seed)
+        if trials:
+            for row, values in zip(trials, self._plan.judge(list(trials.values())), strict=True):
+                races[row].record(values)

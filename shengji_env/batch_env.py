@@ -1,6 +1,6 @@
 """Thousands of deals a call: the tuned path."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -135,12 +135,15 @@ class BatchEnv:
                 self._logs[row] = game._log()[0]
         return self._advance(rows, np.full(len(rows), NOTHING, np.int64), out)
 
-    def start_from_states(self, states: Any, actions: Any) -> Step:
-        """For search: try each legal action on each of the engine's own states, action by action."""
-        memory = self._states.view(np.uint8).reshape(len(actions), len(states), -1)
-        memory[:] = states.view(np.uint8).reshape(len(states), -1)
+    def start_from_states(self, trials: Iterable[tuple[Any, Any]]) -> Step:
+        """For search: in each (engine states, legal actions), try every action on every state."""
+        memory, picks = self._states.view(np.uint8).reshape(self.num_envs, -1), []
+        for states, actions in trials:
+            picks.append(np.repeat(actions, len(states)))
+            part, memory = np.split(memory, [len(picks[-1])])
+            part.reshape(len(actions), -1)[:] = states.view(np.uint8)
         self._lanes["over"], self._resets = False, self._resets + 1
-        return self._advance(self._all_rows, np.repeat(actions, len(states)), self.new_buffers())
+        return self._advance(self._all_rows, np.concatenate(picks), self.new_buffers())
 
     def fast_forward(self, mover: Callable[[Any, Any, Any], None], rows: Any, seats: Any) -> Step:
         """For the single seat: a compiled player moves until `seats` have a choice. It logs no history."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.judges import by_critic
+from agents.judges import Trial, by_critic
 from agents.lookahead import values_at_rest
 from agents.neural import NeuralAgent
 from agents.search import sample_deals
@@ -67,14 +67,15 @@ def move_cost(
     guesses = sample_deals(game.observe(game.seat)["observation"], _SAMPLES, seed=0)
     if not len(guesses):
         return 0.0
-    values = []
+    trials = []
     for actions in (better, made):
         samples = guesses.copy()
         for index in range(len(samples)):
             for action in actions[:-1]:
                 single.step(samples[index : index + 1], action)
-        values.append(by_critic(agent)(samples, np.array(actions[-1:]), 0).mean())
-    return float(values[0] - values[1])
+        trials.append(Trial(samples, np.array(actions[-1:])))
+    after_better, after_made = by_critic(agent)(trials)
+    return float(after_better.mean() - after_made.mean())
 
 
 def expected_rewards(agent: NeuralAgent, game: Game) -> Any:

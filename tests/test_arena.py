@@ -97,6 +97,7 @@ def test_the_interval_covers_the_true_mean_95_times_in_100(uneven):
     [
         ("random", "baseline", 260),
         ("search@36", "bots:GlobalRandom", 2),
+        ("search@12", "baseline", 7),
         ("random", "bots:Remembers", 2),
     ],
 )

@@ -38,8 +38,10 @@ REPORT_VERSION = 1
 
 def chunk_size(lineup: Lineup, matches: bool = False) -> int:
     """Set by the players and never by the cores, since a network's sums can vary with its batch."""
-    if any(not is_shared(agent) or isinstance(agent, SearchAgent) for agent in lineup.agents):
+    if not all(map(is_shared, lineup.agents)):
         return 1
+    if any(isinstance(agent, SearchAgent) for agent in lineup.agents):
+        return 1 if matches else 6  # slow, so chunks are small enough to share out
     return 16 if matches else 128
 
 

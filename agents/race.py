@@ -1,0 +1,39 @@
+"""One decision's candidates, racing on the same sampled deals."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+_MARGIN = 0.5  # standard errors by which a pick must gain
+
+
+class Race:
+    """The first action is the base policy's. It stays in, and wins unless another clearly gains.
+
+    `handicaps` are in reward. A pick stays in while it trails by under `patience` standard errors.
+    """
+
+    def __init__(self, actions: Any, handicaps: Any, budget: int, patience: float) -> None:
+        self.actions, self.best = actions, int(actions[0])
+        self._handicaps, self._budget, self._patience = handicaps, budget, patience
+        self._values = np.empty((len(actions), 0))
+
+    def samples_wanted(self, rounds_left: int) -> int:
+        """What is left of the budget goes to the picks that are left."""
+        return self._budget // rounds_left // len(self.actions) if len(self.actions) > 1 else 0
+
+    def record(self, values: Any) -> None:
+        """Take one round's rewards[action, sample], and drop the picks that trail."""
+        self._budget -= values.size
+        values = np.hstack([self._values, values])
+        gains = values - values[0]
+        means = gains.mean(1) - self._handicaps
+        errors = gains.std(1, ddof=1) / math.sqrt(gains.shape[1])
+        assured = means - _MARGIN * errors
+        leader = assured.argmax()
+        keep = means + self._patience * errors > assured[leader]
+        keep[[0, leader]] = True
+        self.best = int(self.actions[leader])
+        self.actions, self._handicaps = self.actions[keep], self._handicaps[keep]
+        self._values = values[keep]
