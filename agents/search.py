@@ -42,8 +42,8 @@ def _plan_for(base: Any) -> _Plan:
     if hasattr(getattr(base, "model", None), "critic"):
         return _Plan(
             judges.by_critic(base),
-            960,
-            0.01,
+            rollouts=960,
+            handicap=0.01,
             reach=3.5,
             least_gain=0.015,
             patience=1.0,
@@ -89,10 +89,8 @@ class SearchAgent(BatchAgent):
 
     def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
         actions = np.full(len(masks), PASS, np.int64)
-        movers, together = (
-            np.flatnonzero(np.any(masks, 1)),
-            max(1, _ROLLOUTS_AT_ONCE // self.rollouts),
-        )
+        movers = np.flatnonzero(np.any(masks, 1))
+        together = max(1, _ROLLOUTS_AT_ONCE // self.rollouts)
         for start in range(0, len(movers), together):
             races = {
                 row: self._race(observations[row], masks[row], int(seeds[row]))
