@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from .agent import Agent
 from .batch_env import BatchEnv, Step
 from .engine.constants import ACTIONS, SEATS
 from .game import Game
+
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 CALLER = -1  # in a seating: the caller chooses this seat's actions
 
@@ -40,8 +42,10 @@ def is_shared(agent: Agent) -> bool:
     return hasattr(agent, "act_batch") and not hasattr(agent, "start_deal")
 
 
-def select(step: Step, chosen: Any) -> Step:
-    return Step(*[None if column is None else column[chosen] for column in step])
+def select(table: Columns, chosen: Any) -> Columns:
+    """Some rows of a `Step`, or of any named tuple of arrays."""
+    columns: list[Any] = [None if column is None else column[chosen] for column in table]
+    return type(table)(*columns)
 
 
 def store(target: Step, rows: Any, step: Step) -> None:

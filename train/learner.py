@@ -13,6 +13,7 @@ from agents.model import Model
 from agents.network import log_softmax
 from agents.rule_based import HeuristicAgent
 from shengji_env import SEATS, block
+from shengji_env.lineup import select
 
 from .config import Config
 from .descent import Descent
@@ -20,7 +21,7 @@ from .players import Players, heuristic_actions
 from .ppo import Picks, choose_picks, ppo_terms
 from .ranks import Ranks
 from .returns import critic_values, estimate_values, lambda_returns
-from .rollouts import Movers, Rests, Rollout, joined, play_deals, rows_of
+from .rollouts import Movers, Rests, Rollout, joined, play_deals
 from .stopwatch import Stopwatch
 
 # Samples of one deal share its result, so the warm start plays more deals and keeps less of each.
@@ -96,7 +97,7 @@ class Learner:
             self._fit_critic(rests, returns, 1.0, _CRITIC_RATE * rate, random)
         with watch("learning"):
             for rows in self._minibatches(config.minibatch, random.permutation(len(advantages))):
-                some = rows_of(picks, rows)
+                some = select(picks, rows)
                 terms = ppo_terms(self.model.policy, some, advantages[rows], config.clip)
                 loss = terms["policy"] - bonus * terms["entropy"]
                 self.descents["policy"].step(loss / config.minibatch, rate)
@@ -126,7 +127,7 @@ class Learner:
         chances = share * np.where(rests.in_play, 1, _RESTS_BEFORE_PLAY)
         order = random.permutation(np.flatnonzero(random.random(len(chances)) < chances))
         for rows in self._minibatches(_CRITIC_MINIBATCH * self.config.minibatch, order):
-            values = critic_values(self.model.critic, rows_of(rests, rows))
+            values = critic_values(self.model.critic, select(rests, rows))
             loss = (values - torch.from_numpy(returns[rows]).to(values)).square().sum() / SEATS
             self.descents["critic"].step(loss / max(1, len(rows)), rate)
             self._log(len(rows), value=loss)

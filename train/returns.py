@@ -10,8 +10,9 @@ from torch import Tensor
 from agents.critic import Critic
 from agents.lookahead import places_from
 from shengji_env.features import CriticFeatures
+from shengji_env.lineup import select
 
-from .rollouts import Rests, Rollout, rows_of
+from .rollouts import Rests, Rollout
 
 _CRITIC_ROWS = 1024  # few enough to stay in the processor's cache
 
@@ -23,7 +24,7 @@ def critic_values(critic: Critic, rests: Rests) -> Tensor:
 def estimate_values(critic: Critic, rests: Rests) -> Any:
     parts = (slice(at, at + _CRITIC_ROWS) for at in range(0, len(rests.seat), _CRITIC_ROWS))
     with torch.inference_mode():
-        values = [critic_values(critic, rows_of(rests, part)) for part in parts]
+        values = [critic_values(critic, select(rests, part)) for part in parts]
     return torch.cat(values).cpu().numpy()
 
 

@@ -5,7 +5,7 @@ updates but the weights, and a resumed run is the run that would have been.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,12 +14,10 @@ from agents.rewards import smoothed_rewards
 from shengji_env import SEATS, BatchEnv, Step, block
 from shengji_env.engine.constants import PLAY
 from shengji_env.features import critic_features
-from shengji_env.lineup import select
+from shengji_env.lineup import Columns, select
 
 from .config import Config
 from .stopwatch import Stopwatch
-
-Columns = TypeVar("Columns", bound=tuple[Any, ...])
 
 
 class Rests(NamedTuple):
@@ -49,10 +47,6 @@ class Movers(NamedTuple):
 
 def joined(parts: Sequence[Columns]) -> Columns:
     return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def rows_of(table: Columns, rows: Any) -> Columns:
-    return type(table)(*(column[rows] for column in table))
 
 
 def play_deals(
