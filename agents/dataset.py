@@ -18,11 +18,11 @@ from tqdm import tqdm
 
 import shengji_env
 from shengji_env import SEATS, AgentError, BatchEnv, Rules, block, cli
+from shengji_env.arrays import store
 from shengji_env.engine.batch import draw_seeds
 from shengji_env.engine.chance import derive_seed
 from shengji_env.files import write_atomically
-from shengji_env.lineup import store
-from shengji_env.notation import seed_number
+from shengji_env.game.notation import seed_number
 
 from .arena import Contest
 from .registry import model_hash

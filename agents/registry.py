@@ -9,8 +9,8 @@ from shengji_env import Agent, RandomAgent
 from shengji_env.files import PathLike
 
 from . import plugins
-from .rule_based import BaselineAgent, HeuristicAgent
-from .search import SearchAgent
+from .rule_based.players import BaselineAgent, HeuristicAgent
+from .search.player import SearchAgent
 
 PRETRAINED = Path(__file__).with_name("pretrained.safetensors")
 _RULE_BASED = {"random": RandomAgent, "baseline": BaselineAgent, "heuristic": HeuristicAgent}
@@ -63,8 +63,8 @@ def load(name: PathLike, seed: int | None = 0) -> Any:
         return _RULE_BASED[name](seed)
     if file := model_file(name):
         # Imported late, so that the rule-based players start without PyTorch.
-        from .model import Model
-        from .neural import NeuralAgent
+        from .neural.model import Model
+        from .neural.player import NeuralAgent
 
         return NeuralAgent(Model.load(*file), seed)
     agent = plugins.build(name, seed=seed)

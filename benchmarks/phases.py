@@ -8,7 +8,7 @@ from typing import Any
 import agents
 from agents.arena import compare, interval_text
 from shengji_env import BatchAgent, block, cli
-from shengji_env.notation import PHASE_NAMES
+from shengji_env.game.notation import PHASE_NAMES
 
 
 class HandsOver(BatchAgent):

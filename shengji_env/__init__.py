@@ -3,21 +3,21 @@
 import gymnasium
 import pettingzoo
 
-from .aec import env, raw_env
-from .agent import Agent, BatchAgent, RandomAgent
-from .batch_env import BatchEnv, Step
 from .engine.constants import ACTIONS, PASS, SEATS
 from .engine.history import EVENT_KINDS
 from .engine.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, STATE_SIZE
-from .game import Game
-from .illegal import REASONS, IllegalMove
-from .lineup import CALLER, AgentError, Lineup
-from .match import Match
-from .notation import CARD_NAMES, action_text, make_action, split_action
+from .envs.aec import env, raw_env
+from .envs.agent import Agent, BatchAgent, RandomAgent
+from .envs.batch_env import BatchEnv, Step
+from .envs.lineup import CALLER, AgentError, Lineup
+from .game.game import Game
+from .game.illegal import REASONS, IllegalMove
+from .game.match import Match
+from .game.notation import CARD_NAMES, action_text, make_action, split_action
+from .game.records import Record, RecordError
+from .game.rules import Rules
+from .game.view import View
 from .observation import block, slot_actions
-from .records import Record, RecordError
-from .rules import Rules
-from .view import View
 
 __version__ = "0.1.0"
 
@@ -63,6 +63,6 @@ __all__ = [
 pettingzoo.register("aec", ENVIRONMENT_ID, entry_point="shengji_env:env")
 gymnasium.register(
     SINGLE_SEAT_ID,
-    entry_point="shengji_env.single_seat:SingleSeatEnv",
-    vector_entry_point="shengji_env.single_seat:SingleSeatVectorEnv",
+    entry_point="shengji_env.envs.single_seat:SingleSeatEnv",
+    vector_entry_point="shengji_env.envs.single_seat:SingleSeatVectorEnv",
 )

@@ -10,6 +10,8 @@ import threading
 from collections.abc import Callable
 from typing import NoReturn
 
+import loky
+
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, module: str, description: str | None) -> None:
@@ -46,7 +48,8 @@ def at_least(lowest: int) -> Callable[[str], int]:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within this process's affinity, its container's quota, and what Windows can wait on."""
+    return int(loky.cpu_count())
 
 
 def become_worker() -> None:

@@ -60,7 +60,7 @@ def main() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     import uvicorn
 
-    from agents.neural import RulesWarning
+    from agents.neural.player import RulesWarning
 
     from .players import Players
     from .server import create_app

@@ -3,7 +3,7 @@
 from typing import Any
 
 import agents
-from agents.neural import NeuralAgent
+from agents.neural.player import NeuralAgent
 from shengji_env import Game, Rules
 from shengji_env.engine.chance import derive_seed
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from agents.neural import NeuralAgent
+from agents.neural.player import NeuralAgent
+from agents.search import advice
 from shengji_env import Game
 
-from . import advice
 from .scene import announcements, scene
 
 _MARKED = 3

@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from shengji_env import SEATS, Game, View
-from shengji_env.game import Trick
+from shengji_env.game.game import Trick
 
 from . import choices
 

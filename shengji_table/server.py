@@ -18,7 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from shengji_env import IllegalMove
 from shengji_env.files import first_problem
-from shengji_env.records import LARGEST_RECORD
+from shengji_env.game.records import LARGEST_RECORD
 
 from . import table as bodies
 from .sitting import Refused

@@ -6,7 +6,7 @@ from typing import Any
 import pydantic
 
 from shengji_env import SEATS, Game, Match, Record
-from shengji_env.notation import seed_number
+from shengji_env.game.notation import seed_number
 
 from .players import Players
 from .scene import BIDDING, announcements, options, scene

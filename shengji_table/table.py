@@ -8,10 +8,10 @@ from typing import Any
 
 import pydantic
 
+from agents.search import advice
 from shengji_env import SEATS, Game, Match, Record, Rules
-from shengji_env.rules import CHOICES, DEFAULT_RULES
+from shengji_env.game.rules import CHOICES, DEFAULT_RULES
 
-from . import advice
 from .players import Players
 from .review import review
 from .scene import BIDDING

@@ -52,10 +52,10 @@ def following(lead, hand, **options):
         position([lead], size=size, **options),
     )
     game.play(lead)
-    state, table = game._position.state, game._position.table
+    state, table = game._raw.state, game._raw.table
     assert table["lead_size"] == len(lead)
-    state["seats"]["hand"][1] = real._position.state["seats"]["hand"][1]
-    single.drop_picks(game._position.states)
+    state["seats"]["hand"][1] = real._raw.state["seats"]["hand"][1]
+    single.drop_picks(game._raw.states)
     return game
 
 

@@ -9,9 +9,9 @@ from plain_rules import Order
 
 import agents
 from agents.arena import compare
-from agents.search import sample_deals
+from agents.search.player import sample_deals
 from shengji_env import BatchEnv, Game, Rules
-from shengji_env.position import Position
+from shengji_env.game.raw_deal import RawDeal
 
 
 def next_move(name, game):
@@ -113,7 +113,7 @@ def check_samples(game, seed):
     samples = sample_deals(seen["observation"], 4, seed)
     assert len(samples) == 4
     for sample in samples:
-        guess = Position(sample.tobytes())
+        guess = RawDeal(sample.tobytes())
         assert (guess.observe(view.seat)["observation"] == seen["observation"]).all()
         hands = [guess.names(own["hand"] + own["picks"]) for own in guess.state["seats"]]
         bottom = guess.names(guess.state["bottom"])

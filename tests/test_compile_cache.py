@@ -10,7 +10,7 @@ from helpers import ROOT, run_python
 
 # A kernel among the agents' that reaches an engine file through another folder's kernel.
 PROBE = """
-from shengji_env.engine.compiling import entry
+from shengji_env.jit.compiling import entry
 from shengji_env.features.probe import levels
 
 @entry
@@ -18,14 +18,14 @@ def probe(points: int) -> int:
     return levels(points)
 """
 MIDDLE = """
-from ..engine.compiling import kernel
+from ..jit.compiling import kernel
 from ..engine.scoring import outcome
 
 @kernel
 def levels(points: int) -> int:
     return outcome(points)[1] + 0
 """
-ASK = ["-c", "from agents.kernels.probe import probe; print(probe(0))"]
+ASK = ["-c", "from agents.rule_based.kernels.probe import probe; print(probe(0))"]
 
 
 def test_an_edit_changes_the_next_run_and_cold_starts_may_race(tmp_path):
@@ -33,7 +33,7 @@ def test_an_edit_changes_the_next_run_and_cold_starts_may_race(tmp_path):
         shutil.copytree(
             ROOT / package, tmp_path / package, ignore=shutil.ignore_patterns("__pycache__")
         )
-    (tmp_path / "agents/kernels/probe.py").write_text(PROBE)
+    (tmp_path / "agents/rule_based/kernels/probe.py").write_text(PROBE)
     (tmp_path / "shengji_env/features/probe.py").write_text(MIDDLE)
     env = {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
     options = {

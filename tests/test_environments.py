@@ -123,6 +123,6 @@ def test_in_the_vector_environment_only_the_cheat_forfeits():
 
 
 def test_the_game_imports_neither_torch_nor_the_players():
-    code = "import sys, shengji_env.features, shengji_env.single_seat; "
+    code = "import sys, shengji_env.features, shengji_env.envs.single_seat; "
     code += "print({'torch', 'agents', 'train'} & {*sys.modules})"
     assert run_python("-c", code).stdout.strip() == "set()"

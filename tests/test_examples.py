@@ -8,7 +8,7 @@ import re
 import pytest
 from helpers import ROOT, run_python
 
-import shengji_env.game
+import shengji_env.game.game
 from shengji_env.observation import layout_table
 from train.config import Config
 
@@ -82,7 +82,7 @@ def test_the_manuals_code_runs(page, tmp_path, monkeypatch):
 
 
 def test_docstring_examples():
-    assert doctest.testmod(shengji_env.game) == (0, 3)
+    assert doctest.testmod(shengji_env.game.game) == (0, 3)
 
 
 def test_the_manual_is_in_step_with_the_code():

@@ -16,7 +16,7 @@ from shengji_env.features import (
     action_features,
     critic_features,
 )
-from shengji_env.notation import CARD_NAMES
+from shengji_env.game.notation import CARD_NAMES
 
 
 def pick(card, copies=1):

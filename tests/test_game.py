@@ -8,7 +8,7 @@ import pytest
 from helpers import DECK, STORED, finished, random_play, stacked_deck
 
 from shengji_env import PASS, Game, IllegalMove, Match, Rules, make_action
-from shengji_env.notation import CARD_NAMES, parse_cards
+from shengji_env.game.notation import CARD_NAMES, parse_cards
 
 
 def play_out(match, seed):

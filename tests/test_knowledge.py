@@ -19,7 +19,7 @@ def same(one, other):
 def with_hidden_cards_shuffled(game, seat, rng):
     """Deal out again everything that the seat cannot see, and wipe the others' private notes."""
     changed = game.copy()
-    state = changed._position.state
+    state = changed._raw.state
     others = [other for other in range(6) if other != seat]
     rows = [state["seats"][field][other] for other in others for field in ("hand", "picks")]
     rows += [state["bottom"]] if game.view(seat).bottom is None else []
@@ -103,7 +103,7 @@ def test_the_view_is_rebuilt_from_the_tensor(seed):
             seen = game.observe(seat, history=True)
             assert space.contains(seen)
             assert View.from_observation(seen) == game.view(seat)
-            states = game._position.states
+            states = game._raw.states
             tables, owns = states["table"].copy(), states["seats"][:, 0].copy()
             single.read_view(as_records(seen["observation"][None]), tables, owns)
             assert tables[0] == states["table"][0]

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from agents.critic import Critic
-from agents.lookahead import at_rest, values_at_rest
-from agents.model import Model
-from agents.network import FeaturePolicy, UserPolicy
-from agents.neural import NeuralAgent
+from agents.neural.critic import Critic
+from agents.neural.model import Model
+from agents.neural.network import FeaturePolicy, UserPolicy
+from agents.neural.player import NeuralAgent
+from agents.search.lookahead import at_rest, values_at_rest
 from shengji_env import BatchEnv, Game, Rules
 from train.config import make_config
 from train.players import Players

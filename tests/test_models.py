@@ -9,11 +9,11 @@ import torch
 from helpers import ROOT, STORED
 
 import agents
-from agents import tensor_file
-from agents.critic import Critic
-from agents.model import Model
-from agents.network import FeaturePolicy, UserPolicy
-from agents.neural import RulesWarning
+from agents.neural import tensor_file
+from agents.neural.critic import Critic
+from agents.neural.model import Model
+from agents.neural.network import FeaturePolicy, UserPolicy
+from agents.neural.player import RulesWarning
 from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES, critic_features

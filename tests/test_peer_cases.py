@@ -18,8 +18,8 @@ CASES = json.loads(PATH.read_text(encoding="utf-8"))["cases"] if PATH.exists() e
 def combo(case, **order):
     game = position([case["cards"]], **order)
     game.play(case["cards"])
-    lead, view = game._position.table["lead"], game.view(0)
-    tops = [game._position.names([slot == top for slot in range(54)])[0] for top in lead["top"]]
+    lead, view = game._raw.table["lead"], game.view(0)
+    tops = [game._raw.names([slot == top for slot in range(54)])[0] for top in lead["top"]]
     found = [(lead["width"][i], lead["length"][i], tops[i]) for i in range(lead["count"])]
     parts = case["expect"]["parts"]
     assert found == [(p.count(p[0]), len(set(p)), max(p, key=view.strength_of)) for p in parts]
@@ -51,7 +51,7 @@ def winner(case, **order):
     # As in `following`, the others get their cards once the lead has stood.
     game, real = position([plays[0]], **order), position(plays, **order)
     game.play(plays[0])
-    game._position.state["seats"]["hand"][1:] = real._position.state["seats"]["hand"][1:]
+    game._raw.state["seats"]["hand"][1:] = real._raw.state["seats"]["hand"][1:]
     while game.phase != "over":
         game.play(game.hand(game.seat))
     trick = game.tricks[0]

@@ -4,7 +4,7 @@ import pytest
 from helpers import STORED, dense_game, finished, random_play
 
 from shengji_env import Game, Match, Record, RecordError, Rules
-from shengji_env.records import LARGEST_RECORD
+from shengji_env.game.records import LARGEST_RECORD
 
 
 def reopened(game):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import agents
-from agents import judges
-from agents.race import Race
-from agents.search import sample_deals
+from agents.search import judges
+from agents.search.player import sample_deals
+from agents.search.race import Race
 from shengji_env import PASS, Game
 
 
@@ -34,7 +34,7 @@ def test_the_critic_judges_trials_together_as_it_does_apart():
 
 
 def test_search_picks_the_same_in_a_batch_as_alone(monkeypatch):
-    monkeypatch.setattr("agents.search._ROLLOUTS_AT_ONCE", 400)
+    monkeypatch.setattr("agents.search.player._ROLLOUTS_AT_ONCE", 400)
     bot, seen = agents.load("search@120"), decisions(8)
     rows = [np.stack([each[key] for each in seen]) for key in ("observation", "action_mask")]
     rows[1][2] = 0

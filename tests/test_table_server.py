@@ -8,8 +8,9 @@ from helpers import ROOT, STORED, assert_one_line_error, dense_game, random_play
 from plain_rules import move
 from starlette.testclient import TestClient
 
+from agents.search import advice
 from shengji_env import REASONS, Game, Match, Record
-from shengji_table import advice, table
+from shengji_table import table
 from shengji_table.choices import playable_and_forced
 from shengji_table.players import Players
 from shengji_table.server import LARGEST_BODY, create_app
@@ -63,11 +64,11 @@ def test_the_traffic_holds_only_what_the_seat_knows(visit):
         assert state["scene"]["turn"] in (2, None) or game.phase not in ("bid", "swap")
         hint = visit.post("hint").json() if state["options"] else None
         for other in {0, 1, 3, 4, 5}:
-            hand = game._position.state["seats"]["hand"][other]
+            hand = game._raw.state["seats"]["hand"][other]
             hand[:] = hand[::-1].copy()
         if game.view(2).bottom is None:
-            game._position.state["bottom"] = game._position.state["bottom"][::-1].copy()
-        game._position.state["deck"] = 0
+            game._raw.state["bottom"] = game._raw.state["bottom"][::-1].copy()
+        game._raw.state["deck"] = 0
         blind = json.loads(json.dumps(sitting.state() | {"events": state["events"]}))
         assert state.keys() - blind.keys() == {"revision", "opponents", "rule_choices", "set_aside"}
         assert blind == {key: state[key] for key in blind}

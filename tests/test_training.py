@@ -13,7 +13,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import agents
 from agents.arena import compare
-from agents.model import Model
+from agents.neural.model import Model
 from train.checkpoint import Checkpoint
 from train.launch import launch
 

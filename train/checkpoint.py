@@ -3,8 +3,8 @@
 import dataclasses
 from pathlib import Path
 
-from agents import tensor_file
-from agents.model import Model
+from agents.neural import tensor_file
+from agents.neural.model import Model
 
 from .config import Config, make_config
 from .learner import Learner

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from agents.lookahead import places_from
-from agents.model import Model
-from agents.network import log_softmax
-from agents.rule_based import HeuristicAgent
+from agents.neural.model import Model
+from agents.neural.network import log_softmax
+from agents.rule_based.players import HeuristicAgent
+from agents.search.lookahead import places_from
 from shengji_env import SEATS, block
-from shengji_env.lineup import select
+from shengji_env.arrays import select
 
 from .config import Config
 from .descent import Descent

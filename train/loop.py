@@ -13,11 +13,11 @@ import numpy as np
 import torch
 
 from agents import plugins
-from agents.critic import Critic
-from agents.model import Model
-from agents.network import FeaturePolicy, UserPolicy
+from agents.neural.critic import Critic
+from agents.neural.model import Model
+from agents.neural.network import FeaturePolicy, UserPolicy
 from agents.registry import model_file
-from agents.rule_based import HeuristicAgent
+from agents.rule_based.players import HeuristicAgent
 from shengji_env import BatchEnv, RandomAgent
 from shengji_env.features import critic_features
 from shengji_env.files import write_atomically

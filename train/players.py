@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from agents.network import Policy, log_softmax
-from agents.rule_based import HeuristicAgent
+from agents.neural.network import Policy, log_softmax
+from agents.rule_based.players import HeuristicAgent
 from shengji_env import SEATS, Step
 from shengji_env.features import Legal, legal_actions
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.network import Policy, log_softmax
+from agents.neural.network import Policy, log_softmax
 
 from .players import Choices
 from .rollouts import Movers

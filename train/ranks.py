@@ -10,7 +10,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from agents.network import ON_ARM
+from agents.neural.network import ON_ARM
 
 _PATIENCE = datetime.timedelta(minutes=30)  # the others wait while rank 0 evaluates
 

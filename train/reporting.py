@@ -13,8 +13,8 @@ from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from agents.arena import compare, interval_text
-from agents.model import Model
-from agents.neural import NeuralAgent
+from agents.neural.model import Model
+from agents.neural.player import NeuralAgent
 
 from . import run_folder
 from .checkpoint import Progress, save_checkpoint

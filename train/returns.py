@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.critic import Critic
-from agents.lookahead import places_from
+from agents.neural.critic import Critic
+from agents.search.lookahead import places_from
+from shengji_env.arrays import select
 from shengji_env.features import CriticFeatures
-from shengji_env.lineup import select
 
 from .rollouts import Rests, Rollout
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.lookahead import at_rest, places_from
 from agents.rewards import smoothed_rewards
+from agents.search.lookahead import at_rest, places_from
 from shengji_env import SEATS, BatchEnv, Step, block
+from shengji_env.arrays import Columns, select
 from shengji_env.engine.constants import PLAY
 from shengji_env.features import critic_features
-from shengji_env.lineup import Columns, select
 
 from .config import Config
 from .stopwatch import Stopwatch

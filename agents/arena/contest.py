@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shengji_env import SEATS, Agent, AgentError, BatchEnv, Game, Lineup, Match, Rules, Step, block
+from shengji_env.arrays import select, store
 from shengji_env.engine.batch import DRAWN_SEED_BIT
-from shengji_env.lineup import select, store
-from shengji_env.notation import whole_number
+from shengji_env.game.notation import whole_number
 
 from ..registry import load
 

@@ -14,12 +14,12 @@ import numpy as np
 import shengji_env
 from shengji_env import SEATS, Lineup, Rules
 from shengji_env.cli import become_worker
-from shengji_env.lineup import is_shared
-from shengji_env.notation import whole_number
-from shengji_env.rules import DEFAULT_RULES
+from shengji_env.envs.lineup import is_shared
+from shengji_env.game.notation import whole_number
+from shengji_env.game.rules import DEFAULT_RULES
 
 from ..registry import model_hash
-from ..search import SearchAgent
+from ..search.player import SearchAgent
 from .contest import (
     MOST_DEALS,
     REWARD_UNIT,

@@ -4,15 +4,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from .bits import slots_with
-from .cards import pick_for, seat_after
-from .chance import derive_seed
-from .compiling import array_of, entry, inlined, kernel
-from .constants import CARDS, DECKS, NOTHING, OVER, PASS, SEATS
-from .dealing import start_seeded_deal
-from .history import Histories, Logs, apply_logged, start_log, write_history
-from .layout import Observations
-from .memory import (
+from ..jit.compiling import array_of, entry, inlined, kernel
+from ..jit.memory import (
     ByteRows,
     FlagRows,
     Flags,
@@ -24,6 +17,12 @@ from .memory import (
     fetch_add,
     prefetch,
 )
+from .cards import pick_for, seat_after, slots_with
+from .chance import derive_seed
+from .constants import CARDS, DECKS, NOTHING, OVER, PASS, SEATS
+from .dealing import start_seeded_deal
+from .history import Histories, Logs, apply_logged, start_log, write_history
+from .layout import Observations
 from .moves import apply_pick, legal_picks
 from .observing import write_mask, write_observation
 from .state import RULES, State, States, new_picks

@@ -1,8 +1,9 @@
 """Bids: during the deal, in rounds, and as swaps; and the trump from the bottom."""
 
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import Bytes, Ints, copy_into
 from .bottom import take_bottom
 from .cards import CARD_AT, SLOT_OF, card_at, pick_of, seat_after, slot_of, split_pick
-from .compiling import inlined, kernel
 from .constants import (
     AFTER_PACKET,
     BOTTOM_SIZE,
@@ -24,7 +25,6 @@ from .constants import (
     SWAP,
     TO_MOVE,
 )
-from .memory import Bytes, Ints, copy_into
 from .state import Own, State, Table, new_row
 from .turns import give_turn
 

@@ -1,9 +1,9 @@
 """Taking the bottom, and burying."""
 
+from ..jit.compiling import kernel
+from ..jit.memory import Ints, clear, copy_into
 from .cards import offer_cards
-from .compiling import kernel
 from .constants import BOTTOM_SIZE, BURY, CARDS, SEATS, TO_MOVE
-from .memory import Ints, clear, copy_into
 from .state import Own, State
 from .turns import give_turn
 

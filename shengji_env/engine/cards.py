@@ -11,8 +11,9 @@ card replaced by the slot: 4 × slot + copies − 1.
 
 import numpy as np
 
-from .bits import lowest_bit, slots_with
-from .compiling import inlined
+from ..jit.bits import lowest_bit, threshold_finder
+from ..jit.compiling import inlined
+from ..jit.memory import Bytes, Ints
 from .constants import (
     BIG_JOKER,
     CARDS,
@@ -27,7 +28,6 @@ from .constants import (
     SEATS,
     TRUMPS,
 )
-from .memory import Bytes, Ints
 from .state import Table
 
 
@@ -58,6 +58,9 @@ SUIT_AT = np.array(
     "i1",
 )
 LEVEL_STRENGTH = PLAIN_RANKS
+
+# The slots of a row that have at least so many copies, as bits.
+slots_with = threshold_finder(CARDS)
 
 
 @inlined

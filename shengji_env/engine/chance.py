@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .compiling import entry, inlined, kernel
+from ..jit.compiling import entry, inlined, kernel
+from ..jit.memory import Bytes, GivenByteRows, GivenInts, Ints, stack_allocator
 from .constants import PASS
-from .memory import Bytes, GivenByteRows, GivenInts, Ints, stack_allocator
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)

@@ -1,9 +1,10 @@
 """Starting a deal."""
 
+from ..jit.compiling import entry, kernel
+from ..jit.memory import Bytes, clear, copy_into, stack_allocator
 from .bidding import deal_on
 from .cards import seat_after
 from .chance import derive_seed, new_stream, random_below, shuffle
-from .compiling import entry, kernel
 from .constants import (
     BID,
     BOTTOM_SIZE,
@@ -15,7 +16,6 @@ from .constants import (
     NOTHING,
     SEATS,
 )
-from .memory import Bytes, clear, copy_into, stack_allocator
 from .state import RULES, State
 
 DRAWN = -2  # a level, dealer or first seat that the seed chooses

@@ -1,9 +1,9 @@
 """Following: what a hand owes the lead, a pick at a time, and what a follow proves."""
 
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import Bytes, Ints, clear
 from .cards import offer_cards, pick_of, slots_of, strength_of, suit_length
-from .compiling import inlined, kernel
 from .constants import BOMB, CARDS, DECKS, TRUMPS
-from .memory import Bytes, Ints, clear
 from .state import Own, Table
 from .turns import add_pick
 from .units import longest_run, run_starts, strengths_held

@@ -1,9 +1,9 @@
 """The dealer's calls, and who they bring to the dealer's side."""
 
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import Ints
 from .cards import pick_of, slots_of, split_pick
-from .compiling import inlined, kernel
 from .constants import CALLS, CARDS, DECKS, PLAY, TRUMPS
-from .memory import Ints
 from .state import Own, State, Table
 
 

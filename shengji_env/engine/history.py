@@ -5,10 +5,10 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
+from ..jit.compiling import array_of, entry, inlined, kernel
+from ..jit.memory import ByteRows, Bytes, GivenInts, clear, copy_into
 from .cards import card_at, pick_for, slot_of, split_pick, steps_between
-from .compiling import array_of, entry, inlined, kernel
 from .constants import BID, BURY, CALL, CALLS, CARDS, FINISH, NOBODY, NOTHING, SWAP
-from .memory import ByteRows, Bytes, GivenInts, clear, copy_into
 from .moves import apply_pick
 from .state import State, States, Table, new_row
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numba import from_dtype
 
-from .compiling import array_of
+from ..jit.compiling import array_of
 from .constants import (
     BOTTOM_SIZE,
     CALLS,

@@ -1,9 +1,9 @@
 """Leads, and throws that fail."""
 
+from ..jit.compiling import kernel
+from ..jit.memory import Ints, copy_into
 from .cards import lowest_slot, offer_cards, pick_of, slots_of, strength_of, suit_of
-from .compiling import kernel
 from .constants import CARDS, DECKS, FINISH, NOTHING, SEATS
-from .memory import Ints, copy_into
 from .state import Own, State, Table, new_row
 from .turns import add_pick, return_picks
 from .units import longest_run, run_starts, split_units, strengths_held

@@ -1,14 +1,14 @@
 """The two verbs of the game, for every phase: list the legal picks, and apply one."""
 
+from ..jit.compiling import kernel
+from ..jit.memory import Ints
 from .bidding import apply_bid, legal_bids, start_swaps
 from .bottom import bury_picks, legal_buries
 from .cards import split_pick
-from .compiling import kernel
 from .constants import BID, BOTTOM_SIZE, BURY, CALL, FINISH, PLAY, SWAP, WAITING
 from .following import add_follow_pick, begin_follow, legal_follows
 from .friends import apply_call, legal_calls
 from .leading import legal_leads, settle_lead
-from .memory import Ints
 from .state import Own, State, Table
 from .tricks import play_picks
 from .turns import add_pick, return_picks

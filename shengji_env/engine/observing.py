@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import Bytes, Ints, clear, copy_into
 from .cards import (
     ACTION_AT,
     card_at,
@@ -13,10 +15,8 @@ from .cards import (
     suit_length,
     suit_of,
 )
-from .compiling import inlined, kernel
 from .constants import CALL, CALLS, CARDS, NOBODY, NOTHING, POINT_UNIT, SEATS
 from .layout import AllSeeing, Observation
-from .memory import Bytes, Ints, clear, copy_into
 from .state import Own, State, Table
 from .tricks import play_power
 from .units import split_units

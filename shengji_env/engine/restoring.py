@@ -1,10 +1,10 @@
 """From the view of the seat to move, and a guess at the hidden cards, to a state."""
 
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import ByteRows, Bytes, clear, copy_into
 from .bidding import CARDS_TO_DEAL
 from .cards import steps_between
-from .compiling import inlined, kernel
 from .constants import AFTER_PACKET, BID, BURY, CARDS, HAND_SIZE, PLAY, SEATS
-from .memory import ByteRows, Bytes, clear, copy_into
 from .state import Own, State, Table
 
 

@@ -1,10 +1,10 @@
 """The end of a deal: the bottom's multiplier, the winners, levels and rewards."""
 
+from ..jit.compiling import entry, kernel
+from ..jit.memory import copy_into
 from .cards import points_in, seat_after
-from .compiling import entry, kernel
 from .constants import BOMB, OVER, SEATS, WAITING
 from .friends import settle_unplayed_calls
-from .memory import copy_into
 from .state import State, Table
 
 LEVEL_POINTS = 80

@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ..jit.compiling import array_of, entry
+from ..jit.memory import ByteRows, Bytes, GivenByteRows, GivenBytes, GivenInts, Ints
 from .bidding import deal_on, fewest_copies
 from .cards import pick_for
-from .compiling import array_of, entry
 from .constants import AFTER_PACKET, NOTHING
 from .dealing import lay_table
 from .layout import SPANS, AllSeeingRows, Observations
-from .memory import ByteRows, Bytes, GivenByteRows, GivenBytes, GivenInts, Ints
 from .moves import apply_pick, legal_picks, restart_move
 from .observing import read_observation, write_all_seeing, write_mask, write_observation
 from .restoring import cards_held, restore

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from .compiling import array_of
+from ..jit.compiling import array_of
+from ..jit.memory import stack_allocator
 from .constants import ACTIONS, CALLS, CARDS, DECK_SIZE, DECKS, LONGEST_SUIT, SEATS, STRAINS, SUITS
-from .memory import stack_allocator
 
 RULES = np.dtype(
     [

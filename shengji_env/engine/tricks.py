@@ -1,20 +1,21 @@
 """Who wins a trick, and moving from one play to the next."""
 
-from .bits import lowest_bit, slots_with
+from ..jit.bits import lowest_bit
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import Bytes, clear, copy_into
 from .cards import (
     lowest_slot,
     points_in,
     points_of,
     seat_after,
+    slots_with,
     strength_of,
     suit_length,
     suit_of,
 )
-from .compiling import inlined, kernel
 from .constants import BOMB, CALLS, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
 from .following import begin_follow, note_what_follow_proves
 from .friends import answers_call
-from .memory import Bytes, clear, copy_into
 from .scoring import score_deal
 from .state import State, Table
 from .turns import give_turn

@@ -1,8 +1,8 @@
 """Whose turn it is, and the picks of the move that it has begun."""
 
-from .compiling import inlined, kernel
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import clear
 from .constants import CARDS, WAITING
-from .memory import clear
 from .state import Own, State
 
 

@@ -5,11 +5,11 @@ Sets of strengths are bit masks, so neighbours are adjacent bits and equal cards
 
 import numpy as np
 
-from .bits import lowest_bit, slots_with
-from .cards import LEVEL_STRENGTH, slots_of, strength_of
-from .compiling import inlined, kernel
+from ..jit.bits import lowest_bit
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import Bytes, clear, copy_into, stack_allocator
+from .cards import LEVEL_STRENGTH, slots_of, slots_with, strength_of
 from .constants import DECKS, LEVEL_SLOT, LONGEST_SUIT, NO_TRUMP, NOTHING, PRINTED_SUITS, TRUMPS
-from .memory import Bytes, clear, copy_into, stack_allocator
 from .state import Table, Units, new_row
 
 _new_choices = stack_allocator(np.int64, LONGEST_SUIT + 1)

@@ -13,7 +13,6 @@ from ..engine.cards import (
     strength_of,
     suit_of,
 )
-from ..engine.compiling import kernel
 from ..engine.constants import (
     BID,
     BOTTOM_SIZE,
@@ -32,16 +31,23 @@ from ..engine.constants import (
     TRUMPS,
 )
 from ..engine.friends import answers_call, copies_until_call
-from ..engine.memory import clear
 from ..engine.state import Own, Table
 from ..engine.tricks import power_of
 from ..engine.units import strengths_held
-from .counting import Count, hand_for_strain, known_ruffers
+from ..jit.compiling import kernel
+from ..jit.memory import clear
+from ..knowledge.counting import Count, hand_for_strain, known_ruffers
+from ..knowledge.odds import (
+    holding_chances,
+    power_in_reach,
+    run_through,
+    side_wins,
+    standing_chance,
+)
+from ..knowledge.threats import Threats
 from .layout import Action, Situation
-from .odds import holding_chances, power_in_reach, run_through, side_wins, standing_chance
 from .prospects import describe_keeping, describe_lead, weigh_threats
 from .suits import Summaries, fade
-from .threats import Threats
 
 
 @kernel

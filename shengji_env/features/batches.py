@@ -1,19 +1,19 @@
 """Features for whole batches."""
 
 from ..engine.cards import pick_for
-from ..engine.compiling import entry
 from ..engine.constants import ACTIONS
 from ..engine.layout import AllSeeingRows, Observations
-from ..engine.memory import GivenByteRows, Ints
 from ..engine.observing import read_observation
 from ..engine.state import new_own, new_table
+from ..jit.compiling import entry
+from ..jit.memory import GivenByteRows, Ints
+from ..knowledge.counting import new_count, size_up
+from ..knowledge.threats import estimate_threats, new_threats
 from .actions import describe_action
-from .counting import new_count, size_up
 from .critic import describe_for_critic
 from .layout import Actions, Deals, SeatRows, Situations
 from .situation import describe_situation
 from .suits import new_summaries, summarise_suits
-from .threats import estimate_threats, new_threats
 
 
 @entry

@@ -2,7 +2,6 @@
 
 from ..engine.bidding import fewest_copies, strain_slot
 from ..engine.cards import CARD_POINTS, points_in, seat_after, steps_between, suit_length, suit_of
-from ..engine.compiling import kernel
 from ..engine.constants import (
     CALLS,
     HAND_SIZE,
@@ -16,8 +15,9 @@ from ..engine.constants import (
     TRUMPS,
 )
 from ..engine.friends import copies_until_call
-from ..engine.memory import ByteRows, Bytes, clear
 from ..engine.state import Table
+from ..jit.compiling import kernel
+from ..jit.memory import ByteRows, Bytes, clear
 from .hands import describe_hands, enmity
 from .layout import Deal, Seats
 from .suits import fade, mark_thresholds

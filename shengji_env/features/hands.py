@@ -6,11 +6,11 @@ import numpy as np
 from numba import from_dtype
 
 from ..engine.cards import points_of, slots_of, strength_of
-from ..engine.compiling import array_of, inlined, kernel
 from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, SUITS, TRUMPS
-from ..engine.memory import ByteRows, clear, stack_allocator
 from ..engine.state import Table
 from ..engine.tricks import LINE
+from ..jit.compiling import array_of, inlined, kernel
+from ..jit.memory import ByteRows, clear, stack_allocator
 from .layout import Seats
 from .suits import fade
 

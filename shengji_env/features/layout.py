@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from ..engine.compiling import array_of
 from ..engine.constants import CALLS, DECKS, LONGEST_SUIT, OVER, PRINTED_SUITS, SEATS
+from ..jit.compiling import array_of
 
 FEATURES_VERSION = 1
 

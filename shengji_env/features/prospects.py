@@ -1,15 +1,15 @@
 """How the trick will go: as it stands, or with the move that a pick is building."""
 
 from ..engine.cards import points_in, points_of, strength_of, suit_of
-from ..engine.compiling import kernel
 from ..engine.constants import NOTHING, SEATS, TRUMPS
-from ..engine.memory import Floats, copy_into, stack_allocator
 from ..engine.state import UNITS, Own, Table, Units, new_row
 from ..engine.units import split_units
-from .counting import Count
+from ..jit.compiling import kernel
+from ..jit.memory import Floats, copy_into, stack_allocator
+from ..knowledge.counting import Count
+from ..knowledge.threats import OTHERS, Threats, at_least, beats, unit_stands
 from .layout import Action
 from .suits import fade
-from .threats import OTHERS, Threats, at_least, beats, unit_stands
 
 _new_units = stack_allocator(UNITS, 1)
 

@@ -1,7 +1,6 @@
 """The features of a decision that do not depend on the action."""
 
 from ..engine.cards import CARD_POINTS, points_in, seat_after, strength_of, suit_length, suit_of
-from ..engine.compiling import kernel
 from ..engine.constants import (
     AFTER_PACKET,
     CALLS,
@@ -18,15 +17,16 @@ from ..engine.constants import (
     TRUMPS,
 )
 from ..engine.friends import copies_until_call
-from ..engine.memory import clear
 from ..engine.state import Own, Table
 from ..engine.tricks import LINE, RUFF
-from .counting import Count, stronger_unseen, top_trumps
+from ..jit.compiling import kernel
+from ..jit.memory import clear
+from ..knowledge.counting import Count, stronger_unseen, top_trumps
+from ..knowledge.odds import holding_chances, picks_standing_chance, side_wins
+from ..knowledge.threats import Threats
 from .layout import Situation
-from .odds import holding_chances, picks_standing_chance, side_wins
 from .prospects import weigh_threats
 from .suits import Summaries, fade, mark_thresholds
-from .threats import Threats
 
 
 @kernel

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..engine.cards import points_of, slots_of, strength_of, suit_of
-from ..engine.compiling import array_of, inlined, kernel
 from ..engine.constants import CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
 from ..engine.friends import copies_until_call
-from ..engine.memory import Floats, clear, stack_allocator
 from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
-from .counting import Count
-from .odds import standing_chance
+from ..jit.compiling import array_of, inlined, kernel
+from ..jit.memory import Floats, clear, stack_allocator
+from ..knowledge.counting import Count
+from ..knowledge.odds import standing_chance
 
 _NAMES = (
     "points pairs wide masters blanks stands unseen_points point_density rounds_left "

@@ -1,0 +1,1 @@
+"""`baseline` and `heuristic`: players written as scoring rules."""

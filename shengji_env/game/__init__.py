@@ -1,0 +1,1 @@
+"""One deal or match, the readable way: `Game`, `Match`, `View`, notation, events and records."""

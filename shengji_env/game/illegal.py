@@ -1,0 +1,138 @@
+"""Why a move was refused. The engine's mask alone decides that it was."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..engine import single
+from ..engine.cards import CARD_AT, STRENGTH_AT, SUIT_AT
+from ..engine.constants import BOTTOM_SIZE, DECKS, FEWEST_JOKERS, NO_TRUMP, PASS, TRUMPS
+from .notation import CARD_NAMES, SUIT_NAMES, action_text
+from .raw_deal import RawDeal
+
+# A user interface translates by the code, and fills in the same fields.
+REASONS = {
+    "deal_over": "the deal is over",
+    "bad_text": "{detail}",
+    "bad_action": "an action is a whole number from 0 to 216, not {detail}",
+    "masked_action": "action {count} ({cards}) is not legal now: {detail}",
+    "cannot_pass": "you cannot pass now",
+    "no_cards": "name at least one card",
+    "not_held": "you do not hold {cards}",
+    "bid_shape": "a bid is one to four identical level cards, or three or four identical jokers",
+    "bid_own": "you cannot overturn your own bid {cards}",
+    "bid_too_weak": "the bid does not beat the standing bid {cards}",
+    "bury_count": "bury exactly {count} cards",
+    "call_count": "make exactly two calls, as in SA#1 HA#2",
+    "call_twice": "the two calls must differ",
+    "call_trump": "only side-suit cards may be called, and {cards} is a trump",
+    "lead_one_suit": "a lead is all of one suit, and {cards} is not",
+    "lead_one_unit": "throws are off, and {cards} is not one group or tractor",
+    "follow_count": "play as many cards as were led: {count}",
+    "follow_suit": "you hold {cards} and must follow suit",
+    "follow_tractor": "you hold the tractor {cards} and must play a tractor",
+    "follow_pair": "you hold the pair {cards} and must play a pair",
+    "follow_triple": "you hold the triple {cards} and must play a triple",
+    "follow_bomb": "you hold the bomb {cards} and must play a bomb",
+}
+_GROUP_REASONS = {2: "follow_pair", 3: "follow_triple", 4: "follow_bomb"}
+
+
+class IllegalMove(ValueError):
+    """A refused move. `reason` is a key of `REASONS`; `cards`, `count` and `detail` fill it in."""
+
+    def __init__(
+        self, reason: str, cards: Sequence[str] = (), count: int = 0, detail: str = ""
+    ) -> None:
+        super().__init__(reason, list(cards), count, detail)
+        self.reason, self.cards, self.count, self.detail = reason, list(cards), count, detail
+
+    def __str__(self) -> str:
+        return REASONS[self.reason].format(
+            cards=" ".join(self.cards), count=self.count, detail=self.detail
+        )
+
+
+def _suits(position: RawDeal) -> Any:
+    return SUIT_AT[int(position.table["trump"] == NO_TRUMP)]
+
+
+def _by_slot(position: RawDeal, counts: Any) -> Any:
+    return counts[CARD_AT[position.order]]
+
+
+def not_held(position: RawDeal, counts: Any) -> IllegalMove | None:
+    row = _by_slot(position, counts)
+    short = row > position.own["hand"]
+    return IllegalMove("not_held", position.names(row * short)) if short.any() else None
+
+
+def explain_bid(position: RawDeal, counts: Any) -> IllegalMove:
+    table = position.table
+    level = CARD_NAMES[table["level"]][1]
+    bid_cards = [*(suit + level for suit in SUIT_NAMES), "LJ", "BJ"]
+    name = CARD_NAMES[counts.argmax()]
+    too_few_jokers = name in ("LJ", "BJ") and counts.sum() < FEWEST_JOKERS
+    if counts.max() < counts.sum() or name not in bid_cards or too_few_jokers:
+        return IllegalMove("bid_shape")
+    standing = [bid_cards[table["bid_strain"]]] * table["bid_copies"]
+    barred = single.smallest_bid(position.states, bid_cards.index(name)) > DECKS
+    return IllegalMove(
+        "bid_own" if barred and table["bidder"] == position.seat else "bid_too_weak", standing
+    )
+
+
+def explain_calls(position: RawDeal, calls: list[tuple[int, int]]) -> IllegalMove:
+    trumps = CARD_AT[position.order][_suits(position) == TRUMPS]
+    called = [CARD_NAMES[card] for card, _ in calls if card in trumps]
+    return (
+        IllegalMove("call_twice") if calls[0] == calls[1] else IllegalMove("call_trump", called[:1])
+    )
+
+
+def _owed(position: RawDeal) -> IllegalMove:
+    """Name what the follow in progress owes next."""
+    own, owed = position.own, position.own["owed"]
+    width, length = int(owed["width"]), int(owed["length"])
+    in_suit = _suits(position) == position.table["lead_suit"]
+    exact = np.flatnonzero(in_suit & (own["hand"] == width))
+    strengths = STRENGTH_AT[int(position.table["trump"] == NO_TRUMP)]
+    by_strength = {int(strengths[slot]): slot for slot in exact}
+    low = next(low for low in by_strength if all(low + up in by_strength for up in range(length)))
+    row = np.zeros_like(own["hand"])
+    row[[by_strength[low + up] for up in range(length)]] = width
+    return IllegalMove(
+        "follow_tractor" if length > 1 else _GROUP_REASONS[width], position.names(row)
+    )
+
+
+def explain_cards(start: RawDeal, stuck: RawDeal, counts: Any) -> IllegalMove:
+    """For a bury, lead or follow from the hand. `stuck` is as far as it could be spelled."""
+    row, table = _by_slot(start, counts), start.table
+    if start.phase == "bury":
+        return IllegalMove("bury_count", count=BOTTOM_SIZE)
+    if not table["plays"]:
+        mixed = len(set(_suits(start)[row > 0])) > 1
+        return IllegalMove("lead_one_suit" if mixed else "lead_one_unit", start.names(row))
+    if counts.sum() != table["lead_size"]:
+        return IllegalMove("follow_count", count=int(table["lead_size"]))
+    in_suit = _suits(start) == table["lead_suit"]
+    if row[in_suit].sum() < min(counts.sum(), start.own["hand"][in_suit].sum()):
+        return IllegalMove("follow_suit", start.names(start.own["hand"] * in_suit))
+    return _owed(stuck)
+
+
+def explain_action(position: RawDeal, action: int) -> IllegalMove:
+    if position.phase == "over":
+        return IllegalMove("deal_over")
+    legal = [f"{each} ({action_text(each, position.phase)})" for each in position.legal_actions()]
+    why = "choose from " + ", ".join(legal[:6]) + (", ..." if len(legal) > 6 else "")
+    if action != PASS and position.phase != "call":
+        card, extra = divmod(action, DECKS)
+        if Counter(position.names(position.own["hand"]))[CARD_NAMES[card]] <= extra:
+            why = "you do not hold that"
+        elif position.own["owed"]["width"] and not position.own["owed"]["next_strength"]:
+            why = f"{_owed(position)}; {why}"
+    return IllegalMove("masked_action", [action_text(action, position.phase)], action, why)

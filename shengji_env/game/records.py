@@ -1,0 +1,97 @@
+"""The record format: a deal or a match as JSON. `Game` and `Match` replay it."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import pydantic
+
+from ..files import PathLike, first_problem, read_text, write_atomically
+
+FORMAT = "shengji-record"
+VERSION = 1
+LARGEST_RECORD = 4 * 2**20
+
+
+class RecordError(ValueError):
+    """A record that cannot be read or replayed."""
+
+
+class _Strict(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
+
+
+class DeckStart(_Strict):
+    level: str
+    levels: str
+    dealer: int | None
+    first: int
+    deck: str
+
+
+class HandsStart(_Strict):
+    level: str
+    trump: str | None
+    dealer: int
+    burier: int
+    leader: int
+    calls: str
+    hands: list[str]
+    bottom: str
+
+
+class DealRecord(_Strict):
+    start: DeckStart | None = None
+    position: HandsStart | None = None
+    moves: list[Any]  # checked as they are replayed, so that a fault has its move's number
+    picks: list[Any] = []
+
+
+class Record(_Strict):
+    format: str = FORMAT
+    version: int = VERSION
+    kind: Literal["deal", "match"]
+    rules: dict[str, Any]
+    seed: int | None = None  # a match's, which shuffles its later deals
+    notes: dict[str, Any] = {}
+    deals: Annotated[list[DealRecord], pydantic.Field(min_length=1)]
+
+    def to_json(self) -> str:
+        fields = {"format": self.format, "version": self.version} | self.model_dump(
+            exclude_defaults=True
+        )
+        text = json.dumps(fields, indent=1, ensure_ascii=False) + "\n"
+        if len(text.encode()) > LARGEST_RECORD:
+            raise RecordError(
+                f"the record would be larger than the limit of {LARGEST_RECORD:,} bytes"
+            )
+        return text
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(path, self.to_json().encode())
+
+    @classmethod
+    def from_json(cls, text: str) -> "Record":
+        if len(text) > LARGEST_RECORD:
+            raise RecordError(f"the record is larger than the limit of {LARGEST_RECORD:,} bytes")
+        try:
+            fields = json.loads(text.removeprefix("\ufeff"))
+        except (ValueError, RecursionError) as error:
+            raise RecordError(f"the record is not valid JSON: {error}") from None
+        if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+            raise RecordError(f'this is not a game record: it lacks "format": "{FORMAT}"')
+        if (version := fields.get("version")) != VERSION:
+            raise RecordError(
+                f"the record has version {version!r:.20}, and this release reads version {VERSION}: "
+                "if it is newer, upgrade shengji-env"
+            )
+        try:
+            return cls.model_validate(fields)
+        except pydantic.ValidationError as error:
+            raise RecordError(f"the record is damaged: {first_problem(error)}") from None
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Record":
+        try:
+            return cls.from_json(read_text(path, LARGEST_RECORD))
+        except ValueError as error:
+            raise RecordError(f"{path}: {error}") from None

@@ -1,0 +1,91 @@
+"""From a whole move to a run of picks, by searching the engine's mask."""
+
+from typing import Any
+
+from ..engine import single
+from ..engine.constants import CALLS, DECKS, FINISH, PASS
+from .illegal import IllegalMove, explain_bid, explain_calls, explain_cards, not_held
+from .notation import Cards, NotationError, count_cards, is_pass, parse_calls, parse_cards
+from .raw_deal import RawDeal
+
+
+def spell(position: RawDeal, move: Cards) -> list[int]:
+    """The actions that make the move, from its start: unfinished picks are set aside."""
+    if position.phase == "over":
+        raise IllegalMove("deal_over")
+    start = position.copy()
+    single.drop_picks(start.states)
+    try:
+        move = move if isinstance(move, str) or not hasattr(move, "__iter__") else list(move)
+        if is_pass(move):
+            if start.phase not in ("bid", "swap"):
+                raise IllegalMove("cannot_pass")
+            return [PASS]
+        if start.phase == "call":
+            return _spell_calls(start, parse_calls(move))
+        counts = count_cards(parse_cards(move))
+    except NotationError as error:
+        raise IllegalMove("bad_text", detail=str(error)) from None
+    if not counts.any():
+        raise IllegalMove("no_cards")
+    if refusal := not_held(start, counts):
+        raise refusal
+    if start.phase in ("bid", "swap"):
+        action = int(DECKS * counts.argmax() + counts.max() - 1)
+        if counts.max() < counts.sum() or action not in start.legal_actions():
+            raise explain_bid(start, counts)
+        return [action]
+    search = _Search(start)
+    if (actions := search.spell(start, counts)) is None:
+        raise explain_cards(start, search.stuck, counts)
+    return actions
+
+
+def _spell_calls(start: RawDeal, calls: list[tuple[int, int]]) -> list[int]:
+    if len(calls) != CALLS:
+        raise IllegalMove("call_count")
+    actions = [DECKS * card + copy - 1 for card, copy in calls]
+    trial = start.copy()
+    for action in actions:
+        if action not in trial.legal_actions():
+            raise explain_calls(start, calls)
+        trial.step(action)
+    return actions
+
+
+class _Search:
+    """Only owed groups and tractors can be picked wrongly, so only they are ever retried."""
+
+    def __init__(self, start: RawDeal) -> None:
+        self.stuck = start
+        self._failed: set[bytes] = set()
+
+    def spell(self, position: RawDeal, left: Any) -> list[int] | None:
+        legal, own = position.legal_actions(), position.own
+        if not left.any():
+            return [FINISH] if FINISH in legal else None
+        owed = own["owed"]
+        fitting = [each for each in legal if each != FINISH and each % DECKS < left[each // DECKS]]
+        if not owed["width"]:
+            fitting = [each for each in fitting if each % DECKS + 1 == left[each // DECKS]][:1]
+        elif (key := left.tobytes() + owed.tobytes()) in self._failed or not self._may_fit(
+            own, left
+        ):
+            fitting = []
+        else:
+            self._failed.add(key)
+        if owed["width"] and not owed["next_strength"] and own["picked"] > self.stuck.own["picked"]:
+            self.stuck = position
+        for action in fitting:
+            after, rest = position.copy(), left.copy()
+            rest[action // DECKS] -= action % DECKS + 1
+            if after.step(action):
+                if not rest.any():
+                    return [action]
+            elif (tail := self.spell(after, rest)) is not None:
+                return [action, *tail]
+        return None
+
+    def _may_fit(self, own: Any, left: Any) -> bool:
+        """A move of the wrong length fails in any order, so none need be tried."""
+        return bool(own["picked"] + left.sum() == self.stuck.table["lead_size"])
