@@ -62,16 +62,16 @@ def main() -> None:
 
     from agents.neural.player import RulesWarning
 
-    from .players import Players
-    from .server import create_app
-    from .storage import Storage
-    from .table import Table
+    from .play.bots import Bots
+    from .saved.storage import Storage
+    from .web.app import create_app
+    from .web.room import Room
 
     warnings.simplefilter("ignore", RulesWarning)  # the page says it
-    players = Players(options.model)
+    players = Bots(options.model)
     players.warm_up()
     port = listener.getsockname()[1]
-    app = create_app(Table(Storage(options.data_dir), players), port)
+    app = create_app(Room(Storage(options.data_dir), players), port)
     print(f"The table is at http://{HOST}:{port}/ (Ctrl-C to stop)", flush=True)
     if not options.no_browser:
         # In a thread, since a text-mode browser does not return until it is closed.

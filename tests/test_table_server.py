@@ -10,20 +10,20 @@ from starlette.testclient import TestClient
 
 from agents.search import advice
 from shengji_env import REASONS, Game, Match, Record
-from shengji_table import table
-from shengji_table.choices import playable_and_forced
-from shengji_table.players import Players
-from shengji_table.server import LARGEST_BODY, create_app
-from shengji_table.sitting import Settings
-from shengji_table.storage import Storage, resumed
+from shengji_table.play.bots import Bots
+from shengji_table.play.choices import playable_and_forced
+from shengji_table.play.sitting import Settings
+from shengji_table.saved.storage import Storage, resumed
+from shengji_table.web import room as table
+from shengji_table.web.app import LARGEST_BODY, create_app
 
-PLAYERS = Players()
+PLAYERS = Bots()
 
 
 class Visit:
     def __init__(self, folder):
         self.storage = Storage(folder)
-        self.table = table.Table(self.storage, PLAYERS)
+        self.table = table.Room(self.storage, PLAYERS)
         self.client = TestClient(create_app(self.table, 8000), "http://127.0.0.1:8000")
         self.state = self.client.get("/api/state").json()
 

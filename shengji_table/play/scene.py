@@ -1,9 +1,9 @@
 """A game as the page draws it. Unless the hands are open, it is built from one seat's view."""
 
 import dataclasses
-from typing import Any
 
 from shengji_env import SEATS, Game, View
+from shengji_env.arrays import JsonObject
 from shengji_env.game.game import Trick
 
 from . import choices
@@ -11,7 +11,7 @@ from . import choices
 BIDDING = ("bid", "swap")
 
 
-def _trick(trick: Trick) -> dict[str, Any]:
+def _trick(trick: Trick) -> JsonObject:
     plays = [
         {"seat": (trick.leader + turn) % SEATS, "cards": cards}
         for turn, cards in enumerate(trick.plays)
@@ -19,7 +19,7 @@ def _trick(trick: Trick) -> dict[str, Any]:
     return {"plays": plays, "winner": trick.winner, "points": trick.points}
 
 
-def _hand(view: View, cards: list[str]) -> list[dict[str, Any]]:
+def _hand(view: View, cards: list[str]) -> list[JsonObject]:
     """Trumps first and strongest first, with the side suits in alternating colours."""
     order = {"S": "HCD", "C": "HSD", "H": "SDC", "D": "SHC", None: "SHCD"}[view.trump]
     suits = {card: view.suit_of(card) for card in set(cards)}
@@ -31,7 +31,7 @@ def _hand(view: View, cards: list[str]) -> list[dict[str, Any]]:
     ]
 
 
-def scene(game: Game, seat: int, open_hands: bool = False) -> dict[str, Any]:
+def scene(game: Game, seat: int, open_hands: bool = False) -> JsonObject:
     view, result, tricks = game.view(seat), game.result, game.tricks
     # Who is being asked shows who could bid.
     hidden_turn = view.phase in BIDDING and game.seat != seat and not open_hands
@@ -66,7 +66,7 @@ def scene(game: Game, seat: int, open_hands: bool = False) -> dict[str, Any]:
     }
 
 
-def options(game: Game) -> dict[str, Any]:
+def options(game: Game) -> JsonObject:
     """What the seat to move may do."""
     if game.phase in BIDDING:
         return {"bids": choices.legal_bids(game)}
@@ -76,7 +76,7 @@ def options(game: Game) -> dict[str, Any]:
     return {"playable": playable, "forced": forced}
 
 
-def announcements(before: View, game: Game) -> list[dict[str, Any]]:
+def announcements(before: View, game: Game) -> list[JsonObject]:
     """What everyone saw of the last move. `before` is any seat's view from just before it."""
     move, after = game.moves[-1], game.view(before.seat)
     seat, cards, events = move.seat, move.text.split(), []

@@ -9,8 +9,8 @@ import filelock
 from shengji_env import Match, Record
 from shengji_env.files import write_atomically
 
-from .players import Players
-from .sitting import Settings, Sitting
+from ..play.bots import Bots
+from ..play.sitting import Settings, Sitting
 
 
 def _stamped(name: str) -> str:
@@ -30,7 +30,7 @@ class Storage:
                 f"another table is using {folder}: close it, or choose another --data-dir"
             ) from None
 
-    def load(self, players: Players) -> Sitting | None:
+    def load(self, players: Bots) -> Sitting | None:
         if not self._path.exists():
             return None
         try:
@@ -64,7 +64,7 @@ class Storage:
         self._lock.release()
 
 
-def resumed(match: Match, settings: Settings, players: Players) -> Sitting:
+def resumed(match: Match, settings: Settings, players: Bots) -> Sitting:
     """A record may stop in the middle of a move, or where a bot would pass."""
     match.games[-1] = match.game.rewound(len(match.game.moves))
     sitting = Sitting(match, settings, players)

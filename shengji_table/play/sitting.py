@@ -1,14 +1,14 @@
 """One sitting at the table: a deal or a match, who plays it, and what the player can do to it."""
 
 import dataclasses
-from typing import Any
 
 import pydantic
 
 from shengji_env import SEATS, Game, Match, Record
+from shengji_env.arrays import JsonObject
 from shengji_env.game.notation import seed_number
 
-from .players import Players
+from .bots import Bots
 from .scene import BIDDING, announcements, options, scene
 
 
@@ -32,8 +32,8 @@ class Settings(pydantic.BaseModel):
 class Sitting:
     match: Match
     settings: Settings
-    players: Players
-    events: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    players: Bots
+    events: list[JsonObject] = dataclasses.field(default_factory=list)
 
     @property
     def game(self) -> Game:
@@ -111,7 +111,7 @@ class Sitting:
     def to_record(self) -> Record:
         return self.match.to_record({"table": self.settings.model_dump()})
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> JsonObject:
         settings, match = self.settings, self.match
         return {
             "scene": scene(self.game, settings.seat, settings.watch),

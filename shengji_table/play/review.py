@@ -1,10 +1,9 @@
 """A deal move by move, with all hands open and the model's opinion of one seat's moves."""
 
-from typing import Any
-
 from agents.neural.player import NeuralAgent
 from agents.search import advice
 from shengji_env import Game
+from shengji_env.arrays import JsonObject
 
 from .scene import announcements, scene
 
@@ -12,9 +11,7 @@ _MARKED = 3
 _NOTABLE_COST = 0.02
 
 
-def _verdict(
-    advisor: NeuralAgent, game: Game, text: str, actions: tuple[int, ...]
-) -> dict[str, Any]:
+def _verdict(advisor: NeuralAgent, game: Game, text: str, actions: tuple[int, ...]) -> JsonObject:
     best = advice.best_moves(advisor, game)
     agrees = advice.canonical(text) == best[0].move
     return {
@@ -26,10 +23,10 @@ def _verdict(
     }
 
 
-def review(advisor: NeuralAgent, played: Game, seat: int) -> dict[str, Any]:
+def review(advisor: NeuralAgent, played: Game, seat: int) -> JsonObject:
     """A verdict's `frame` is the position from which its move was made."""
     game, frames, verdicts = played.rewound(0), [], []
-    events: list[dict[str, Any]] = []
+    events: list[JsonObject] = []
 
     def add_frame() -> None:
         value = advice.expected_rewards(advisor, game)[seat]

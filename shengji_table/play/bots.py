@@ -1,11 +1,9 @@
 """The computer players on offer. A request picks one by its label, and never names a file."""
 
-from typing import Any
-
 import agents
 from agents.neural.player import NeuralAgent
-from shengji_env import Game, Rules
-from shengji_env.engine.chance import derive_seed
+from shengji_env import ACTIONS, Game, Rules
+from shengji_env.arrays import JsonObject
 
 from .scene import BIDDING
 
@@ -13,9 +11,9 @@ BUILT_IN = ("pretrained", "pretrained+search", "heuristic", "baseline")
 OWN_MODEL = "model"
 
 
-class Players:
+class Bots:
     def __init__(self, model: str | None = None) -> None:
-        self.bots: dict[str, Any] = {name: agents.load(name) for name in BUILT_IN}
+        self.bots: JsonObject = {name: agents.load(name) for name in BUILT_IN}
         if model:
             self.bots = {OWN_MODEL: agents.load(model), **self.bots}
         self.default = next(iter(self.bots))
@@ -46,7 +44,7 @@ class Players:
             rows = (
                 seen["observation"][None],
                 seen["action_mask"][None],
-                [derive_seed(made, len(legal))],
+                [made * ACTIONS + len(legal)],
             )
             game.step(legal[0] if len(legal) == 1 else bot.act_seeded(*rows)[0])
         return game.moves[-1].text

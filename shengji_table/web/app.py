@@ -4,7 +4,6 @@ import json
 import mimetypes
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import pydantic
 from starlette.applications import Starlette
@@ -20,11 +19,17 @@ from shengji_env import IllegalMove
 from shengji_env.files import first_problem
 from shengji_env.game.records import LARGEST_RECORD
 
-from . import table as bodies
-from .sitting import Refused
-from .table import Table
+from ..play.sitting import Refused
+from . import room as bodies
+from .room import Room
 
 LARGEST_BODY = 2 * LARGEST_RECORD  # a record grows when it is quoted
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -33,11 +38,11 @@ _HEADERS = {
 }
 
 
-def _json(content: Any, status: int = 200) -> Response:
+def _json(content: object, status: int = 200) -> Response:
     return Response(json.dumps(content), status, media_type="application/json")
 
 
-def _error(status: int, code: str, detail: str = "", **more: Any) -> Response:
+def _error(status: int, code: str, detail: str = "", **more: object) -> Response:
     return _json({"error": code, "detail": detail, **more}, status)
 
 
@@ -56,7 +61,7 @@ async def _answer(work: Callable[[], Response]) -> Response:
         return _error(507, "cannot_save", str(error))
 
 
-def _post(path: str, kind: type[bodies.Body], act: Callable[[Any], Any]) -> Route:
+def _post(path: str, kind: type[bodies.Body], act: Callable[..., object]) -> Route:
     async def endpoint(request: Request) -> Response:
         if request.headers.get("content-type", "").partition(";")[0] != "application/json":
             return _error(415, "bad_request", "send application/json")
@@ -70,7 +75,7 @@ def _post(path: str, kind: type[bodies.Body], act: Callable[[Any], Any]) -> Rout
     return Route(f"/api/{path}", endpoint, methods=["POST"])
 
 
-def create_app(table: Table, port: int) -> Starlette:
+def create_app(table: Room, port: int) -> Starlette:
     hosts = {f"{name}{'' if port == 80 else f':{port}'}" for name in ("127.0.0.1", "localhost")}
 
     async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
@@ -87,19 +92,20 @@ def create_app(table: Table, port: int) -> Starlette:
     async def download(request: Request) -> Response:
         return await _answer(lambda: Response(table.download(), media_type="application/json"))
 
-    mimetypes.add_type("text/javascript", ".js")  # Windows may have it registered as plain text
+    for suffix, kind in _TYPES.items():  # Windows may have any of them registered wrongly
+        mimetypes.add_type(kind, suffix)
     routes = [
         Route("/api/state", state),
         Route("/api/record", download),
         _post("start", bodies.Start, table.start),
         _post("adopt", bodies.Adopt, table.adopt),
-        _post("move", bodies.Move, table.move),
-        _post("step", bodies.Step, table.step),
+        _post("move", bodies.MakeMove, table.move),
+        _post("step", bodies.Advance, table.step),
         _post("take-back", bodies.Change, table.take_back),
         _post("replay", bodies.Change, table.replay),
         _post("next-deal", bodies.Change, table.next_deal),
         _post("hint", bodies.Change, table.hint),
         _post("review", bodies.Review, table.review),
-        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+        Mount("/", StaticFiles(directory=Path(__file__).parents[1] / "static", html=True)),
     ]
     return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])

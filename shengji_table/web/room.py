@@ -10,13 +10,14 @@ import pydantic
 
 from agents.search import advice
 from shengji_env import SEATS, Game, Match, Record, Rules
+from shengji_env.arrays import JsonObject
 from shengji_env.game.rules import CHOICES, DEFAULT_RULES
 
-from .players import Players
-from .review import review
-from .scene import BIDDING
-from .sitting import Refused, Settings, Sitting
-from .storage import Storage, resumed
+from ..play.bots import Bots
+from ..play.review import review
+from ..play.scene import BIDDING
+from ..play.sitting import Refused, Settings, Sitting
+from ..saved.storage import Storage, resumed
 
 # While bids are open every answer takes this long, however many bots were asked.
 BIDDING_SECONDS = 0.07
@@ -30,17 +31,17 @@ class Change(Body):
     revision: str
 
 
-class Move(Change):
+class MakeMove(Change):
     move: str = pydantic.Field(max_length=400)
 
 
-class Step(Change):
+class Advance(Change):
     autoplay: bool = False
 
 
 class Start(Change):
     settings: Settings
-    rules: dict[str, Any] = {}
+    rules: JsonObject = {}
 
 
 class Upload(Body):
@@ -57,17 +58,17 @@ class Review(Body):
     record: str | None = None
 
 
-class Table:
-    def __init__(self, storage: Storage, players: Players) -> None:
+class Room:
+    def __init__(self, storage: Storage, players: Bots) -> None:
         self._storage, self._players = storage, players
         self._lock = threading.Lock()
         # The revision is random, since a count of changes would count the bots' passes too.
         self._current = secrets.token_hex(8), storage.load(players)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> JsonObject:
         return self._describe(*self._current)
 
-    def start(self, body: Start) -> dict[str, Any]:
+    def start(self, body: Start) -> JsonObject:
         if body.settings.opponents not in self._players.bots:
             raise ValueError(f"opponents must be one of {', '.join(self._players.bots)}")
         rules = Rules.from_dict(body.rules)
@@ -76,36 +77,36 @@ class Table:
         )
         return self._replace(body, match, body.settings)
 
-    def adopt(self, body: Adopt) -> dict[str, Any]:
+    def adopt(self, body: Adopt) -> JsonObject:
         record = Record.from_json(body.record)
         settings = Settings(
             opponents=self._players.default, single_deal=record.kind == "deal", seat=body.seat
         )
         return self._replace(body, Match.from_record(record), settings)
 
-    def move(self, body: Move) -> dict[str, Any]:
+    def move(self, body: MakeMove) -> JsonObject:
         return self._change(body, lambda sitting: sitting.play(body.move))
 
-    def step(self, body: Step) -> dict[str, Any]:
+    def step(self, body: Advance) -> JsonObject:
         return self._change(body, lambda sitting: sitting.step(body.autoplay))
 
-    def take_back(self, body: Change) -> dict[str, Any]:
+    def take_back(self, body: Change) -> JsonObject:
         return self._change(body, Sitting.take_back)
 
-    def replay(self, body: Change) -> dict[str, Any]:
+    def replay(self, body: Change) -> JsonObject:
         return self._change(body, Sitting.replay, archive=True)
 
-    def next_deal(self, body: Change) -> dict[str, Any]:
+    def next_deal(self, body: Change) -> JsonObject:
         return self._change(body, Sitting.next_deal)
 
-    def hint(self, body: Change) -> dict[str, Any]:
+    def hint(self, body: Change) -> JsonObject:
         sitting = self._sitting(body)
         if not sitting.players_turn:
             raise Refused("not_your_turn")
         best = advice.best_moves(self._players.advisor, sitting.game)
         return {"best": [{"move": each.move, "probability": each.probability} for each in best]}
 
-    def review(self, body: Review) -> dict[str, Any]:
+    def review(self, body: Review) -> JsonObject:
         names: Any = None
         if body.record is None:
             games = self._sitting().open_games()
@@ -131,13 +132,13 @@ class Table:
             raise Refused("not_now")
         return sitting
 
-    def _replace(self, body: Change, match: Match, settings: Settings) -> dict[str, Any]:
+    def _replace(self, body: Change, match: Match, settings: Settings) -> JsonObject:
         started = time.perf_counter()
         return self._land(body, resumed(match, settings, self._players), started, archive=True)
 
     def _change(
         self, body: Change, change: Callable[[Sitting], None], archive: bool = False
-    ) -> dict[str, Any]:
+    ) -> JsonObject:
         started, draft = time.perf_counter(), self._sitting(body).draft()
         bids_were_open = draft.game.phase in (*BIDDING, "bury")
         change(draft)  # outside the lock, so that a thinking bot holds up no other request
@@ -150,7 +151,7 @@ class Table:
         started: float,
         archive: bool,
         bids_were_open: bool = False,
-    ) -> dict[str, Any]:
+    ) -> JsonObject:
         with self._lock:
             if body.revision != self._current[0]:
                 raise Refused("stale")
@@ -163,7 +164,7 @@ class Table:
             time.sleep(max(0.0, started + BIDDING_SECONDS - time.perf_counter()))
         return state
 
-    def _describe(self, revision: str, sitting: Sitting | None) -> dict[str, Any]:
+    def _describe(self, revision: str, sitting: Sitting | None) -> JsonObject:
         set_aside = self._storage.set_aside
         return {
             "revision": revision,

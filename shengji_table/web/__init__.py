@@ -1,0 +1,1 @@
+"""The server: what a page may ask, and the checks on it."""
