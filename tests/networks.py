@@ -1,8 +1,11 @@
-"""A user's own network, as the tests name it with `networks:Network`."""
+"""Users' own networks, as the tests name them with `networks:Network`."""
 
+import multiprocessing
+
+import torch
 from torch import nn
 
-from shengji_env import OBSERVATION_SIZE
+from shengji_env import OBSERVATION_SIZE, block
 
 
 class Network(nn.Module):
@@ -12,3 +15,61 @@ class Network(nn.Module):
 
     def forward(self, observations, masks):
         return self.layer(observations / 4)
+
+
+class Picky(Network):
+    """Written as people do: `view` cannot infer a width from no rows."""
+
+    def forward(self, observations, masks):
+        return super().forward(observations.view(len(observations), -1), masks)
+
+
+class Unusual(nn.Module):
+    """Lazy, sparse, frozen, recurrent and unused layers, a scalar, and a table built on first use."""
+
+    def __init__(self):
+        super().__init__()
+        self.first, self.unused = nn.LazyLinear(4), nn.Linear(2, 2)
+        self.seats = nn.Embedding(6, 4, sparse=True)
+        self.memory = nn.GRU(4, 4, 2, dropout=0.5)
+        self.last = nn.Linear(4, 217).requires_grad_(False)
+        self.scale, self.table = nn.Parameter(torch.tensor(1.0)), None
+
+    def forward(self, observations, masks):
+        if self.table is None:
+            self.table = torch.linspace(1, 2, 217)
+        hidden = self.first(observations) + self.seats(block(observations, "seat").argmax(1))
+        return self.last(self.memory(hidden[None])[0][0]) * self.scale * self.table
+
+
+class Squeezes(Network):
+    def forward(self, observations, masks):
+        return super().forward(observations, masks).squeeze()
+
+
+class WrongWidth(Network):
+    def forward(self, observations, masks):
+        return super().forward(observations[:, :100], masks)
+
+
+class SpoilsItsGradient(Network):
+    def forward(self, observations, masks):
+        return super().forward(observations, masks).tanh().mul_(2)
+
+
+class NotFinite(Network):
+    def forward(self, observations, masks):
+        return super().forward(observations, masks) * torch.nan
+
+
+class FailsInLargeBatches(Network):
+    def forward(self, observations, masks):
+        assert torch.is_grad_enabled() or len(masks) < 3, "too many"
+        return super().forward(observations, masks)
+
+
+class FailsInWorkers(Network):
+    def forward(self, observations, masks):
+        if multiprocessing.parent_process():
+            raise KeyError("only here")
+        return super().forward(observations, masks)

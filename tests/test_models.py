@@ -1,4 +1,4 @@
-"""Model files, checkpoints and configs."""
+"""Model files and checkpoints."""
 
 import json
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from helpers import ROOT, STORED
+from helpers import STORED
 
 import agents
 from agents.neural import tensor_file
@@ -17,8 +17,7 @@ from agents.neural.player import RulesWarning
 from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES, critic_features
-from train.checkpoint import Checkpoint
-from train.config import find_config, make_config, read_settings
+from train.running.checkpoint import Checkpoint
 
 STORED_MODEL = STORED / "model-v1.safetensors"
 
@@ -33,13 +32,6 @@ def test_the_stored_model_plays_as_it_did():
     values = bot.model.critic(features, np.zeros((len(games), 6), bool)).detach().numpy()
     assert scores[np.isfinite(scores)].sum() == pytest.approx(-2586.66, rel=1e-4)
     assert abs(values).sum() == pytest.approx(368.748, rel=1e-4)
-
-
-def test_the_stored_checkpoint_and_config_open():
-    checkpoint = Checkpoint(STORED / "checkpoint-v1.safetensors")
-    assert checkpoint.progress.update == 3
-    assert checkpoint.config == make_config(read_settings(STORED / "config-v1.toml"))
-    assert checkpoint.model().policy.shape["width"] == 4
 
 
 def test_the_shipped_model_is_small():
@@ -98,33 +90,3 @@ def test_a_model_says_when_the_rules_are_not_its_own():
     game = Game(1, rules=Rules(throws=False))
     with pytest.warns(RulesWarning, match="throws"):
         agents.load(STORED_MODEL).act(game.observe(game.seat))
-
-
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "configs").glob("*.toml")), ids=lambda path: path.stem
-)
-def test_shipped_configs_read_the_same_as_windows_saves_them(path, tmp_path):
-    (tmp_path / "saved.toml").write_text(
-        path.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n"
-    )
-    assert read_settings(tmp_path / "saved.toml") == read_settings(find_config(path.stem)) != {}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("minuts = 1", "'minuts': did you mean minutes"),
-        ('minutes = "five"', "minutes: .*number, not 'five'"),
-        ("deals = 1.5", "deals: .*integer"),
-        ("deals = true", "deals: .*integer"),
-        ("minutes = nan", "minutes"),
-        ("minutes = ", "line 1|end of document"),
-        ("[rules]\nswops = false", "did you mean swaps"),
-        ("version = 2", "version 2"),
-        pytest.param("#" * 70_000, "limit", id="large"),
-    ],
-)
-def test_a_bad_config_names_its_cause(tmp_path, text, message):
-    (tmp_path / "bad.toml").write_text(text)
-    with pytest.raises(ValueError, match=message):
-        read_settings(tmp_path / "bad.toml")

@@ -1,10 +1,12 @@
-"""The processes of a run. They play different deals and average their gradients."""
+"""The processes of a run, called ranks. They play different deals and average their gradients."""
 
+import contextlib
 import datetime
 import os
 import re
-from collections.abc import Sequence
-from typing import Any
+import socket
+import zlib
+from collections.abc import Iterator, Sequence
 
 import torch
 import torch.distributed as dist
@@ -12,46 +14,63 @@ from torch import Tensor
 
 from agents.neural.network import ON_ARM
 
-_PATIENCE = datetime.timedelta(minutes=30)  # the others wait while rank 0 evaluates
+PATIENCE = datetime.timedelta(hours=6)  # the others wait while rank 0 evaluates
+_BETWEEN_SIGNAL_CHECKS = datetime.timedelta(seconds=0.25)
+
+
+class RankLost(ValueError):
+    """Another process of the run has died, failed or never come."""
 
 
 class Ranks:
-    def __init__(
-        self, device: str, threads: int, rank: int = 0, size: int = 1, rendezvous: str = "env://"
-    ) -> None:
-        self.rank, self.size, self.threads = rank, size, threads
-        self.device = checked_device(device)
-        torch.set_num_threads(threads)
-        if ON_ARM:
-            torch.backends.mkldnn.enabled = False  # type: ignore[assignment]  # 100 µs a call slower
-        if self.device.type == "cuda":
-            if self.device.index is None:
-                self.device = torch.device(
-                    "cuda", int(os.environ.get("LOCAL_RANK", rank)) % torch.cuda.device_count()
-                )
-            torch.cuda.set_device(self.device)
-            torch.set_float32_matmul_precision("high")
-        if size > 1:
-            backend = "nccl" if self.device.type == "cuda" else "gloo"
-            dist.init_process_group(backend, rendezvous, _PATIENCE, size, rank)
+    """They always meet through gloo. NCCL is added once all know from rank 0 that there are GPUs."""
+
+    def __init__(self, rank: int = 0, size: int = 1) -> None:
+        self.rank, self.size, self.threads = rank, size, 1
+        self.device = torch.device("cpu")
+        self._gpu_group: dist.ProcessGroup | None = None
 
     @property
     def is_writer(self) -> bool:
         return self.rank == 0
 
+    @contextlib.contextmanager
+    def computing_on(self, device: str, threads: int) -> Iterator["Ranks"]:
+        """PyTorch's settings are put back afterwards, for a caller that goes on using it."""
+        self.device, self.threads = own_device(device, self.rank), threads
+        with contextlib.ExitStack() as stack:
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(threads)
+            if ON_ARM:  # oneDNN is 100 µs a call slower there
+                mkldnn = torch.backends.mkldnn
+                stack.callback(setattr, mkldnn, "enabled", mkldnn.enabled)
+                mkldnn.enabled = False  # type: ignore[assignment]
+            if self.device.type == "cuda":
+                self._check_gpus_differ()
+                torch.cuda.set_device(self.device)
+                precision = torch.get_float32_matmul_precision()
+                stack.callback(torch.set_float32_matmul_precision, precision)
+                torch.set_float32_matmul_precision("high")
+                if self.size > 1:
+                    self._gpu_group = dist.new_group(timeout=PATIENCE, backend="nccl")
+            yield self
+
     def average(self, tensors: Sequence[Tensor]) -> None:
-        if self.size > 1:
-            flat = torch.cat([tensor.reshape(-1) for tensor in tensors])
-            dist.all_reduce(flat)
-            for tensor, mean in zip(
-                tensors, flat.div_(self.size).split([each.numel() for each in tensors]), strict=True
-            ):
-                tensor.copy_(mean.view_as(tensor))
+        if self.size == 1:
+            return
+        flat = torch.cat([tensor.reshape(-1) for tensor in tensors])
+        if self._gpu_group:
+            dist.all_reduce(flat, group=self._gpu_group)
+        else:
+            _wait(dist.all_reduce(flat, async_op=True))
+        means = flat.div_(self.size).split([each.numel() for each in tensors])
+        for tensor, mean in zip(tensors, means, strict=True):
+            tensor.copy_(mean.view_as(tensor))
 
     def largest(self, numbers: Sequence[float]) -> list[float]:
-        tensor = torch.tensor(numbers, dtype=torch.float64, device=self.device)
+        tensor = torch.tensor(numbers, dtype=torch.float64)
         if self.size > 1:
-            dist.all_reduce(tensor, dist.ReduceOp.MAX)
+            _wait(dist.all_reduce(tensor, dist.ReduceOp.MAX, async_op=True))
         return tensor.tolist()
 
     def from_writer(self, data: bytes) -> bytes:
@@ -59,21 +78,47 @@ class Ranks:
         length = int(self.largest([len(data) if self.is_writer else 0])[0])
         if self.size == 1 or not length:
             return data
-        buffer: Any = torch.frombuffer(
-            bytearray(data if self.is_writer else length), dtype=torch.uint8
-        ).to(self.device)
-        dist.broadcast(buffer, 0)
-        return bytes(buffer.cpu().numpy())
+        buffer = bytearray(data if self.is_writer else length)
+        _wait(dist.broadcast(torch.frombuffer(buffer, dtype=torch.uint8), 0, async_op=True))
+        return bytes(buffer)
 
-    def close(self) -> None:
-        if self.size > 1:
-            dist.destroy_process_group()
+    def _check_gpus_differ(self) -> None:
+        visible, index = os.environ.get("CUDA_VISIBLE_DEVICES"), self.device.index
+        gpu = visible.split(",")[index].strip() if visible else index
+        mine = zlib.crc32(f"{socket.gethostname()} {gpu}".encode())
+        taken = self.largest([mine * (rank == self.rank) for rank in range(self.size)])
+        if len(set(taken)) < self.size:
+            raise ValueError(
+                "two ranks have the same GPU: use --device cuda, with a GPU for each process"
+            )
 
 
-def checked_device(name: str) -> torch.device:
+def _wait(work: dist.Work) -> None:
+    """In short spells, since Python handles no signal while gloo blocks."""
+    while not work.is_completed():
+        with contextlib.suppress(RuntimeError):
+            work.wait(_BETWEEN_SIGNAL_CHECKS)
+    try:
+        work.wait()
+    except RuntimeError as error:
+        raise RankLost("another process of this run has died") from error
+
+
+def own_device(name: str, rank: int = 0, local_ranks: int = 1) -> torch.device:
+    """The device of this rank, if there is one for each of `local_ranks` on this machine."""
     if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
         raise ValueError(f"unknown device {name!r}: choose cpu, cuda or cuda:N")
     device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+    if device.type == "cpu":
+        return device
+    gpus = torch.cuda.device_count()
+    if (device.index or 0) >= gpus:
         raise ValueError(f"PyTorch finds no device {name} here: use --device cpu")
-    return device
+    usable = gpus if device.index is None else 1
+    if local_ranks > usable:
+        raise ValueError(
+            f"{local_ranks} processes need a GPU each, and --device {name} gives {usable} here"
+        )
+    if device.index is not None:
+        return device
+    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", rank)) % gpus)

@@ -6,12 +6,11 @@ Settings come from --config, and flags override them. Ctrl-C saves; --resume goe
 import argparse
 import typing
 from pathlib import Path
-from typing import Any
 
 from shengji_env import Rules, cli
 
-from .config import CONFIGS, Config, find_config, read_settings
-from .launch import launch
+from .config import CONFIGS, Config, Settings, find_config, overlay, read_settings
+from .running.launch import TORCHRUN, launch
 
 
 def parse_options() -> argparse.Namespace:
@@ -29,7 +28,7 @@ def parse_options() -> argparse.Namespace:
     )
     parser.add_argument(
         "--rendezvous",
-        default="env://",
+        default=TORCHRUN,
         metavar="URL",
         help="where ranks started by RANK and WORLD_SIZE meet (default: torchrun's)",
     )
@@ -37,7 +36,7 @@ def parse_options() -> argparse.Namespace:
     for name, field in Config.model_fields.items():
         if name != "rules":
             choices = typing.get_args(field.annotation) or None
-            kind: Any = str if choices else field.annotation
+            kind = type(field.default)
             text = (
                 field.description
                 if field.default == ""
@@ -53,7 +52,7 @@ def parse_options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def gather_settings(options: argparse.Namespace) -> dict[str, Any]:
+def gather_settings(options: argparse.Namespace) -> Settings:
     name = options.config or (None if options.resume else str(CONFIGS / "default.toml"))
     settings = read_settings(find_config(name)) if name else {}
     flags = {
@@ -66,10 +65,8 @@ def gather_settings(options: argparse.Namespace) -> dict[str, Any]:
         given = {
             key: value for key, value in Rules.from_options(rules).to_dict().items() if key in named
         }
-        flags["rules"] = settings.get("rules", {}) | given
-    if "minutes" in flags:
-        flags.setdefault("updates", 0)
-    return settings | flags
+        flags["rules"] = given
+    return overlay(settings, flags)
 
 
 def main() -> None:

@@ -1,0 +1,183 @@
+"""Whole runs in one process: what they write, and stopping and going on."""
+
+import os
+import shutil
+import signal
+from pathlib import Path
+
+import pytest
+import torch
+from helpers import STORED, assert_one_line_error, run_python
+from runs import (
+    BRIEF,
+    TINY,
+    command,
+    launch,
+    model_bytes,
+    resume,
+    scalars,
+    started,
+    updates_saved,
+    wait_until,
+)
+
+import agents
+from agents.arena import compare
+from agents.neural import tensor_file
+from agents.neural.model import Model
+from train.learning.learner import Learner
+from train.ranks import Ranks
+from train.running import run_folder, stopping
+from train.running.checkpoint import Checkpoint
+
+posix_only = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+
+
+def test_a_short_run_learns_logs_and_says_what_next(tmp_path, capsys):
+    sizes = {"deals": 32, "width": 32, "action_width": 32, "minibatch": 256}
+    schedule = {"warm_start": 5, "updates": 7, "evaluations": 1, "eval_deals": 2, "final_deals": 4}
+    launch(TINY | sizes | schedule, tmp_path)
+    assert compare(str(tmp_path / "model.safetensors"), "random", 60)["low"] > 0.5
+    printed = capsys.readouterr().out
+    assert "against heuristic" in printed and "agents.arena" in printed
+    losses = ("policy", "value", "entropy", "approx_kl", "explained_variance")
+    others = "speed/deals_per_second time/engine strength/baseline_low strength/heuristic_high"
+    assert scalars(tmp_path).keys() >= {*(f"losses/{name}" for name in losses), *others.split()}
+    assert {"best.safetensors", "config.toml"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_the_same_seed_and_budget_give_the_same_model(tmp_path):
+    for name, seed in (("one", 1), ("again", 1), ("other", 2)):
+        launch(TINY | {"seed": seed}, tmp_path / name)
+    one, again, other = (model_bytes(tmp_path / name) for name in ("one", "again", "other"))
+    assert one == again != other
+
+
+def signal_in_update(monkeypatch, number):
+    improve = Learner.improve
+
+    def interrupted(self, *arguments):
+        if self.config.deals == TINY["deals"]:  # and not the rehearsal's
+            signal.raise_signal(number)
+        return improve(self, *arguments)
+
+    monkeypatch.setattr(Learner, "improve", interrupted)
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_finishes_the_update_and_saves(tmp_path, monkeypatch, capsys, name):
+    before = signal.signal(number := getattr(signal, name), signal.default_int_handler)
+    signal_in_update(monkeypatch, number)
+    try:
+        launch(TINY, tmp_path)
+    finally:
+        signal.signal(number, before)
+    assert updates_saved(tmp_path) == 2
+    assert "--resume" in capsys.readouterr().out
+
+
+@posix_only
+def test_nohup_is_respected(tmp_path, monkeypatch):
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    signal_in_update(monkeypatch, signal.SIGHUP)
+    try:
+        launch(TINY, tmp_path)
+    finally:
+        signal.signal(signal.SIGHUP, before)
+    assert updates_saved(tmp_path) == 3
+
+
+def test_only_a_later_ctrl_c_abandons_the_update(monkeypatch):
+    monkeypatch.setattr(stopping, "_IMPATIENCE", 1e9)
+    with stopping.stop_requests() as signals:
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+        assert len(signals) == 2
+        monkeypatch.setattr(stopping, "_IMPATIENCE", -1)
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+
+@posix_only
+def test_a_run_that_loses_its_terminal_and_is_killed_ends_as_if_it_had_not(tmp_path):
+    settings, folder = TINY | {"updates": 16, "checkpoint_seconds": 0.0}, tmp_path / "broken"
+    launch(settings, tmp_path / "whole")
+    with started(command(folder, **settings)) as process:
+        wait_until(lambda: updates_saved(folder) >= 1, process)
+        process.stdout.close()
+        process.send_signal(signal.SIGHUP)
+        process.wait(120)
+    stopped_at = updates_saved(folder)
+    with started(command(folder, "--resume", updates=16)) as process:
+        wait_until(lambda: updates_saved(folder) > min(stopped_at, 15), process)
+    resume(folder)
+    assert model_bytes(folder) == model_bytes(tmp_path / "whole")
+    assert scalars(folder)["losses/value"] == list(range(1, 17))
+
+
+def test_a_new_run_never_overwrites_an_old_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        launch(TINY, None)
+    first, second = Path("runs").iterdir()
+    with pytest.raises(ValueError, match="--resume"):
+        launch(TINY, first)
+    (tmp_path / "copy").mkdir()
+    shutil.copy(second / "checkpoint.safetensors", tmp_path / "copy")
+    with pytest.raises(ValueError, match="--resume"):
+        launch(TINY, tmp_path / "copy")
+    with run_folder.claim(first), pytest.raises(ValueError, match="another process"):
+        resume(first)
+
+
+def test_a_run_starts_from_a_model(tmp_path):
+    launch(BRIEF | {"init": "pretrained", "learning_rate": 1e-5}, tmp_path)
+    start = agents.load("pretrained").model.state_dict()
+    end = Model.load(tmp_path / "model.safetensors").state_dict()
+    assert 0 < max((start[name] - end[name]).abs().max() for name in start) < 1e-4
+
+
+def test_the_stored_checkpoint_resumes(tmp_path):
+    shutil.copy(STORED / "checkpoint-v1.safetensors", tmp_path / "checkpoint.safetensors")
+    shutil.copy(STORED / "config-v1.toml", tmp_path / "config.toml")
+    resume(tmp_path, updates=5)
+    assert updates_saved(tmp_path) == 5
+
+
+def test_the_installed_soap_keeps_the_state_that_checkpoints_hold():
+    """Its names are private, so this is what must hold before another release is allowed."""
+    path = STORED / "checkpoint-v1.safetensors"
+    checkpoint = Checkpoint(path)
+    restored = checkpoint.learner(checkpoint.config, Ranks()).optimizers["critic"]
+    fresh = Learner(checkpoint.config, checkpoint.model(), Ranks())
+    stepped = fresh.optimizers["critic"]
+    stepped.step(sum(weight.sum() for weight in fresh.model.critic.parameters()), 1e-3)
+    keys = [[*map(set, each._soap.state.values())] for each in (restored, stepped)]
+    assert keys[0] == keys[1] != []
+    stored = tensor_file.under_prefix("soap.critic", tensor_file.read(path, "checkpoint", 1)[1])
+    assert all(torch.equal(stored[name], each) for name, each in restored.tensors().items())
+    shapes = [{k: v.shape for k, v in each.items()} for each in (stored, stepped.tensors())]
+    assert shapes[0] == shapes[1]
+
+
+def test_a_loss_that_is_not_finite_spares_the_checkpoint(tmp_path):
+    launch(TINY, tmp_path)
+    before = (tmp_path / "checkpoint.safetensors").read_bytes()
+    with pytest.raises(ValueError, match=r"not finite.*--resume"):
+        resume(tmp_path, updates=9, learning_rate=1e30, checkpoint_seconds=0.0)
+    assert (tmp_path / "checkpoint.safetensors").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"minutes": -1}, ["minutes"]),
+        ({"config": "lng"}, ["long"]),
+        ({"minuts": 1}, ["--minuts"]),
+        ({"device": "cuda:99"}, ["no device"]),
+    ],
+)
+def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, settings, words):
+    assert_one_line_error(run_python(*command(tmp_path / "run", **settings)), *words)
+    assert not (tmp_path / "run").exists()

@@ -1,0 +1,1 @@
+"""One update: playing deals, and learning from them."""

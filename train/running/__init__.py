@@ -1,0 +1,1 @@
+"""A run around its updates: starting, processes, checkpoints, evaluation and the folder."""

@@ -1,0 +1,137 @@
+"""Starting a run: its settings, its folder, its first checkpoint and its processes.
+
+PyTorch is imported late, once its threads are known, since on ARM its pool ignores later settings.
+"""
+
+import contextlib
+from collections.abc import Sequence
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from agents import plugins
+from shengji_env.files import write_atomically
+
+from ..config import Config, Settings, make_config, read_settings
+from . import run_folder
+from .console import resume_command, say
+from .processes import environment, given_place, local_ranks, local_workers, threads_each
+
+TORCHRUN = "env://"
+
+
+def _begin(
+    settings: Settings, folder: Path | None, stack: contextlib.ExitStack
+) -> tuple[Config, Path]:
+    """Nothing is written until the settings have proved usable."""
+    from ..learning.learner import Learner
+    from ..ranks import Ranks, own_device
+    from .checkpoint import Progress, save_checkpoint
+    from .rehearsal import rehearse
+    from .starting import first_model
+
+    config = make_config(settings)
+    own_device(config.device, local_ranks=local_ranks(config))
+    with Ranks().computing_on(config.device, threads_each(config)) as alone:
+        config, model = first_model(settings, alone.device)
+        rehearse(config, model, alone.device)
+        learner = Learner(config, model, alone)
+    folder = run_folder.new_run(folder)
+    stack.callback(run_folder.claim(folder).release)
+    run_folder.take_over(folder)
+    save_checkpoint(folder / run_folder.CHECKPOINT, learner, Progress())
+    say(f"Training in {folder}")
+    if settings.get("evaluations", 0) > config.evaluations:
+        say(f"note: {config.updates} updates have room for only {config.evaluations} evaluations")
+    return config, folder
+
+
+def _resume(settings: Settings, folder: Path, stack: contextlib.ExitStack) -> Config:
+    from ..ranks import Ranks, own_device
+    from .checkpoint import Checkpoint
+    from .rehearsal import rehearse
+    from .resuming import resumed_config
+
+    stack.callback(run_folder.claim(folder).release)
+    checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
+    config = resumed_config(folder, checkpoint, settings)
+    own_device(config.device, local_ranks=local_ranks(config))
+    with Ranks().computing_on(config.device, threads_each(config)) as alone:
+        rehearse(config, checkpoint.learner(config, alone).model, alone.device)
+    say(f"Resuming {folder} after update {checkpoint.progress.update}")
+    return config
+
+
+def _record(config: Config, folder: Path) -> None:
+    """A config.toml that is true already keeps the user's comments."""
+    path = folder / run_folder.CONFIG
+    if not path.exists() or read_settings(path, as_written=True) != config.in_effect():
+        write_atomically(path, config.to_toml().encode())
+    for name in config.code:
+        plugins.trust(name)
+
+
+def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -> None:
+    from ..ranks import RankLost
+    from .loop import train
+    from .meeting import meet
+
+    place = given_place()
+    size = place.size if place else local_ranks(config)
+    workers: Sequence[BaseProcess] = ()
+    if size > 1 and not place:
+        url, workers = stack.enter_context(local_workers(size))
+    try:
+        with meet(url, 0, size, workers) as ranks:
+            train(ranks, config, folder)
+    except RankLost as error:
+        advice = "start all ranks again with --resume" if place else resume_command(folder)
+        raise ValueError(f"{error}. The last checkpoint is intact. To go on: {advice}") from error
+
+
+def _follow(url: str, rank: int, size: int) -> None:
+    """A rank other than 0 takes its settings from rank 0, and writes nothing."""
+    from ..ranks import RankLost
+    from .loop import train
+    from .meeting import meet
+
+    try:
+        with meet(url, rank, size) as ranks:
+            train(ranks)
+    except RankLost as error:
+        raise ValueError(f"{error}. To go on: start all ranks again with --resume") from error
+
+
+def _likely_threads(settings: Settings, resumed: Path | None) -> int:
+    known: Settings = {}
+    if resumed and (resumed / run_folder.CONFIG).exists():
+        known = read_settings(resumed / run_folder.CONFIG, as_written=True)
+    known |= settings
+    names = {"device", "workers", "threads"} & known.keys()
+    return threads_each(make_config({name: known[name] for name in names}))
+
+
+def launch(settings: Settings, folder: Path | None, resume: bool, url: str = TORCHRUN) -> None:
+    """`settings` are those that the user gave; on resume they are laid over the run's own."""
+    place = given_place()
+    if place and settings.get("workers", 0) not in (0, 1, place.local_size, place.size):
+        raise ValueError(f"workers is {settings['workers']}, but WORLD_SIZE is {place.size}")
+    if not place and url != TORCHRUN:
+        raise ValueError("--rendezvous is for ranks that you start: set RANK and WORLD_SIZE")
+    leads = not place or place.rank == 0
+    resumed = run_folder.run_to_resume(folder) if leads and resume else None
+    if leads and not resume:
+        make_config(settings)
+        run_folder.check_unused(folder)
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(environment("OMP_NUM_THREADS", str(_likely_threads(settings, resumed))))
+        if place and not leads:
+            _follow(url, place.rank, place.size)
+            return
+        if resumed:
+            config, folder = _resume(settings, resumed, stack), resumed
+        else:
+            config, folder = _begin(settings, folder, stack)
+        if place:
+            config = config.model_copy(update={"workers": 0})
+        _record(config, folder)
+        _lead(config, folder, url, stack)

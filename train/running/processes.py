@@ -1,0 +1,108 @@
+"""How many processes a run has, and starting those on this machine."""
+
+import contextlib
+import multiprocessing
+import os
+import socket
+import sys
+import tempfile
+import types
+from collections.abc import Iterator
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from typing import NamedTuple
+
+from shengji_env.cli import become_worker, usable_cores
+
+from ..config import Config
+
+_MOST_DEFAULT_WORKERS = 8
+
+
+class Place(NamedTuple):
+    """Among ranks that something else has started, such as torchrun."""
+
+    rank: int
+    size: int
+    local_size: int  # on this machine
+
+
+def given_place() -> Place | None:
+    if "RANK" not in os.environ:
+        return None
+    texts = [os.environ["RANK"], os.environ.get("WORLD_SIZE", "1")]
+    texts.append(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    if not all(map(str.isdecimal, texts)) or int(texts[0]) >= int(texts[1]) or not int(texts[2]):
+        raise ValueError("RANK and WORLD_SIZE must be whole numbers, with RANK the smaller")
+    return Place(*map(int, texts))
+
+
+def _loopback() -> str | None:
+    return next((name for _, name in socket.if_nameindex() if name in ("lo", "lo0")), None)
+
+
+def local_ranks(config: Config) -> int:
+    """The processes on this machine."""
+    if place := given_place():
+        return place.local_size
+    if config.workers:
+        return config.workers
+    # Small networks gain little from threads. But gloo must not listen beyond this machine.
+    if config.device != "cpu" or not _loopback():
+        return 1
+    return max(1, min(usable_cores() // (config.threads or 1), _MOST_DEFAULT_WORKERS))
+
+
+def threads_each(config: Config) -> int:
+    return config.threads or max(1, usable_cores() // local_ranks(config))
+
+
+@contextlib.contextmanager
+def environment(name: str, value: str) -> Iterator[None]:
+    before, os.environ[name] = os.environ.get(name), value
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = before
+
+
+def _work(url: str, rank: int, size: int) -> None:
+    become_worker()
+    from .loop import train
+    from .meeting import meet
+
+    with contextlib.suppress(ValueError), meet(url, rank, size) as ranks:  # rank 0 reports it
+        train(ranks)
+
+
+@contextlib.contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A spawned process would run the caller's script again, and with it the call to train."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+@contextlib.contextmanager
+def local_workers(size: int) -> Iterator[tuple[str, list[BaseProcess]]]:
+    """Start ranks 1 and up on this machine. Gives where they meet, and the processes."""
+    with contextlib.ExitStack() as stack:
+        if loopback := _loopback():
+            stack.enter_context(environment("GLOO_SOCKET_IFNAME", loopback))
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
+        url, spawn = f"file://{Path(scratch) / 'ranks'}", multiprocessing.get_context("spawn")
+        workers: list[BaseProcess] = [
+            spawn.Process(target=_work, args=(url, rank, size), daemon=True)
+            for rank in range(1, size)
+        ]
+        with _without_main_module():
+            for worker in workers:
+                worker.start()
+                stack.callback(worker.join)
+                stack.callback(worker.kill)
+        yield url, workers
