@@ -1,6 +1,20 @@
 """Players for shengji_env, and the arena that compares them."""
 
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
 from .registry import NAMES, load
 from .search.player import SearchAgent
 
-__all__ = ["NAMES", "SearchAgent", "load"]
+if TYPE_CHECKING:
+    from . import arena, dataset
+
+__all__ = ["NAMES", "SearchAgent", "arena", "dataset", "load"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """These load on first use, so that a program that only plays starts sooner."""
+    if name in ("arena", "dataset"):
+        return importlib.import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

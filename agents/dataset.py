@@ -7,40 +7,40 @@ The players repeat round the table, and turn one seat with each deal. Each shard
 whole deals, a row for each unforced pick; dataset.json lists the shards. See docs/formats.md.
 """
 
+import functools
 import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 import shengji_env
 from shengji_env import SEATS, AgentError, BatchEnv, Rules, block, cli
-from shengji_env.arrays import store
-from shengji_env.engine.batch import draw_seeds
-from shengji_env.engine.chance import derive_seed
+from shengji_env.arrays import Array, Integers, JsonObject, store
 from shengji_env.files import write_atomically
-from shengji_env.game.notation import seed_number
+from shengji_env.seeds import derive_seed, drawn_seeds, seed_number
 
 from .arena import Contest
-from .registry import model_hash
+from .arena.heats import global_seeds
+from .arena.watch import Watch
 
 DATASET_VERSION = 1
 DEALS_PER_SHARD = 64
 
 
-def play_shard(contest: Contest, numbers: Any, history: bool) -> dict[str, Any]:
-    lineup, rows = contest.new_lineup(), np.arange(len(numbers))
+def play_shard(
+    contest: Contest, numbers: Integers, history: bool, watch: Watch
+) -> dict[str, Array]:
+    lineup = contest.new_lineup(numbers % SEATS, functools.partial(watch.note, 0))
+    rows = np.arange(len(numbers))
     # Drawn as in training, so that a learner never studies the arena's deals.
-    seeds = np.empty(len(numbers), np.int64)
-    draw_seeds(derive_seed(contest.seed, -1 - numbers[0]), seeds)
+    seeds = drawn_seeds(derive_seed(contest.seed, -1 - numbers[0]), len(numbers))
     batch = BatchEnv(
         len(rows), rules=contest.rules, autoreset=False, history=history or lineup.wants_history
     )
     step, last, parts = batch.reset(deal_seeds=seeds), batch.new_buffers(), []
-    lineup.seat(contest.seating(numbers % SEATS))
     lineup.start_deals(rows, seeds)
     states = batch.state()
     for turn in lineup.play(batch, step):
@@ -65,7 +65,7 @@ def play_shard(contest: Contest, numbers: Any, history: bool) -> dict[str, Any]:
     return shard | {
         "deal": numbers[deal],
         "deal_seed": seeds[deal],
-        "player": lineup.seating[deal, shard["seat"]].astype(np.int8),
+        "player": contest.players_in(lineup)[deal, shard["seat"]].astype(np.int8),
         "dealer_side": last.dealer_side[deal],
         "rewards": last.rewards[deal],
     }
@@ -81,29 +81,30 @@ def write_dataset(
     contest = Contest(
         names, tuple(map(names.index, players)) * (SEATS // len(players)), seed_number(seed), rules
     )
-    contest.new_lineup()  # an unknown player is refused before any file is made
     if folder.exists() and any(folder.iterdir()):
         raise ValueError(f"{folder} is not empty: choose a new folder for --out")
     folder.mkdir(parents=True, exist_ok=True)
-    index: dict[str, Any] = {
+    index: JsonObject = {
         "format": "shengji-dataset",
         "version": DATASET_VERSION,
         "environment": shengji_env.ENVIRONMENT_ID,
         "rules": rules.to_dict(),
         "seed": seed,
-        "players": [{"name": name, "model_sha256": model_hash(name)} for name in names],
+        "players": [{"name": each.name, "model_sha256": each.sha256} for each in contest.players],
         "deals": 0,
         "rows": 0,
         "shards": [],
     }
+    watch = Watch(contest.names, 1)
     for start in tqdm(range(0, deals, DEALS_PER_SHARD), unit="shard", disable=None, leave=False):
         numbers = np.arange(start, min(start + DEALS_PER_SHARD, deals))
         try:
-            shard = play_shard(contest, numbers, history)
+            with watch.reporting(), global_seeds(contest.seed, start):
+                shard = play_shard(contest, numbers, history, watch)
         except AgentError as error:
-            raise ValueError(f"{names[error.player]} {error.problem}") from None
+            raise ValueError(contest.describe(error)) from None
         name, data = f"shard-{len(index['shards']):05}.npz", io.BytesIO()
-        np.savez_compressed(data, **shard)
+        np.savez_compressed(data, **shard)  # type: ignore[arg-type]
         write_atomically(folder / name, data.getvalue())
         index["shards"].append(name)
         index["deals"] += len(numbers)
@@ -131,6 +132,7 @@ def main() -> None:
     )
     parser.add_rules()
     options = parser.parse_args()
+    cli.insist_on_interrupts()
     rules = Rules.from_options(options.rules)
     rows = write_dataset(
         options.players, options.deals, options.out, options.seed, rules, options.history

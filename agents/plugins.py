@@ -19,7 +19,7 @@ def is_factory_name(name: str) -> bool:
     return _NAME.fullmatch(name) is not None
 
 
-def build(name: str, **offered: Any) -> Any:
+def build(name: str, **offered: object) -> Any:
     """Call the factory, with those of the `offered` arguments that it has parameters for."""
     if not is_factory_name(name):
         raise ValueError(f"{name!r} is not of the form module:factory")
@@ -30,7 +30,7 @@ def build(name: str, **offered: Any) -> Any:
         factory = getattr(importlib.import_module(module_name), factory_name)
         parameters = inspect.signature(factory).parameters
         return factory(**{key: value for key, value in offered.items() if key in parameters})
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(f"cannot load {name}: {type(error).__name__}: {error}") from error
 
 

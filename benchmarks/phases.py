@@ -3,11 +3,11 @@
 import argparse
 import functools
 import os
-from typing import Any
 
 import agents
 from agents.arena import compare, interval_text
 from shengji_env import BatchAgent, block, cli
+from shengji_env.arrays import Actions, Masks, Observations, Seeds
 from shengji_env.game.notation import PHASE_NAMES
 
 
@@ -17,7 +17,7 @@ class HandsOver(BatchAgent):
         self.model, self.heuristic = agents.load(model), agents.load("heuristic")
         self.phase = PHASE_NAMES.index(phase)
 
-    def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
+    def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds) -> Actions:
         actions = self.model.act_batch(observations, masks)
         rows = block(observations, "phase")[:, self.phase] > 0
         actions[rows] = self.heuristic.act_batch(observations[rows], masks[rows])

@@ -15,7 +15,6 @@ import sys
 import tempfile
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any
 
 import gymnasium
 import numpy as np
@@ -84,7 +83,7 @@ def batch_env(threads: int) -> Contender:
     return functools.partial(rate, timed_step=timed_step, per_step=BATCH_SIZE)
 
 
-def aec(env: Any) -> Contender:
+def aec(env: pettingzoo.AECEnv) -> Contender:
     env.reset(seed=0)
 
     def timed_step() -> float:

@@ -6,7 +6,6 @@ python -m agents.arena examples.deep_monte_carlo:Bot --against random
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors.torch
@@ -14,6 +13,7 @@ import torch
 from torch import nn
 
 from shengji_env import BatchAgent, BatchEnv
+from shengji_env.arrays import Actions, Floats, Masks, Observations, Seeds
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES, action_features
 
 WEIGHTS = Path("runs/deep_monte_carlo.safetensors")
@@ -36,7 +36,9 @@ class Bot(BatchAgent):
             safetensors.torch.load_model(self.network, WEIGHTS)
 
     @torch.no_grad()
-    def choose(self, observations: Any, masks: Any, exploration: float = 0) -> tuple[Any, Any, Any]:
+    def choose(
+        self, observations: Observations, masks: Masks, exploration: float = 0
+    ) -> tuple[Actions, Floats, Floats]:
         situation, action, legal = action_features(observations, masks)
         scores = self.advantage(torch.from_numpy(action))[:, 0].numpy()
         explores = self._random.random(len(masks)) < exploration
@@ -45,7 +47,7 @@ class Bot(BatchAgent):
         )
         return legal.actions[chosen], situation, action[chosen]
 
-    def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
+    def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds) -> Actions:
         return self.choose(observations, masks)[0]
 
 

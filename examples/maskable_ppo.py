@@ -6,7 +6,7 @@ python -m agents.arena examples.maskable_ppo:Bot --against random
 
 import argparse
 from pathlib import Path
-from typing import Any
+from typing import SupportsFloat
 
 import gymnasium
 import numpy as np
@@ -16,38 +16,42 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 from shengji_env import SINGLE_SEAT_ID, slot_actions
+from shengji_env.arrays import Actions, Flags, Floats, JsonObject, Masks, Observations, Seen
 from shengji_env.features import SITUATION_FEATURES, action_features
 
 WEIGHTS = Path("runs/maskable_ppo.safetensors")
 
 
-def encode(observations: Any, masks: Any) -> tuple[Any, Any, Any]:
+def encode(observations: Observations, masks: Masks) -> tuple[Floats, Flags, Actions]:
     """An MLP learns far sooner from the situation's features, with actions in trump-relative order."""
     actions = slot_actions(observations)
     features = action_features(observations, masks).situation
     return features, np.take_along_axis(masks, actions, 1) != 0, actions
 
 
-class Relative(gymnasium.Wrapper[Any, Any, Any, Any]):
+class Relative(gymnasium.Wrapper[Floats, int, Seen, int]):
     def __init__(self) -> None:
-        super().__init__(gymnasium.make(SINGLE_SEAT_ID))
+        self.table = gymnasium.make(SINGLE_SEAT_ID)
+        super().__init__(self.table)
         self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (len(SITUATION_FEATURES),))
 
-    def see(self, seen: dict[str, Any]) -> Any:
+    def see(self, seen: Seen) -> Floats:
         (features,), (self.mask,), (self.actions,) = encode(
             seen["observation"][None], seen["action_mask"][None]
         )
         return features
 
-    def reset(self, **options: Any) -> Any:
-        seen, info = self.env.reset(**options)
+    def reset(
+        self, *, seed: int | None = None, options: JsonObject | None = None
+    ) -> tuple[Floats, JsonObject]:
+        seen, info = self.table.reset(seed=seed, options=options)
         return self.see(seen), info
 
-    def step(self, action: Any) -> Any:
-        seen, *outcome = self.env.step(self.actions[action])
-        return self.see(seen), *outcome
+    def step(self, action: int) -> tuple[Floats, SupportsFloat, bool, bool, JsonObject]:
+        seen, reward, ended, cut_short, info = self.table.step(self.actions[action])
+        return self.see(seen), reward, ended, cut_short, info
 
-    def action_masks(self) -> Any:
+    def action_masks(self) -> Flags:
         return self.mask
 
 
@@ -71,12 +75,12 @@ class Bot:
         self.policy = new_model().policy
         safetensors.torch.load_model(self.policy, WEIGHTS)
 
-    def act(self, observation: dict[str, Any]) -> int:
+    def act(self, observation: Seen) -> int:
         return int(
             self.act_batch(observation["observation"][None], observation["action_mask"][None])[0]
         )
 
-    def act_batch(self, observations: Any, masks: Any) -> Any:
+    def act_batch(self, observations: Observations, masks: Masks) -> Actions:
         features, legal, actions = encode(observations, masks)
         picks, _ = self.policy.predict(features, deterministic=True, action_masks=legal)
         return actions[np.arange(len(picks)), picks]

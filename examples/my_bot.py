@@ -1,12 +1,11 @@
 """A bot of your own: `python -m agents.arena examples.my_bot:MyBot --against random`."""
 
-from typing import Any
-
 from shengji_env import PASS, View, split_action
+from shengji_env.arrays import Seen
 
 
 class MyBot:
-    def act(self, observation: dict[str, Any]) -> int:
+    def act(self, observation: Seen) -> int:
         view = View.from_observation(observation)
         if view.phase == "play" and PASS in view.legal_actions:
             return PASS  # finish the lead: never throw

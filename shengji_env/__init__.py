@@ -6,14 +6,19 @@ import pettingzoo
 from .engine.constants import ACTIONS, PASS, SEATS
 from .engine.history import EVENT_KINDS
 from .engine.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, STATE_SIZE
+from .engine.scoring import MOST_STEPS, WINNING_POINTS
 from .envs.aec import env, raw_env
-from .envs.agent import Agent, BatchAgent, RandomAgent
+from .envs.agent import BatchAgent, RandomAgent
 from .envs.batch_env import BatchEnv, Step
+from .envs.contracts import Agent
 from .envs.lineup import CALLER, AgentError, Lineup
+from .game.actions import action_text, make_action, split_action
+from .game.events import Event
 from .game.game import Game
 from .game.illegal import REASONS, IllegalMove
 from .game.match import Match
-from .game.notation import CARD_NAMES, action_text, make_action, split_action
+from .game.notation import CARD_NAMES
+from .game.positions import Positions
 from .game.records import Record, RecordError
 from .game.rules import Rules
 from .game.view import View
@@ -30,6 +35,7 @@ __all__ = [
     "CARD_NAMES",
     "ENVIRONMENT_ID",
     "EVENT_KINDS",
+    "MOST_STEPS",
     "OBSERVATION_SIZE",
     "OBSERVATION_VERSION",
     "PASS",
@@ -37,14 +43,17 @@ __all__ = [
     "SEATS",
     "SINGLE_SEAT_ID",
     "STATE_SIZE",
+    "WINNING_POINTS",
     "Agent",
     "AgentError",
     "BatchAgent",
     "BatchEnv",
+    "Event",
     "Game",
     "IllegalMove",
     "Lineup",
     "Match",
+    "Positions",
     "RandomAgent",
     "Record",
     "RecordError",
@@ -64,5 +73,5 @@ pettingzoo.register("aec", ENVIRONMENT_ID, entry_point="shengji_env:env")
 gymnasium.register(
     SINGLE_SEAT_ID,
     entry_point="shengji_env.envs.single_seat:SingleSeatEnv",
-    vector_entry_point="shengji_env.envs.single_seat:SingleSeatVectorEnv",
+    vector_entry_point="shengji_env.envs.vector:SingleSeatVectorEnv",
 )

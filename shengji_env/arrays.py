@@ -1,4 +1,4 @@
-"""Names for the arrays that cross the project's interfaces, and reading one from outside.
+"""Names for the arrays that cross the project's interfaces, and reading numbers from outside.
 
 N is the number of rows in a batch. An alias says what an array means; NumPy does not check it.
 """
@@ -58,7 +58,7 @@ class BadRow(ValueError):
         return f"row {self.row} {self.cause}"
 
 
-def as_array(given: object, what: str) -> Array:
+def as_array(given: Any, what: str) -> Array:
     """A list, a NumPy array, or a PyTorch tensor on any device, as an array of real numbers."""
     if type(given) is not np.ndarray:
         if hasattr(given, "detach"):  # a tensor, told without importing PyTorch
@@ -99,6 +99,19 @@ def integers(given: object, count: int, what: str) -> Integers:
             f"{what} must be {count} integers, not {array.dtype} of shape {array.shape}"
         )
     return np.ascontiguousarray(array, np.int64)
+
+
+def as_scalar(value: object) -> object:
+    """What an array or a tensor with no axes holds; anything else as it is."""
+    return value.item() if getattr(value, "shape", None) == () else value  # type: ignore[attr-defined]
+
+
+def whole_number(value: object, what: str, low: int, high: int) -> int:
+    """`value` as an int from `low` to `high`, or a ValueError that names `what`."""
+    number = as_scalar(value)
+    if isinstance(number, int) and not isinstance(number, bool) and low <= number <= high:
+        return number
+    raise ValueError(f"{what} must be a whole number from {low} to {high}, not {value!r:.40}")
 
 
 def select(table: Columns, chosen: Rows | Flags | slice) -> Columns:

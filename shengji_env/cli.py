@@ -8,9 +8,12 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
-from typing import NoReturn
+from types import FrameType
+from typing import NoReturn, TextIO
 
 import loky
+
+_GRACE_SECONDS = 3.0
 
 
 class Parser(argparse.ArgumentParser):
@@ -61,6 +64,26 @@ def become_worker() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with, args=[multiprocessing.parent_process()], daemon=True).start()
+
+
+def insist_on_interrupts() -> None:
+    """Ctrl-C ends this process soon, even if a user's code catches the KeyboardInterrupt."""
+
+    def interrupted(number: int, frame: FrameType | None) -> None:
+        deadline = threading.Timer(_GRACE_SECONDS, os._exit, [130])
+        deadline.daemon = True
+        deadline.start()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupted)
+
+
+def reserve_stdout() -> TextIO:
+    """From now on, what this process and its children print goes to stderr. Return the true stdout."""
+    sys.stdout.flush()
+    reserved = open(os.dup(sys.stdout.fileno()), "w", encoding="utf-8")  # noqa: SIM115
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    return reserved
 
 
 def run(main: Callable[[], None]) -> None:

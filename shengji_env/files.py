@@ -1,12 +1,16 @@
 """Reading and writing users' files."""
 
+import contextlib
 import os
+import time
 import uuid
 from pathlib import Path
 
 import pydantic
 
 PathLike = str | os.PathLike[str]
+
+_PAUSES = [0.01 * 2**attempt for attempt in range(8)]  # 2.5 seconds in all
 
 
 def read_text(path: PathLike, largest: int) -> str:
@@ -21,6 +25,15 @@ def read_text(path: PathLike, largest: int) -> str:
         raise ValueError("it is not UTF-8 text: save it as UTF-8") from None
 
 
+def replace(source: PathLike, target: PathLike) -> None:
+    """`os.replace`, with patience: Windows refuses while a scanner or a reader holds either file."""
+    for pause in _PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(pause)
+    return os.replace(source, target)
+
+
 def write_atomically(path: PathLike, data: bytes) -> None:
     """Whenever the process is killed, the file holds either its old bytes or all the new ones."""
     path = Path(path)
@@ -30,11 +43,12 @@ def write_atomically(path: PathLike, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(partial, path)
+        replace(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            partial.unlink()
 
 
 def first_problem(error: pydantic.ValidationError) -> str:

@@ -1,15 +1,42 @@
-"""The observation as an array: its spaces, its named blocks, and the check of one from outside."""
+"""The observation as an array: its spaces, its named blocks, and the checks of one from outside."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from gymnasium import spaces
 
-from .engine import single
+from .arrays import (
+    Actions,
+    Array,
+    ArrayLike,
+    BadRow,
+    Mask,
+    Masks,
+    Observations,
+    Records,
+    as_array,
+    byte_rows,
+)
+from .engine import checking, single
 from .engine.cards import ACTION_AT
-from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, NOTHING, SEATS
+from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, SEATS
 from .engine.history import EVENT_COLUMNS, EVENT_KINDS, MOST_EVENTS
-from .engine.layout import BLOCKS, HIDDEN_BLOCKS, OBSERVATION, SPANS, upper_bounds
+from .engine.layout import (
+    BLOCKS,
+    HIDDEN_BLOCKS,
+    OBSERVATION,
+    OBSERVATION_SIZE,
+    SPANS,
+    STATE_SIZE,
+    upper_bounds,
+)
+from .engine.state import OWN, TABLE
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Sliced = TypeVar("Sliced", bound="Array | Tensor")
 
 HISTORY_SHAPE = (MOST_EVENTS, len(EVENT_COLUMNS))
 
@@ -19,7 +46,7 @@ _SHAPES = {each.name: each.shape for each in BLOCKS + HIDDEN_BLOCKS}
 
 
 def observation_space(history: bool = False) -> spaces.Dict:
-    parts: dict[str, spaces.Space[Any]] = {
+    parts: dict[str, spaces.Space[object]] = {
         "observation": spaces.Box(0, _BOUNDS, dtype=np.int8),
         "action_mask": spaces.Box(0, 1, (ACTIONS,), np.int8),
     }
@@ -33,33 +60,22 @@ def state_space() -> spaces.Box:
     return spaces.Box(0, _STATE_BOUNDS, dtype=np.int8)
 
 
-def block(array: Any, name: str) -> Any:
+def block(array: Sliced, name: str) -> Sliced:
     """One named block of an observation, a state, or a batch of either; NumPy or PyTorch."""
     if name not in SPANS:
         raise ValueError(f"unknown block {name!r}: choose from {', '.join(SPANS)}")
-    return array[..., SPANS[name]].reshape((*array.shape[:-1], *_SHAPES[name]))
-
-
-def _checked(given: Any, bounds: Any, what: str) -> Any:
-    rows = np.require(given, np.int8, ["C", "W"])
-    if rows.ndim != 2 or rows.shape[1] != len(bounds):
-        raise ValueError(f"{what}s must have the shape (N, {len(bounds)}), not {rows.shape}")
-    if (index := single.first_malformed(rows, bounds)) != NOTHING:
-        raise ValueError(f"row {index} is no {what}: it is empty, or out of its bounds")
-    return rows
-
-
-def as_records(observations: Any) -> Any:
-    """A checked batch of observations, as the records that kernels read."""
-    return _checked(observations, _BOUNDS, "observation").view(OBSERVATION)[:, 0]
-
-
-def checked_states(states: Any) -> Any:
-    return _checked(states, _STATE_BOUNDS, "state")
+    shape = tuple(getattr(array, "shape", ()))
+    if not shape or shape[-1] not in (OBSERVATION_SIZE, STATE_SIZE) or SPANS[name].stop > shape[-1]:
+        wanted = f"{OBSERVATION_SIZE} or " * (SPANS[name].stop <= OBSERVATION_SIZE)
+        raise ValueError(
+            f"the block {name} is cut from arrays whose rows have {wanted}{STATE_SIZE} entries, "
+            f"not from {type(array).__name__} of shape {shape}"
+        )
+    return array[..., SPANS[name]].reshape((*shape[:-1], *_SHAPES[name]))  # type: ignore[return-value]
 
 
 def layout_table() -> str:
-    """The blocks as a Markdown table, for docs/environment.md."""
+    """The blocks as a Markdown table, for the manual."""
     lines = ["| block | offset | shape | max | meaning |", "| --- | --- | --- | --- | --- |"]
     for each in BLOCKS + HIDDEN_BLOCKS:
         shape = " × ".join(map(str, each.shape)) or "1"
@@ -70,11 +86,74 @@ def layout_table() -> str:
     return "\n".join(lines)
 
 
-def slot_actions(observation: Any) -> Any:
+def slot_actions(observation: ArrayLike) -> Actions:
     """For one observation or a batch: the action that each trump-relative pick stands for.
 
     Pick `4 × slot + n − 1` is n copies of the card in that slot of the observation's rows, so a
     network with 217 outputs can learn "the lowest trump" once, whatever the trump is.
     """
-    level, trump = (block(np.asarray(observation), name).argmax(-1) for name in ("level", "trump"))
-    return ACTION_AT[level, trump].astype(np.int64)
+    array, marked = as_array(observation, "observations"), []
+    for name in ("level", "trump"):
+        marks = block(array, name)
+        if (bad := ((marks != 0).sum(-1) != 1) | ((marks == 1).sum(-1) != 1)).any():
+            raise BadRow(int(bad.argmax()), f"is no observation: its {name} is not one-hot")
+        marked.append(marks.argmax(-1))
+    return ACTION_AT[tuple(marked)].astype(np.int64)
+
+
+def as_records(observations: Observations) -> Records:
+    return observations.view(OBSERVATION)[:, 0]
+
+
+def decision_arrays(observations: ArrayLike, masks: ArrayLike) -> tuple[Observations, Masks]:
+    """In the shape and type that kernels read. A kernel checks the contents as it reads them."""
+    rows = byte_rows(observations, OBSERVATION_SIZE, "observation")
+    allowed = byte_rows(masks, ACTIONS, "mask")
+    if len(rows) != len(allowed):
+        raise ValueError(f"there are {len(rows)} observations but {len(allowed)} masks")
+    return rows, allowed
+
+
+def checked_decisions(observations: ArrayLike, masks: ArrayLike) -> tuple[Observations, Masks]:
+    """The same, with the contents checked now. A mask may be narrower than the legal one."""
+    rows, allowed = decision_arrays(observations, masks)
+    refuse(checking.first_bad_decision(as_records(rows), allowed), rows, allowed)
+    return rows, allowed
+
+
+def read_view(observation: Mapping[str, object] | ArrayLike) -> tuple[Records, Records]:
+    """One checked observation, as the engine's table and own part."""
+    given = observation.get("observation") if isinstance(observation, Mapping) else observation
+    array = as_array(given, "an observation")
+    if array.shape != (OBSERVATION_SIZE,):
+        raise ValueError(f"an observation has the shape ({OBSERVATION_SIZE},), not {array.shape}")
+    rows = byte_rows(array[None], OBSERVATION_SIZE, "observation")
+    tables, owns = np.zeros(1, TABLE), np.zeros(1, OWN)
+    refuse((0, single.read_view(as_records(rows), tables, owns)), rows)
+    return tables, owns
+
+
+def view_mask(tables: Records, owns: Records) -> Mask:
+    mask = np.empty(ACTIONS, np.int8)
+    single.view_mask(tables, owns, mask)
+    return mask
+
+
+def refuse(found: tuple[int, int], rows: Observations, masks: Masks | None = None) -> None:
+    """Raise for the row and the problem that a kernel has found, if it has found one."""
+    row, problem = found
+    if problem == checking.FINE:
+        return
+    cause = checking.PROBLEMS[problem]
+    if problem == checking.BAD_MASK_VALUE:
+        raise BadRow(row, f"has a bad mask: {cause}")
+    if problem == checking.BAD_MASK_ACTION and masks is not None:
+        action = (masks[row] > view_mask(*read_view(rows[row]))).argmax()
+        raise BadRow(
+            row, f"has a bad mask: {cause}, {action}. Is it from another step, or another row?"
+        )
+    if problem == checking.OUT_OF_BOUNDS:
+        column = int(((rows[row] < 0) | (rows[row] > _STATE_BOUNDS[: rows.shape[1]])).argmax())
+        name = next(name for name, span in SPANS.items() if column < span.stop)
+        cause += f": {name} holds {rows[row, column]}, and goes from 0 to {_STATE_BOUNDS[column]}"
+    raise BadRow(row, f"is no {'state' if rows.shape[1] == STATE_SIZE else 'observation'}: {cause}")

@@ -1,10 +1,15 @@
 """Users' code, as the tests name it with `bots:factory`."""
 
+import contextlib
+import os
 import random
+import sys
+import time
+from pathlib import Path
 
 import numpy as np
 
-from shengji_env import View, block
+from shengji_env import BatchAgent, View, block
 
 
 class First:
@@ -53,3 +58,43 @@ class RaisesInBatch(Raises):
 class Cheats(First):
     def act(self, observation):
         return 216 if View.from_observation(observation).trick else super().act(observation)
+
+
+class Exits(First):
+    def act(self, observation):
+        return sys.exit() if View.from_observation(observation).trick else super().act(observation)
+
+
+def exits_at_once():
+    sys.exit(0)
+
+
+class Dies(First):
+    def act(self, observation):
+        os._exit(0)
+
+
+class Chatty(First):
+    def __init__(self):
+        print("built")
+        os.write(1, b"as C code would\n")
+
+
+class Hangs(First):
+    def act(self, observation):
+        Path("stuck").touch()
+        while True:
+            with contextlib.suppress(BaseException):
+                time.sleep(1)
+
+
+class FirstInBatch(BatchAgent):
+    def act_batch(self, observations, masks):
+        return masks.argmax(1)
+
+
+class Scribbles(BatchAgent):
+    def act_batch(self, observations, masks):
+        actions = masks.argmax(1)
+        observations[:], masks[:] = 0, 0
+        return actions

@@ -88,13 +88,14 @@ def spellable(game):
     return moves
 
 
-def random_rules(rng):
+def random_rules(rng, teams="called"):
     switches = {name: rng.random() < 0.7 for name in ("swaps", "throws", "trump_calls")}
     return Rules(
         rng.choice([1, 5, 35]),
         **switches,
         free_trump_bombs=rng.random() < 0.3,
         multiplier=rng.choice(["doubling", "linear"]),
+        teams=teams,
     )
 
 

@@ -9,9 +9,8 @@ from plain_rules import Order
 
 import agents
 from agents.arena import compare
-from agents.search.player import sample_deals
 from shengji_env import BatchEnv, Game, Rules
-from shengji_env.game.raw_deal import RawDeal
+from shengji_env.knowledge.guessing import sample_positions
 
 
 def next_move(name, game):
@@ -110,13 +109,12 @@ def test_the_heuristic_cashes_a_winner_and_feeds_a_known_friend():
 
 def check_samples(game, seed):
     seen, view, order = game.observe(game.seat), game.view(game.seat), Order(game.trump, game.level)
-    samples = sample_deals(seen["observation"], 4, seed)
+    samples = sample_positions(seen, 4, seed)
     assert len(samples) == 4
-    for sample in samples:
-        guess = RawDeal(sample.tobytes())
+    for guess in map(samples.game, range(4)):
         assert (guess.observe(view.seat)["observation"] == seen["observation"]).all()
-        hands = [guess.names(own["hand"] + own["picks"]) for own in guess.state["seats"]]
-        bottom = guess.names(guess.state["bottom"])
+        hands = [guess.hand(seat) for seat in range(6)]
+        bottom = [] if view.phase == "bid" else guess.bottom
         assert list(map(len, hands)) == [len(game.hand(seat)) for seat in range(6)]
         assert (
             max(

@@ -115,7 +115,12 @@ def test_training_never_draws_an_arena_seed():
 
 @pytest.mark.parametrize(
     ("bot", "problem"),
-    [("Raises", "KeyError"), ("RaisesInBatch", "no plan"), ("Cheats", "illegal action 216")],
+    [
+        ("Raises", "KeyError"),
+        ("RaisesInBatch", "no plan"),
+        ("Cheats", "illegal action 216"),
+        ("Exits", r"called sys\.exit"),
+    ],
 )
 def test_a_failing_bot_is_named_with_a_record_of_the_case(bot, problem):
     with pytest.raises(BotFailure, match=f"bots:{bot} .*{problem}") as failure:
@@ -130,7 +135,7 @@ def test_the_command_reports_and_saves_games(tmp_path):
         "--deals 3 --json --games-csv rows.csv --save-games games --rules swaps=False packet=35"
     )
     report = json.loads(
-        arena("pretrained", "--against", "bots:First", *options.split(), cwd=tmp_path).stdout
+        arena("pretrained", "--against", "bots:Chatty", *options.split(), cwd=tmp_path).stdout
     )
     assert (report["games"], report["rules"]["packet"], report["environment"]) == (
         18,
@@ -172,6 +177,8 @@ def test_the_command_prints_tables(tmp_path):
         ("missing.safetensors", ["no model file missing.safetensors"]),
         ("random --deals 0", ["--deals", "1 or more"]),
         ("nowhere:Bot", ["No module named 'nowhere'"]),
+        ("bots:exits_at_once", ["bots:exits_at_once", "SystemExit"]),
+        ("bots:Dies --deals 2 --workers 2", ["died while bots:Dies was choosing"]),
         ("random --rules packet=2", ["5, 1, 35"]),
         ("bots:Cheats --deals 2 --workers 2", ["bots:Cheats", "arena-failure-"]),
     ],

@@ -1,9 +1,12 @@
+import os
+
 import numpy as np
 import pytest
-from helpers import dense_game, random_play
+import torch
+from helpers import dense_game, random_play, run_python
 
-from agents.arena.contest import replay
-from shengji_env import BatchEnv, Game, IllegalMove, RandomAgent, Rules
+from shengji_env import BatchEnv, Game, IllegalMove, Match, RandomAgent, Rules
+from shengji_env.envs.playing import replay
 
 
 def steps(batch, count, **options):
@@ -104,3 +107,76 @@ def test_misuse_names_its_cause():
             batch.step([216, 216], rows=rows)
     with pytest.raises(ValueError, match="2 entries"):
         batch.reset(deal_seeds=[1])
+
+
+def test_a_given_game_has_no_seed_until_the_next_deal():
+    batch = BatchEnv(2)
+    batch.reset(games=[Game.from_position(["H3 H5", "H4 H6"] * 3), Game(1)])
+    assert batch.deal_seeds.tolist() == [-1, -1]
+    out = batch.resume(batch.positions())
+    while not out.done[0]:
+        out = batch.step(out.action_mask.argmax(1))
+    assert (Game.draw(batch.deal_seeds[0]).state() == batch.state()[0]).all()
+    assert batch.deal_seeds[1] == -1
+
+
+@pytest.mark.parametrize("autoreset", [True, False])
+def test_batched_matches_equal_match(autoreset):
+    rules, ended = Rules(last_level="4"), 0
+    batch, matches = (
+        BatchEnv(3, 1, rules=rules, autoreset=autoreset, episode="match", history=True),
+        [],
+    )
+    for out, actions in steps(batch, 2200):
+        matches = matches or [Match(seed, rules) for seed in batch.match_seeds]
+        for row, match in enumerate(matches):
+            if match is None:
+                assert out.done[row] and not out.rewards[row].any()
+                continue
+            result = match.game.result
+            assert out.deal_done[row] == bool(result) and out.done[row] == bool(match.winners)
+            assert out.rewards[row].tolist() == (result.rewards if result else [0] * 6)
+            assert np.flatnonzero(out.match_winners[row]).tolist() == match.winners
+            if match.winners:
+                ended += 1
+                match = matches[row] = Match(batch.match_seeds[row], rules) if autoreset else None
+            elif result:
+                match.next_deal()
+            if match:
+                assert batch.deal_seeds[row] == match.deal_seed(len(match.games) - 1)
+                seen = match.game.observe(match.game.seat, True)
+                assert all((getattr(out, key)[row] == seen[key]).all() for key in seen)
+                replay(match.game, [actions[row]])
+    assert ended >= 2
+
+
+def test_tensors_and_other_integer_types_are_taken():
+    one, other = BatchEnv(3), BatchEnv(3)
+    actions = one.reset(deal_seeds=[4, 5, 6]).action_mask.argmax(1)
+    other.reset(deal_seeds=torch.tensor([4, 5, 6]))
+    one.step(actions[1:].astype(np.uint8), rows=[1, 2])
+    other.step(torch.tensor(actions[1:]), rows=torch.tensor([1, 2]))
+    assert (one.state() == other.state()).all()
+    game = Game.draw(4)
+    game.step(torch.tensor(actions)[0])
+    assert game.moves
+
+
+FORKED = """
+import os, tracemalloc, shengji_env
+batch = shengji_env.BatchEnv(1024, threads=2)
+out = batch.reset()
+if os.fork() == 0:
+    tracemalloc.start()
+    for _ in range(60):
+        out = batch.step(out.action_mask.argmax(1))
+    batch.close()
+    print(tracemalloc.get_traced_memory()[0], flush=True)
+    os._exit(0)
+os.wait()
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="forks")
+def test_a_threaded_batch_keeps_no_old_steps_in_a_forked_child():
+    assert int(run_python("-c", FORKED).stdout) < 20e6  # a step is 2 MB

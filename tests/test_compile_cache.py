@@ -1,12 +1,19 @@
 """On a copy of the source, with a cache of its own."""
 
+import ast
+import importlib
+import inspect
 import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, run_python
+
+from shengji_env.jit.cache import KEPT_FOLDERS
+from shengji_env.jit.compiling import REACH
 
 # A kernel among the agents' that reaches an engine file through another folder's kernel.
 PROBE = """
@@ -57,6 +64,64 @@ def test_an_edit_changes_the_next_run_and_cold_starts_may_race(tmp_path):
         path = tmp_path / "shengji_env" / file
         path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
         assert run_python(*ASK, cwd=tmp_path, env=env).stdout == answer
+
+
+SMALL = ["-c", "from shengji_env.engine.chance import derive_seed; print(derive_seed(1, 2) > 0)"]
+
+
+def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(tmp_path):
+    env = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    assert run_python(*SMALL, env=env).stdout == "True\n"
+    files = sorted(tmp_path.rglob("*.kernel"))
+    for number, path in enumerate(files):
+        path.write_bytes([b"", path.read_bytes()[:-9], path.read_bytes()[::-1]][number % 3])
+    assert [run_python(*SMALL, env=env).stderr.count("compiling") for _ in range(2)] == [1, 0]
+
+    shutil.rmtree(files[0].parent)
+    files[0].parent.touch()  # so that nobody, root included, can write there
+    before, blocked = sorted(ROOT.glob("shengji_env/**/*.nb?")), run_python(*SMALL, env=env)
+    assert blocked.stdout == "True\n" and blocked.stderr.count("cannot keep compiled code") == 1
+    assert sorted(ROOT.glob("shengji_env/**/*.nb?")) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the size of files")
+def test_a_full_disk_leaves_no_half_written_kernel(tmp_path):
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
+    done = run_python("-Bc", limit + SMALL[1], env={"NUMBA_CACHE_DIR": str(tmp_path)})
+    assert done.stdout == "True\n" and not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_each_processor_has_its_own_cache_and_old_ones_go(tmp_path):
+    root, env = tmp_path / "shengji-env", {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for name in (*(f"{age:016x}" for age in range(40)), "notes"):
+        (root / name).mkdir(parents=True)
+        os.utime(root / name, (1e9, 1e9 - (name.isalpha() or int(name, 16))))
+    for processor in ({}, {"NUMBA_CPU_NAME": "generic"}):
+        assert run_python(*SMALL, env=env | processor).stderr.count("compiling") == 1
+    assert len({path.parent for path in root.rglob("*.kernel")}) == 2
+    assert len(list(root.iterdir())) == KEPT_FOLDERS + 1
+    assert (root / "notes").exists() and (root / f"{0:016x}").exists()
+
+
+def test_a_kernel_imports_only_from_folders_that_its_cache_follows():
+    import agents  # noqa: F401
+    import shengji_env.features  # noqa: F401
+
+    assert len(REACH) > 30
+    for name, folders in REACH.items():
+        module = sys.modules[name]
+        for node in ast.walk(ast.parse(inspect.getsource(module))):
+            if isinstance(node, ast.ImportFrom):
+                source = importlib.import_module(
+                    "." * node.level + (node.module or ""), module.__package__
+                )
+                if source.__name__.startswith(("shengji_env", "agents")):
+                    assert Path(source.__file__).parent in folders, (name, source.__name__)
+
+
+def test_disabling_the_compiler_gets_a_clear_line():
+    done = run_python(*SMALL, env={"NUMBA_DISABLE_JIT": "1"})
+    assert "cannot run with NUMBA_DISABLE_JIT" in done.stderr.splitlines()[-1]
 
 
 @pytest.mark.slow

@@ -1,13 +1,18 @@
 """The PettingZoo and Gymnasium environments."""
 
+import multiprocessing
 import pickle
 import random
+from operator import methodcaller
 
 import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
+from bots import First
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers.vector import FlattenObservation, RecordEpisodeStatistics
 from helpers import DECK, run_python
 from pettingzoo.test import api_test, render_test, seed_test
 
@@ -34,12 +39,13 @@ def test_a_match_pays_each_deal_as_it_ends():
     )
     table.reset(seed=2)
     for agent in table.agent_iter():
-        seen, reward, terminated, _, _ = table.last()
+        seen, reward, terminated, _, last_info = table.last()
         paid[int(agent[-1])] += reward
         assert table.state_space.contains(table.state())
         table.step(None if terminated else rng.choice(np.flatnonzero(seen["action_mask"])))
     match = table.unwrapped.match
     assert len(match.games) > 1 and match.winners
+    assert np.flatnonzero(last_info["match_winners"]).tolist() == match.winners
     assert paid == pytest.approx(sum(np.array(game.result.rewards) for game in match.games))
 
 
@@ -88,25 +94,136 @@ def test_the_single_seat_sees_only_its_own_turns():
     assert reward == table.unwrapped.game.result.rewards[4]
 
 
-@pytest.mark.parametrize("history", [False, True])
-def test_the_vector_environment_plays_the_same_deals_as_the_plain_one(history):
-    bot = agents.load("baseline")
-    options = {"opponents": agents.load("heuristic"), "history": history}
-    native, plain = (
-        gymnasium.make_vec(SINGLE_SEAT_ID, 1, **options),
-        gymnasium.make(SINGLE_SEAT_ID, **options),
+def same(one, other):
+    if isinstance(one, dict):
+        return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
+    if isinstance(one, tuple) or (np.asarray(one).dtype.hasobject and one is not None):
+        return len(one) == len(other) and all(map(same, one, other))
+    return np.array_equal(one, other)
+
+
+def native_and_sync(mode="SameStep", **options):
+    return (
+        gymnasium.make_vec(SINGLE_SEAT_ID, 3, autoreset_mode=mode, **options),
+        gymnasium.make_vec(SINGLE_SEAT_ID, 3, "sync", {"autoreset_mode": mode}, **options),
     )
-    assert native.metadata["autoreset_mode"] == gymnasium.vector.AutoresetMode.SAME_STEP
-    (rows, _), (seen, _), deals = native.reset(seed=3), plain.reset(seed=3), 0
-    while deals < 3:
-        assert all((rows[key][0] == seen[key]).all() for key in seen)
-        action = bot.act(seen)
-        rows, rewards, ends, _, infos = native.step([action])
-        seen, reward, ended, _, _ = plain.step(action)
-        assert (rewards[0], ends[0]) == (reward, ended)
-        if ended:
-            assert all((infos["final_obs"][0][key] == seen[key]).all() for key in seen)
-            (seen, _), deals = plain.reset(), deals + 1
+
+
+@pytest.mark.filterwarnings("ignore:an illegal action")
+@pytest.mark.parametrize(
+    ("mode", "opponents", "options"),
+    [
+        ("SameStep", "heuristic", {}),
+        ("SameStep", "random", {"history": True, "render_mode": "ansi"}),
+        ("NextStep", "heuristic", {"render_mode": None, "max_episode_steps": 30}),
+        ("Disabled", "baseline random", {"seat": 2}),
+        ("SameStep", "heuristic", SHORT_MATCH),
+        ("NextStep", "random heuristic random baseline random", SHORT_MATCH),
+    ],
+)
+def test_the_native_vector_environment_does_all_that_the_sync_one_does(mode, opponents, options):
+    bot, ends = agents.load("baseline"), 0
+    both = native_and_sync(mode, opponents=list(map(agents.load, opponents.split())), **options)
+
+    def on_both(call):
+        native, sync = map(call, both)
+        assert same(native, sync)
+        return native
+
+    seen, _ = on_both(lambda envs: envs.reset(seed=[3, 9, 4], options={"level": "3", "dealer": 1}))
+    assert {View.from_observation(row).level for row in seen["observation"]} == {"3"}
+    for number in range(260 if "episode" in options else 110):
+        if number == 20:
+            on_both(lambda envs: envs.set_attr("rules", Rules(swaps=False, last_level="3")))
+        actions = bot.act_batch(seen["observation"], seen["action_mask"])
+        if number == 50:
+            actions[1] = seen["action_mask"][1].argmin()
+        seen, _, ended, cut, _ = on_both(methodcaller("step", actions))
+        ends += (ended | cut).sum()
+        if options.get("render_mode"):
+            on_both(methodcaller("render"))
+        if mode == "Disabled" and ended.any():
+            seen, _ = on_both(lambda envs, mask=ended: envs.reset(options={"reset_mask": mask}))
+        on_both(methodcaller("call", "action_masks"))
+    assert ends >= 4
+    on_both(lambda envs: (envs.reset(seed=7), envs.get_attr("seat"), envs.np_random_seed))
+
+
+def test_the_default_mode_and_gymnasiums_wrappers():
+    assert (
+        gymnasium.make_vec(SINGLE_SEAT_ID, 2).metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
+    )
+    flat = FlattenObservation(gymnasium.make_vec(SINGLE_SEAT_ID, 2, autoreset_mode="NextStep"))
+    assert flat.reset(seed=0)[0].shape == (2, 1612 + 217)
+    with pytest.raises(ValueError, match="NextStep, SameStep, Disabled"):
+        gymnasium.make_vec(SINGLE_SEAT_ID, 2, autoreset_mode="later")
+
+
+@pytest.mark.parametrize("mode", ["SameStep", "NextStep"])
+def test_gymnasium_counts_each_episodes_length(mode):
+    envs = RecordEpisodeStatistics(gymnasium.make_vec(SINGLE_SEAT_ID, 1, autoreset_mode=mode))
+    seen, lengths, steps = envs.reset(seed=0)[0], [], 0
+    while len(lengths) < 3:
+        steps += seen["action_mask"].any()
+        seen, _, ended, _, infos = envs.step(seen["action_mask"].argmax(1))
+        if ended[0]:
+            lengths.append((infos["episode"]["l"][0], steps))
+            steps = 0
+    assert all(counted == true for counted, true in lengths)
+
+
+def test_five_opponents_sit_in_order_and_a_match_says_who_won():
+    class Knows(First):
+        def __init__(self, place):
+            self.place = place
+
+        def act(self, observation):
+            assert View.from_observation(observation).seat == (4 + self.place) % 6
+            return super().act(observation)
+
+    opponents = [Knows(place) for place in range(1, 6)]
+    table = gymnasium.make(SINGLE_SEAT_ID, opponents=opponents, seat=4, **SHORT_MATCH)
+    (seen, _), ended, paid = table.reset(seed=0), False, 0
+    while not ended:
+        seen, reward, ended, _, info = table.step(seen["action_mask"].argmax())
+        paid += reward
+    match = table.unwrapped.match
+    assert np.flatnonzero(info["match_winners"]).tolist() == match.winners
+    assert info["won_match"] == (4 in match.winners)
+    assert paid == pytest.approx(sum(game.result.rewards[4] for game in match.games))
+
+
+def test_stable_baselines_usual_lines():
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.env_util import make_vec_env
+
+    assert make_vec_env(SINGLE_SEAT_ID, n_envs=2).reset()["observation"].shape == (2, 1612)
+    model = MaskablePPO("MultiInputPolicy", SINGLE_SEAT_ID, n_steps=64, n_epochs=1).learn(128)
+    assert min(episode["r"] for episode in model.ep_info_buffer) > -7
+
+
+ASYNC = """
+import agents, gymnasium, shengji_env, sys, torch
+if __name__ == "__main__":
+    bot, batch = agents.load("pretrained"), shengji_env.BatchEnv(1024).reset()
+    bot.act_batch(batch.observation, batch.action_mask)  # which starts PyTorch's threads
+    opponents = [bot, agents.load("pretrained+search@36")]
+    name, start = shengji_env.SINGLE_SEAT_ID, {"context": sys.argv[1]}
+    envs = gymnasium.make_vec(name, 2, "async", start, opponents=opponents)
+    seen, _ = envs.reset(seed=0)
+    for _ in range(12):
+        seen = envs.step(bot.act_batch(seen["observation"], seen["action_mask"]))[0]
+    print(seen["observation"].shape)
+    envs.close()
+"""
+
+
+@pytest.mark.parametrize(
+    "start", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+)
+def test_models_play_as_opponents_in_other_processes(start):
+    done = run_python("-c", ASYNC, start, env={"OMP_NUM_THREADS": "2"}, timeout=400)
+    assert done.stdout.strip() == "(2, 1612)", done.stderr
 
 
 def test_in_the_vector_environment_only_the_cheat_forfeits():

@@ -1,20 +1,24 @@
 """The networks' inputs."""
 
+import json
 import random
 
 import numpy as np
 import pytest
-from helpers import position, random_rules
+from feature_columns import columns, fingerprint
+from helpers import STORED, position, random_rules
 
 import agents
-from shengji_env import PASS, BatchEnv, Game, RandomAgent, block
+from shengji_env import PASS, BatchEnv, Game, RandomAgent, Rules, block
 from shengji_env.features import (
     ACTION_FEATURES,
     DEAL_FEATURES,
+    MATCH_FEATURES,
     SEAT_FEATURES,
     SITUATION_FEATURES,
     action_features,
     critic_features,
+    match_features,
 )
 from shengji_env.game.notation import CARD_NAMES
 
@@ -124,3 +128,30 @@ def test_the_critics_features_rank_each_hand_against_the_others():
     assert by_seat("side_pair_tiers.0") == [0, 0.5, 0, 0, 0, 0]
     assert by_seat("side_pair_tiers.1") == [0, 0, 0.5, 0, 0, 0]
     assert deal[DEAL_FEATURES.index("hand_points")] == pytest.approx(35 / 200)
+
+
+def test_no_released_column_changes():
+    """Stored models read these. A new meaning takes a new name."""
+    stored, now = json.loads((STORED / "features-v1.json").read_bytes()), columns()
+    # After a lead the fifth seat has always played; and no outlook is short of 0 points.
+    constant = ["SITUATION.seat_ruffs.4", "SITUATION.outlook.0", "SITUATION.threats.4"]
+    assert [name for name in stored if now[name].std() == 0] == constant
+    changed = [
+        name for name in stored if fingerprint(now[name]) != pytest.approx(stored[name], abs=1e-3)
+    ]
+    assert changed == []
+
+
+def test_match_features_say_how_near_each_seat_is_to_winning():
+    game = Game(1, level="4", dealer=2, levels="234552", rules=Rules(last_level="5"))
+    found = dict(
+        zip(MATCH_FEATURES, match_features([game.observe(3)["observation"]])[0], strict=True)
+    )
+    assert [1 / found[f"nearness_of_win.{place}"] for place in range(6)] == pytest.approx(
+        [1, 1, 4, 4, 3, 2]
+    )
+    assert (found["standing.0"], found["standing.2"]) == (0, -0.75)
+    assert (
+        match_features(game.state()[None])
+        == match_features(game.observe(game.seat)["observation"][None])
+    ).all()

@@ -7,8 +7,11 @@ import numpy as np
 import pytest
 from helpers import DECK, STORED, finished, random_play, stacked_deck
 
-from shengji_env import PASS, Game, IllegalMove, Match, Rules, make_action
-from shengji_env.game.notation import CARD_NAMES, parse_cards
+from shengji_env import PASS, BatchEnv, Game, IllegalMove, Match, Record, Rules, env, make_action
+from shengji_env.game.notation import CARD_NAMES
+from shengji_env.game.reading import parse_calls, parse_cards
+
+SHORT, FIXED, HANDS = Rules(last_level="5"), Rules(teams="fixed"), ["H3", "H4"] * 3
 
 
 def play_out(match, seed):
@@ -103,6 +106,26 @@ def test_with_no_bid_the_bottom_sets_the_trump(bottom, trump):
         (lambda: Game.from_position(["H3", "H4 H5"] * 3), "equal"),
         (lambda: Game.from_position(["H3", "H4"] * 3, calls="SA#5"), "copy from 1 to 4"),
         (lambda: Game.from_position(["H3", "H4"] * 3, trump="X"), "unknown trump"),
+        (lambda: Game(level="9", dealer=0, rules=SHORT), "no match reaches level 9"),
+        (lambda: Game(dealer=0, levels="222622", rules=SHORT), "no match reaches level 6"),
+        (lambda: Game(levels="222322"), "different levels need a dealer"),
+        (lambda: Game(level="3", levels="222222"), "different levels need a dealer"),
+        (lambda: Game.draw(0, level="9", rules=SHORT), "no match reaches"),
+        (lambda: Game.from_position(HANDS, level="9", rules=SHORT), "no match reaches"),
+        (lambda: BatchEnv(1, level="9", rules=SHORT), "no match reaches"),
+        (lambda: env(rules=SHORT).reset(options={"level": "9"}), "no match reaches"),
+        (lambda: Match(0, SHORT, opening=Game(level="9")), "opening's rules"),
+        (lambda: Game.from_position(HANDS, points=[7] * 6), "multiple of 5"),
+        (lambda: Game.from_position(HANDS, points=[80] * 6), "at most 400 points"),
+        (lambda: Game.from_position(HANDS, played=["H3 H3"] + [""] * 5), "fifth"),
+        (lambda: Game.from_position(HANDS, played="SA"), "played must be a list of 6"),
+        (lambda: Game.from_position(HANDS, calls="SA#1 SK#1", friends=[2]), "one of two calls"),
+        (
+            lambda: Game.from_position(HANDS, calls="SA#1", played=["", "SA"] + [""] * 4),
+            "in friends",
+        ),
+        (lambda: Game.from_position(HANDS, calls="SA#1", rules=FIXED), "no calls"),
+        (lambda: Game.from_position(HANDS, friends=[1], rules=FIXED), "two and four"),
         (lambda: Rules(packet=4), "packet must be one of 5, 1, 35"),
         (lambda: Rules(swaps="no"), "swaps must be one of true, false"),
         (lambda: Rules.from_options(["swap=false"]), "did you mean swaps"),
@@ -122,10 +145,58 @@ def test_bad_input_names_its_cause(build, message):
         "5s，10H、大鬼 小鬼",
         " Ｓ５\tt♡\r\nBj　lJ ",
         ["5♠", "th", "BJ", "LJ"],
+        "S5HTBJLJ",
+        "5s10h大王小王",
+        "黑桃5 红桃10 大王 小王。",
+        "黑桃 5，紅心 10、大王和小王",
+        "['S5', 'HT', 'BJ', 'LJ']",
+        "five of spades / 10 of hearts / big joker / Little Joker",
+        "5 ♠ 10 ♥ BJ LJ",
     ],
 )
 def test_cards_as_people_type_them(typed):
     assert [CARD_NAMES[card] for card in parse_cards(typed)] == ["S5", "HT", "BJ", "LJ"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "H3344",
+        "3344h",
+        "红桃3344",
+        "♥3 3 4 4",
+        "♥ 3 3 4 4",
+        "H3x2 H4 × 2",
+        "一对红桃3 红桃4一对",
+        "h33+h44",
+    ],
+)
+def test_groups_as_people_type_them(typed):
+    assert [CARD_NAMES[card] for card in parse_cards(typed)] == ["H3", "H3", "H4", "H4"]
+
+
+@pytest.mark.parametrize("typed", ["H3-H7", "H34x2", "H3S", "3H4", "H1", "对"])
+def test_what_could_be_misread_is_refused(typed):
+    with pytest.raises(ValueError, match="unknown card"):
+        parse_cards(typed)
+
+
+def test_hj_is_the_jack_of_hearts():
+    assert [CARD_NAMES[card] for card in parse_cards("HJ hjj SJBJ")] == [*["HJ"] * 3, "SJ", "BJ"]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "SA#1 HA#2",
+        "sa#1ha#2",
+        "第一张黑桃A 第二张红桃A",
+        "♠A 第1张，♥A 第2张",
+        "1st SA, second ace of hearts",
+    ],
+)
+def test_calls_as_people_type_them(typed):
+    assert [(CARD_NAMES[card], copy) for card, copy in parse_calls(typed)] == [("SA", 1), ("HA", 2)]
 
 
 @pytest.mark.parametrize("typed", ["王", "joker", "5", "♠"])
@@ -175,3 +246,37 @@ def test_drawn_deals_cover_the_levels_and_half_of_level_2_are_openings():
     assert len({start.level for start in starts}) == 13
     assert 0.35 < np.mean([start.dealer is None for start in starts if start.level == "2"]) < 0.65
     assert all(start.level == "2" for start in starts if start.dealer is None)
+
+
+def test_a_position_takes_the_points_friends_and_cards_so_far():
+    game = Game.from_position(
+        ["H3", "H4", "H6", "H7", "SA", "H8"],
+        calls="SA#2 DA#1",
+        played=["SA", "", "DA", "", "", ""],
+        friends=[2],
+        points=[20, 75, 30, 0, 40, 80],
+    )
+    view = game.view(5)
+    assert (view.dealer_side, view.unseen()["SA"], view.calls[0].gone) == ([0, 2], 3, 1)
+    reopened = Game.from_record(Record.from_json(game.to_record().to_json()))
+    result = finished(reopened).result
+    assert (result.dealer_side, result.opponent_points, result.dealer_won) == ([0, 2, 4], 155, True)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_fixed_teams_are_known_from_the_dealer_on_and_nothing_is_called(seed):
+    rules = Rules(teams="fixed", swaps=seed % 3 > 0, trump_calls=seed % 2 > 0)
+    start, plain = (
+        Game(seed, first=seed % 6, rules=each) for each in (rules, Rules(swaps=rules.swaps))
+    )
+    for game in random_play(start, seed, every=40):
+        side = [] if game.dealer is None else list(range(game.dealer % 2, 6, 2))
+        assert game.view(seed % 6).dealer_side == side and game.phase != "call"
+    assert start.rules == rules and start.result.dealer_side == side
+    assert len(set(map(abs, start.result.rewards))) == 1
+    for move in start.moves:  # all else is as it is with calls
+        if plain.phase == "call":
+            plain.play("SA#1 SA#2")
+        assert plain.seat == move.seat
+        plain.play(move.text)
+    assert plain.result.points == start.result.points

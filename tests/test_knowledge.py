@@ -8,8 +8,7 @@ from helpers import finished, position, random_play, random_rules
 from plain_rules import Order
 
 from shengji_env import EVENT_KINDS, Game, View, block
-from shengji_env.engine import single
-from shengji_env.observation import as_records, observation_space
+from shengji_env.observation import observation_space, read_view
 
 
 def same(one, other):
@@ -104,8 +103,7 @@ def test_the_view_is_rebuilt_from_the_tensor(seed):
             assert space.contains(seen)
             assert View.from_observation(seen) == game.view(seat)
             states = game._raw.states
-            tables, owns = states["table"].copy(), states["seats"][:, 0].copy()
-            single.read_view(as_records(seen["observation"][None]), tables, owns)
+            tables, owns = read_view(seen)
             assert tables[0] == states["table"][0]
             assert owns[0] == states["seats"][0, seat]
 

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from helpers import STORED, dense_game, finished, random_play
@@ -84,3 +85,44 @@ def test_an_unreadable_file_is_refused(tmp_path, data, message):
     (tmp_path / "deal.json").write_bytes(data)
     with pytest.raises(RecordError, match=message):
         Game.load(tmp_path / "deal.json")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"deals": [{}] * 1_000_000},
+        {"deals": [{"moves": []}] * 300_000},
+        {"deals": [{"moves": [], "position": {"hands": [0] * 1_000_000}}]},
+        {"deals": [dict.fromkeys(map(str, range(250_000)), 0)]},
+    ],
+    ids=["empty deals", "deals with no start", "hands", "keys"],
+)
+def test_a_large_record_of_faults_is_refused_at_its_first_few(fields):
+    text = json.dumps(
+        {"format": "shengji-record", "version": 1, "kind": "deal", "rules": {}} | fields,
+        separators=",:",
+    )
+    with pytest.raises(RecordError, match="damaged") as refusal:
+        Record.from_json(text)
+    assert refusal.value.__context__.error_count() < 10
+
+
+def test_a_stored_deal_above_its_last_level_opens_with_that_rule_lifted():
+    game = finished(Game(1, level="9", dealer=0))
+    record = json.loads(game.to_record().to_json()) | {"rules": {"last_level": "5"}}
+    opened = Game.from_record(Record.from_json(json.dumps(record)))
+    assert (opened.events, opened.rules.last_level) == (game.events, "9")
+    assert all(opened.result.level_gains[seat] for seat in opened.result.match_winners)
+
+
+def test_saving_waits_for_a_file_that_another_program_holds(tmp_path, monkeypatch):
+    replace, refusals = os.replace, [PermissionError(13, "Access is denied")] * 3
+
+    def held(source, target):
+        if refusals:
+            raise refusals.pop()
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", held)
+    Game(1).save(tmp_path / "deal.json")
+    assert not refusals and [path.name for path in tmp_path.iterdir()] == ["deal.json"]

@@ -3,9 +3,9 @@ import pytest
 
 import agents
 from agents.search import judges
-from agents.search.player import sample_deals
 from agents.search.race import Race
 from shengji_env import PASS, Game
+from shengji_env.knowledge.guessing import sample_positions
 
 
 def decisions(count):
@@ -23,7 +23,7 @@ def test_the_critic_judges_trials_together_as_it_does_apart():
     judge = judges.by_critic(agents.load("pretrained"))
     trials = [
         judges.Trial(
-            sample_deals(seen["observation"], 2 + index, 0),
+            sample_positions(seen, 2 + index, 0),
             np.flatnonzero(seen["action_mask"])[: 3 - index % 2],
         )
         for index, seen in enumerate(decisions(4))
@@ -35,11 +35,11 @@ def test_the_critic_judges_trials_together_as_it_does_apart():
 
 def test_search_picks_the_same_in_a_batch_as_alone(monkeypatch):
     monkeypatch.setattr("agents.search.player._ROLLOUTS_AT_ONCE", 400)
-    bot, seen = agents.load("search@120"), decisions(8)
+    bot, seen = agents.load("search@120"), decisions(20)
     rows = [np.stack([each[key] for each in seen]) for key in ("observation", "action_mask")]
     rows[1][2] = 0
-    alone = [bot.act_seeded(rows[0][[row]], rows[1][[row]], [row])[0] for row in range(8)]
-    assert bot.act_seeded(*rows, np.arange(8)).tolist() == alone
+    alone = [bot.act_seeded(rows[0][[row]], rows[1][[row]], [row])[0] for row in range(20)]
+    assert bot.act_seeded(*rows, np.arange(20)).tolist() == alone
     assert alone[2] == PASS
     assert alone != bot.base.act_batch(*rows).tolist()
 

@@ -1,6 +1,7 @@
 """The benchmark behind every strength figure: see docs/agents.md for the protocol."""
 
-from .contest import BotFailure, Contest, deal_seed
+from .contest import Contest, deal_seed
+from .heats import BotFailure
 from .running import compare, run
 from .tables import interval_text
 

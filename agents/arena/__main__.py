@@ -12,6 +12,7 @@ or your own bot as module:factory.
 import argparse
 import contextlib
 import csv
+import functools
 import itertools
 import json
 import os
@@ -19,15 +20,15 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from shengji_env import SEATS, Rules, cli
 
-from ..registry import load, model_file
-from .contest import REWARD_UNIT, ROLES, BotFailure, Contest, Games, deal_seed
+from ..registry import Recipe, resolve
+from .contest import Contest, deal_seed
+from .heats import REWARD_UNIT, ROLES, BotFailure, Games
 from .running import run
 from .tables import cross_table_text, report_text
 
@@ -80,42 +81,34 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def plan_contests(options: argparse.Namespace) -> list[Contest]:
-    shared: dict[str, Any] = {
-        "seed": options.seed,
-        "rules": Rules.from_options(options.rules),
-        "matches": bool(options.matches),
-    }
-    folder = options.save_games
-    if options.round_robin:
-        pairs = enumerate(itertools.permutations(options.round_robin, 2), 1)
-        return [
-            Contest(pair, save_games=folder and folder / f"pair-{number}", **shared)
-            for number, pair in pairs
-        ]
-    if options.lineup:
-        players = tuple(dict.fromkeys(options.lineup))
-        return [
-            Contest(players, tuple(map(players.index, options.lineup)), save_games=folder, **shared)
-        ]
-    return [
-        Contest((options.candidate, options.against or "baseline"), save_games=folder, **shared)
-    ]
-
-
-def check_players(contests: list[Contest]) -> None:
-    """Before any deal is played, or any file made."""
-    deal_seed(contests[0].seed, 0)
-    for name in dict.fromkeys(name for contest in contests for name in contest.names):
-        agent = load(name)
-        model = getattr(getattr(agent, "base", agent), "model", None)
-        if (
-            model_file(name)
-            and model
-            and (differences := model.rules.differences(contests[0].rules))
-        ):
+def read_players(names: list[str], rules: Rules) -> list[Recipe]:
+    """Each is read once, before any deal is played or any file made."""
+    recipes = {name: resolve(name) for name in dict.fromkeys(names)}
+    for name, recipe in recipes.items():
+        if recipe.rules and (differences := recipe.rules.differences(rules)):
             print(f"warning: {name} was trained with {differences}", file=sys.stderr)
     warnings.filterwarnings("ignore", "this model was trained with")
+    return [recipes[name] for name in names]
+
+
+def plan_contests(options: argparse.Namespace) -> list[Contest]:
+    deal_seed(options.seed, 0)
+    rules, folder = Rules.from_options(options.rules), options.save_games
+    contest = functools.partial(
+        Contest, seed=options.seed, rules=rules, matches=bool(options.matches)
+    )
+    if options.round_robin:
+        pairs = itertools.permutations(read_players(options.round_robin, rules), 2)
+        return [
+            contest(pair, save_games=folder and folder / f"pair-{number}")
+            for number, pair in enumerate(pairs, 1)
+        ]
+    if options.lineup:
+        names = list(dict.fromkeys(options.lineup))
+        lineup = [names.index(name) for name in options.lineup]
+        return [contest(read_players(names, rules), lineup, save_games=folder)]
+    names = [options.candidate, options.against or "baseline"]
+    return [contest(read_players(names, rules), save_games=folder)]
 
 
 CSV_HEADER = [
@@ -124,14 +117,14 @@ CSV_HEADER = [
 ]
 
 
-def csv_rows(contest: Contest, games: Games) -> list[list[Any]]:
+def csv_rows(contest: Contest, games: Games) -> list[list[object]]:
     # A spreadsheet would run a name that starts like a formula.
     names = ["'" + name if name[0] in "=+-@" else name for name in contest.names]
     return [
         [
             *(
                 game.number,
-                deal_seed(contest.seed, game.number),
+                deal_seed(contest.seed, int(game.number)),
                 game.rotation,
                 game.opponent_points,
             ),
@@ -154,8 +147,9 @@ def keep_failure(failure: BotFailure) -> str:
 def main() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"  # before PyTorch loads: the processes share out the cores
     options = parse_options()
+    cli.insist_on_interrupts()
+    out = cli.reserve_stdout() if options.json else sys.stdout
     contests, count = plan_contests(options), options.matches or options.deals
-    check_players(contests)
     if options.save_games and options.save_games.exists() and any(options.save_games.iterdir()):
         raise ValueError(f"{options.save_games} is not empty: choose a new folder for --save-games")
     reports = []
@@ -166,27 +160,30 @@ def main() -> None:
                 stack.enter_context(open(options.games_csv, "x", newline="", encoding="utf-8"))
             )
             writer.writerow(CSV_HEADER)
-        unit = "match" if options.matches else "deal"
+        unit = "match" if options.matches else "game"
         bar = stack.enter_context(
-            tqdm(total=count * len(contests), unit=unit, disable=None, leave=False)
+            tqdm(total=SEATS * count * len(contests), unit=unit, disable=None, leave=False)
         )
         for contest in contests:
 
             def on_games(games: Games, contest: Contest = contest) -> None:
-                bar.update(len(np.unique(games.number)))
                 if writer:
                     writer.writerows(csv_rows(contest, games))
 
             if contest.save_games:
                 contest.save_games.mkdir(parents=True, exist_ok=True)
             try:
-                reports.append(run(contest, count, options.workers, on_games))
+                reports.append(run(contest, count, options.workers, on_games, bar.update))
             except BotFailure as failure:
                 raise ValueError(
                     f"{failure}; the record {keep_failure(failure)} replays the case"
                 ) from None
     if options.json:
-        print(json.dumps({"cross_table": reports} if options.round_robin else reports[0], indent=1))
+        print(
+            json.dumps({"cross_table": reports} if options.round_robin else reports[0], indent=1),
+            file=out,
+            flush=True,
+        )
     else:
         print(
             cross_table_text(options.round_robin, reports)

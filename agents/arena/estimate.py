@@ -2,10 +2,11 @@
 
 import dataclasses
 import math
-from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
+
+from shengji_env.arrays import ArrayLike, JsonObject
 
 
 @dataclasses.dataclass
@@ -25,7 +26,7 @@ class Estimate:
     count_squares: int = 0
     products: int = 0
 
-    def add(self, totals: Any, counts: Any) -> None:
+    def add(self, totals: ArrayLike, counts: ArrayLike) -> None:
         """For each cluster: the sum of its values in units, and how many there were."""
         totals, counts = np.asarray(totals, np.int64), np.asarray(counts, np.int64)
         self.clusters += len(totals)
@@ -35,7 +36,7 @@ class Estimate:
         self.count_squares += int(counts @ counts)
         self.products += int(totals @ counts)
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> JsonObject:
         """`mean` is None without games, and the interval with fewer than two clusters."""
         if not self.count:
             return {"mean": None, "low": None, "high": None}

@@ -1,74 +1,27 @@
-"""Spreading a contest's chunks over processes, and summing them into a report."""
+"""Running a contest, and summing its games into a report."""
 
-import collections
-import multiprocessing
+import contextlib
 import time
-import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 import shengji_env
-from shengji_env import SEATS, Lineup, Rules
-from shengji_env.cli import become_worker
-from shengji_env.envs.lineup import is_shared
-from shengji_env.game.notation import whole_number
+from shengji_env import SEATS, Rules
+from shengji_env.arrays import Flags, Integers, JsonObject, whole_number
 from shengji_env.game.rules import DEFAULT_RULES
 
-from ..registry import model_hash
-from ..search.player import SearchAgent
-from .contest import (
-    MOST_DEALS,
-    REWARD_UNIT,
-    ROLES,
-    Chunk,
-    Contest,
-    Games,
-    Player,
-    deal_seed,
-    play_chunk,
-)
+from .contest import MOST_DEALS, Contest, deal_seed
+from .entrants import Player
 from .estimate import Estimate
+from .heats import REWARD_UNIT, ROLES, Games, Heat, Results, joined_games
+from .workers import play_heats
 
 REPORT_VERSION = 1
 
-
-def chunk_size(lineup: Lineup, matches: bool = False) -> int:
-    """Set by the players and never by the cores, since a network's sums can vary with its batch."""
-    if not all(map(is_shared, lineup.agents)):
-        return 1
-    if any(isinstance(agent, SearchAgent) for agent in lineup.agents):
-        return 1 if matches else 6  # slow, so chunks are small enough to share out
-    return 16 if matches else 128
-
-
-def _start_worker() -> None:
-    become_worker()
-    warnings.filterwarnings("ignore", "this model was trained with")  # the parent says it, once
-
-
-def _chunks(contest: Contest, count: int, workers: int) -> Iterator[Chunk]:
-    size = chunk_size(contest.new_lineup(), contest.matches)
-    parts = (range(start, min(start + size, count)) for start in range(0, count, size))
-    if workers == 1 or count <= size:
-        yield from (play_chunk(contest, part) for part in parts)
-        return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    pending: collections.deque[Future[Chunk]] = collections.deque()
-    try:
-        for part in parts:
-            pending.append(pool.submit(play_chunk, contest, part))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenProcessPool:
-        raise ValueError("a worker process died: run with --workers 1 to see why") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+# Set by the players and never by the cores, since a network's sums can vary with its batch. Slow
+# players get small heats, so that there are enough to share out. By (quick players?, matches?):
+_HEAT_SIZES = {(True, False): 1024, (True, True): 128, (False, False): 12, (False, True): 1}
 
 
 class _Tally:
@@ -79,11 +32,10 @@ class _Tally:
         self.reward, self.wins, self.match_wins = Estimate(REWARD_UNIT), Estimate(), Estimate()
         self.roles = [Estimate(REWARD_UNIT) for _ in ROLES]
 
-    def add(self, chunk: Chunk) -> None:
-        games = chunk.games
+    def add(self, games: Games) -> None:
         seated = games.seating == self.player
 
-        def count(estimate: Estimate, values: Any, included: Any) -> None:
+        def count(estimate: Estimate, values: Integers | Flags, included: Flags) -> None:
             cluster = games.number - games.number[0]
             estimate.add(
                 np.bincount(cluster, (values * included).sum(1)),
@@ -95,14 +47,15 @@ class _Tally:
         count(self.match_wins, games.won_match, seated & games.won_match.any(1, keepdims=True))
         for role, estimate in enumerate(self.roles):
             count(estimate, games.rewards, seated & (games.roles == role))
-        self.seconds += chunk.seconds[self.player]
-        self.moves += int(chunk.moves[self.player])
 
-    def summary(self, contest: Contest) -> dict[str, Any]:
-        name = contest.players[self.player]
+    def add_time(self, results: Results) -> None:
+        self.seconds += float(results.seconds[self.player])
+        self.moves += int(results.moves[self.player])
+
+    def summary(self, contest: Contest) -> JsonObject:
         return {
             "name": contest.names[self.player],
-            "model_sha256": model_hash(name) if isinstance(name, str) else None,
+            "model_sha256": contest.players[self.player].sha256,
             **self.reward.summary(),
             "win_rate": _share(self.wins),
             "match_win_rate": _share(self.match_wins) if contest.matches else None,
@@ -114,29 +67,47 @@ class _Tally:
         }
 
 
-def _share(estimate: Estimate) -> dict[str, Any]:
+def _share(estimate: Estimate) -> JsonObject:
     return {key: value and min(1.0, max(0.0, value)) for key, value in estimate.summary().items()}
 
 
 def run(
-    contest: Contest, count: int, workers: int = 1, on_games: Callable[[Games], None] | None = None
-) -> dict[str, Any]:
-    """Play `count` deals or matches. The report's top-level figures are the first player's."""
-    whole_number(count, "the number of deals", 1, MOST_DEALS)
+    contest: Contest,
+    count: int,
+    workers: int = 1,
+    on_games: Callable[[Games], None] | None = None,
+    on_progress: Callable[[int], object] | None = None,
+) -> JsonObject:
+    """Play `count` deals or matches. The report's top-level figures are the first player's.
+
+    `on_games` gets whole deals, in order. `on_progress` gets the number of playings just finished.
+    """
+    count = whole_number(count, "the number of deals", 1, MOST_DEALS)
+    workers = whole_number(workers, "workers", 1, 4096)
     deal_seed(contest.seed, 0)
-    if len(contest.lineup) != SEATS or set(contest.lineup) != set(range(len(contest.players))):
-        raise ValueError(f"a line-up has {SEATS} seats, and each player in at least one")
-    tallies, games, started = (
-        [_Tally(player) for player in range(len(contest.players))],
-        0,
-        time.perf_counter(),
+    size, started, games = _HEAT_SIZES[contest.is_quick, contest.matches], time.perf_counter(), 0
+    heats = (
+        Heat(range(start, min(start + size, count)), rotation)
+        for start in range(0, count, size)
+        for rotation in range(SEATS)
     )
-    for chunk in _chunks(contest, count, workers):
-        games += len(chunk.games.number)
-        for tally in tallies:
-            tally.add(chunk)
-        if on_games:
-            on_games(chunk.games)
+    if contest.is_quick and count <= size // 8:
+        workers = 1  # starting a process would take longer
+    tallies, rotations = [_Tally(player) for player in range(len(contest.players))], []
+    with contextlib.closing(play_heats(contest, heats, workers)) as played:
+        for results in played:
+            for tally in tallies:
+                tally.add_time(results)
+            if on_progress:
+                on_progress(len(np.unique(results.games.number)))
+            rotations.append(results.games)
+            if len(rotations) == SEATS:
+                whole, rotations = joined_games(rotations), []
+                games += len(whole.number)
+                for tally in tallies:
+                    tally.add(whole)
+                if on_games:
+                    on_games(whole)
     players = [tally.summary(contest) for tally in tallies]
     return {
         **{key: players[0][key] for key in ("mean", "low", "high")},
@@ -160,6 +131,6 @@ def compare(
     seed: int = 0,
     rules: Rules = DEFAULT_RULES,
     workers: int = 1,
-) -> dict[str, Any]:
-    """One seat against five. A player is a name for `agents.load`, or a function that builds one."""
+) -> JsonObject:
+    """One seat against five. A player is a name, an agent, or a function that builds one."""
     return run(Contest((candidate, against), seed=seed, rules=rules), deals, workers)

@@ -1,14 +1,15 @@
 """Reports as text."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from tabulate import tabulate
 
-from .contest import ROLES
+from shengji_env.arrays import JsonObject
+
+from .heats import ROLES
 
 
-def interval_text(figure: dict[str, Any], style: str = "+.3f") -> str:
+def interval_text(figure: JsonObject, style: str = "+.3f") -> str:
     if figure["mean"] is None:
         return "-"
     if figure["low"] is None:
@@ -16,7 +17,7 @@ def interval_text(figure: dict[str, Any], style: str = "+.3f") -> str:
     return f"{figure['mean']:{style}} [{figure['low']:{style}}, {figure['high']:{style}}]"
 
 
-def report_text(report: dict[str, Any]) -> str:
+def report_text(report: JsonObject) -> str:
     players, unit = report["players"], "matches" if "matches" in report else "deals"
     rows = [["mean reward", *(interval_text(player) for player in players)]]
     rows.append(["win rate", *(interval_text(player["win_rate"], ".1%") for player in players)])
@@ -41,7 +42,7 @@ def report_text(report: dict[str, Any]) -> str:
     )
 
 
-def cross_table_text(names: Sequence[str], reports: Sequence[dict[str, Any]]) -> str:
+def cross_table_text(names: Sequence[str], reports: Sequence[JsonObject]) -> str:
     cells = {
         tuple(player["name"] for player in report["players"]): interval_text(report)
         for report in reports

@@ -1,11 +1,11 @@
 """The critic, which sees every hand."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from shengji_env.arrays import Flags, JsonObject
 from shengji_env.features import DEAL_FEATURES, SEAT_FEATURES, CriticFeatures
 
 from .network import input_columns
@@ -36,6 +36,7 @@ class Critic(nn.Module):
         seat_width = width // 2
         self.seat = nn.Linear(len(seat_inputs), seat_width)
         self.stage = nn.Linear(len(deal_inputs), 2 * seat_width, bias=False)
+        # Added to a seat that the heuristic plays. Model files know it by this name.
         self.outsider = nn.Parameter(torch.zeros(seat_width))
         self.deal = nn.Linear(len(deal_inputs) + 2 * seat_width, width)
         self.trunk = nn.Linear(width, width)
@@ -44,7 +45,7 @@ class Critic(nn.Module):
         self.values = nn.Linear(seat_width, 2)
 
     @property
-    def shape(self) -> dict[str, Any]:
+    def shape(self) -> JsonObject:
         return {
             "width": self.trunk.in_features,
             "points_weight": self.points_weight,
@@ -52,17 +53,17 @@ class Critic(nn.Module):
             "seat_inputs": self._seat_inputs,
         }
 
-    def forward(self, features: CriticFeatures, outsiders: Any) -> Tensor:
-        """`outsiders`, bool[N, 6], marks the seats that the heuristic plays and not the model."""
-        deal, seats, outside = (
-            torch.from_numpy(each).to(self.outsider) for each in (*features, outsiders)
+    def forward(self, features: CriticFeatures, by_heuristic: Flags) -> Tensor:
+        """`by_heuristic`, [N, 6], marks the seats that the heuristic plays and not the model."""
+        deal, seats, heuristic_seats = (
+            torch.from_numpy(each).to(self.outsider) for each in (*features, by_heuristic)
         )
         side = seats[..., _SIDE_CHANCE]
         undecided = (1 - seats[..., _ON_DEALER_SIDE]) * (deal[:, _OPEN_CALLS, None] > 0)
         deal = deal[:, self._deal_columns]
         shift, scale = self.stage(deal)[:, None].chunk(2, -1)
         hands = torch.addcmul(shift, self.seat(seats[..., self._seat_columns]), 1 + scale)
-        hands = hands.addcmul_(outside[..., None], self.outsider).relu_()
+        hands = hands.addcmul_(heuristic_seats[..., None], self.outsider).relu_()
         teams = torch.stack([side, 1 - side], 1) / 2 @ hands
         hidden = self.deal(torch.cat([deal, teams.flatten(1)], 1)).relu_()
         outlook = self.outlook(hidden + self.trunk(hidden).relu_())

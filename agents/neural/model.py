@@ -1,11 +1,10 @@
 """A trained model, and its file."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
 from shengji_env import OBSERVATION_VERSION, Rules
+from shengji_env.arrays import JsonObject
 from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
@@ -21,9 +20,9 @@ class Model(nn.Module):
     def __init__(self, policy: FeaturePolicy | UserPolicy, critic: Critic, rules: Rules) -> None:
         super().__init__()
         self.policy, self.critic, self.rules = policy, critic, rules
-        self.notes: dict[str, Any] = {}
+        self.notes: JsonObject = {}
 
-    def header(self) -> dict[str, Any]:
+    def header(self) -> JsonObject:
         return {
             "observation_version": OBSERVATION_VERSION,
             "features_version": FEATURES_VERSION,
@@ -37,13 +36,13 @@ class Model(nn.Module):
         tensor_file.write(path, "model", MODEL_VERSION, self.header(), self.state_dict())
 
     @classmethod
-    def load(cls, path: PathLike, network: str | None = None) -> "Model":
+    def load(cls, path: PathLike, network: str | None = None, data: bytes | None = None) -> "Model":
         """`network` allows the import of that `module:factory`, if the file was trained with it."""
-        return cls.build(path, *tensor_file.read(path, "model", MODEL_VERSION), network)
+        return cls.build(path, *tensor_file.read(path, "model", MODEL_VERSION, data), network)
 
     @classmethod
     def build(
-        cls, path: PathLike, header: dict[str, Any], weights: dict[str, Tensor], network: str | None
+        cls, path: PathLike, header: JsonObject, weights: dict[str, Tensor], network: str | None
     ) -> "Model":
         try:
             if (

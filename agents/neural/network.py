@@ -3,13 +3,13 @@
 import contextlib
 import platform
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from shengji_env import ACTIONS
+from shengji_env.arrays import Masks, Observations
 from shengji_env.features import (
     ACTION_FEATURES,
     SITUATION_FEATURES,
@@ -22,7 +22,7 @@ ON_ARM = platform.machine() == "aarch64"
 _LOGIT_SCALE, _GATE_SCALE = 1.5, 0.2
 
 
-def input_columns(wanted: Sequence[str], available: Sequence[str]) -> Any:
+def input_columns(wanted: Sequence[str], available: Sequence[str]) -> slice | list[int]:
     """Where the inputs that a network was trained on are in today's features."""
     if missing := [name for name in wanted if name not in available]:
         raise ValueError(
@@ -38,8 +38,8 @@ def input_columns(wanted: Sequence[str], available: Sequence[str]) -> Any:
 @contextlib.contextmanager
 def inference() -> Iterator[None]:
     """No gradients; and on ARM no oneDNN, whose set-up costs 100 µs a layer."""
-    mkldnn: Any = torch.backends.mkldnn
-    enabled, mkldnn.enabled = mkldnn.enabled, mkldnn.enabled and not ON_ARM
+    mkldnn = torch.backends.mkldnn
+    enabled, mkldnn.enabled = mkldnn.enabled, mkldnn.enabled and not ON_ARM  # type: ignore[assignment]
     try:
         with torch.inference_mode():
             yield
@@ -81,10 +81,16 @@ class FeaturePolicy(Policy):
         self.mix = nn.Linear(action_width, action_width // 2)
         self.score = nn.Linear(action_width // 2, 1, bias=False)
 
-    def forward(self, observations: Any, masks: Any, wanted: Any = None) -> tuple[Tensor, Legal]:
+    def forward(
+        self, observations: Observations, masks: Masks, wanted: Masks | None = None
+    ) -> tuple[Tensor, Legal]:
         scored = masks if wanted is None else wanted
-        situation, action, legal = action_features(observations, scored, self.threads)
-        arrays = situation[:, self._situation_columns], action[:, self._action_columns], legal.rows
+        situations, actions, legal = action_features(observations, scored, self.threads)
+        arrays = (
+            situations[:, self._situation_columns],
+            actions[:, self._action_columns],
+            legal.rows,
+        )
         situation, action, rows = (
             torch.from_numpy(each).to(self.score.weight.device) for each in arrays
         )
@@ -103,13 +109,15 @@ class FeaturePolicy(Policy):
 class UserPolicy(Policy):
     """Wraps a user's module: (float observations [N, D], bool masks [N, 217]) to logits [N, 217]."""
 
-    def __init__(self, factory: str, network: Any) -> None:
+    def __init__(self, factory: str, network: object) -> None:
         super().__init__()
         if not isinstance(network, nn.Module) or not list(network.parameters()):
             raise ValueError(f"{factory} must return a torch.nn.Module that has weights")
         self.shape, self.network = {"factory": factory}, network
 
-    def forward(self, observations: Any, masks: Any, wanted: Any = None) -> tuple[Tensor, Legal]:
+    def forward(
+        self, observations: Observations, masks: Masks, wanted: Masks | None = None
+    ) -> tuple[Tensor, Legal]:
         weight, legal = next(self.parameters()), legal_actions(masks if wanted is None else wanted)
         inputs = torch.tensor(observations, device=weight.device).to(weight.dtype)
         logits = self.network(inputs, torch.tensor(np.asarray(masks) != 0, device=weight.device))

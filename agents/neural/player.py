@@ -1,14 +1,32 @@
 """A model as a player."""
 
+import os
 import warnings
-from typing import Any
 
 import numpy as np
+import torch
 
-from shengji_env import ACTIONS, PASS, BatchAgent, Rules, block
+from shengji_env import PASS, SEATS, BatchAgent, Rules, block
+from shengji_env.arrays import (
+    Actions,
+    AllSeeingStates,
+    ArrayLike,
+    BadRow,
+    Masks,
+    Observations,
+    Rewards,
+    Rows,
+    Scores,
+)
+from shengji_env.features import Legal, critic_features
+from shengji_env.observation import checked_decisions, decision_arrays
 
 from .model import Model
-from .network import inference, log_softmax
+from .network import FeaturePolicy, inference, log_softmax
+
+if hasattr(os, "register_at_fork"):
+    # A fork copies none of PyTorch's threads, and a child that hands them work waits for ever.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class RulesWarning(UserWarning):
@@ -23,25 +41,54 @@ class NeuralAgent(BatchAgent):
         self.model = model
         self._known_rules = np.array(model.rules.encode(), np.int8)
 
-    def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
-        actions = np.full(len(masks), PASS, np.int64)
-        movers = np.any(masks, axis=1)
-        if movers.any():
-            rows = slice(None) if movers.all() else movers
-            logits, legal = self._logits(observations[rows], masks[rows])
-            actions[rows] = legal.actions[legal.argmax(logits.cpu().numpy())]
+    @property
+    def harmless(self) -> bool:
+        """A user's network could remember what it is shown."""
+        return isinstance(self.model.policy, FeaturePolicy)
+
+    @property
+    def points_weight(self) -> float:
+        return self.model.critic.points_weight
+
+    def act_seeded(self, observations: ArrayLike, masks: ArrayLike, seeds: ArrayLike) -> Actions:
+        rows, allowed = decision_arrays(observations, masks)
+        actions = np.full(len(rows), PASS, np.int64)
+        if len(movers := np.flatnonzero(allowed.any(1))):
+            logits, legal = self._logits(rows, allowed, movers)
+            actions[movers] = legal.actions[legal.argmax(logits.cpu().numpy())]
         return actions
 
-    def score_actions(self, observations: Any, masks: Any) -> Any:
-        """Log-probabilities, float32[N, 217]; an illegal action has -inf."""
-        logits, legal = self._logits(observations, masks)
-        scores = np.full((len(masks), ACTIONS), -np.inf, np.float32)
-        scores[legal.rows, legal.actions] = log_softmax(logits, legal).cpu().numpy()
+    def score_actions(self, observations: ArrayLike, masks: ArrayLike) -> Scores:
+        """Log-probabilities; an action that the mask does not allow has -inf."""
+        rows, allowed = decision_arrays(observations, masks)
+        scores = np.full(allowed.shape, -np.inf, np.float32)
+        if len(movers := np.flatnonzero(allowed.any(1))):
+            logits, legal = self._logits(rows, allowed, movers)
+            scores[movers[legal.rows], legal.actions] = log_softmax(logits, legal).cpu().numpy()
         return scores
 
-    def _logits(self, observations: Any, masks: Any) -> Any:
+    def value_states(self, states: AllSeeingStates) -> Rewards:
+        """The critic's six expected rewards, from the seat to move, with the model in every seat."""
         with inference():
-            result = self.model.policy(observations, masks)
+            values = self.model.critic(
+                critic_features(states), np.zeros((len(states), SEATS), bool)
+            )
+        return values.cpu().numpy()
+
+    def _logits(
+        self, observations: Observations, masks: Masks, movers: Rows
+    ) -> tuple[torch.Tensor, Legal]:
+        if len(movers) < len(masks):
+            observations, masks = observations[movers], masks[movers]
+        try:
+            if not isinstance(
+                self.model.policy, FeaturePolicy
+            ):  # whose features check as they read
+                checked_decisions(observations, masks)
+            with inference():
+                result = self.model.policy(observations, masks)
+        except BadRow as error:
+            raise BadRow(int(movers[error.row]), error.cause) from None
         rules = block(observations, "rules")
         for row in np.flatnonzero((rules != self._known_rules).any(1))[:1]:
             self._known_rules = rules[row].copy()

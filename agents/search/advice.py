@@ -1,17 +1,17 @@
 """What the model thinks: its best whole moves, and what another move cost."""
 
 import collections
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from shengji_env import BatchEnv, Game
-from shengji_env.engine import single
+from shengji_env.envs.contracts import ScoresActions
+from shengji_env.knowledge.guessing import sample_positions
 
-from ..neural.player import NeuralAgent
 from .judges import Trial, by_critic
-from .lookahead import values_at_rest
-from .player import sample_deals
+from .lookahead import HasCritic, values_at_rest
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
@@ -29,7 +29,7 @@ def canonical(move: str) -> str:
     return " ".join(sorted(move.split())) if "#" in move else move
 
 
-def best_moves(agent: NeuralAgent, game: Game, count: int = 3) -> list[Suggestion]:
+def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggestion]:
     """A beam search over picks that sums the spellings of each move. It reads only the mover's view."""
     seat, made = game.seat, len(game.moves)
     beam = [(game, 1.0)]
@@ -38,7 +38,8 @@ def best_moves(agent: NeuralAgent, game: Game, count: int = 3) -> list[Suggestio
     while beam:
         seen = [each.observe(seat) for each, _ in beam]
         scores = agent.score_actions(
-            *(np.stack([each[key] for each in seen]) for key in ("observation", "action_mask"))
+            np.stack([each["observation"] for each in seen]),
+            np.stack([each["action_mask"] for each in seen]),
         )
         chances = np.exp(scores) * np.array([chance for _, chance in beam])[:, None]
         merged: dict[bytes, tuple[Game, float]] = {}
@@ -62,24 +63,23 @@ def best_moves(agent: NeuralAgent, game: Game, count: int = 3) -> list[Suggestio
 
 
 def move_cost(
-    agent: NeuralAgent, game: Game, made: tuple[int, ...], better: tuple[int, ...]
+    agent: HasCritic, game: Game, made: tuple[int, ...], better: tuple[int, ...]
 ) -> float:
     """The expected reward given up, over hands that the mover could not rule out: no hindsight."""
-    guesses = sample_deals(game.observe(game.seat)["observation"], _SAMPLES, seed=0)
+    guesses = sample_positions(game.observe(game.seat), _SAMPLES, seed=0)
     if not len(guesses):
         return 0.0
     trials = []
     for actions in (better, made):
-        samples = guesses.copy()
-        for index in range(len(samples)):
-            for action in actions[:-1]:
-                single.step(samples[index : index + 1], action)
+        samples = guesses
+        for action in actions[:-1]:
+            samples = samples.after(np.full(len(samples), action))
         trials.append(Trial(samples, np.array(actions[-1:])))
     after_better, after_made = by_critic(agent)(trials)
     return float(after_better.mean() - after_made.mean())
 
 
-def expected_rewards(agent: NeuralAgent, game: Game) -> Any:
+def expected_rewards(agent: HasCritic, game: Game) -> Sequence[float]:
     """The critic's, by seat, once the model has played out the trick. It sees every hand."""
     if game.result:
         return game.result.rewards

@@ -1,17 +1,20 @@
 """Ways to value candidate actions on sampled deals."""
 
+import copy
+import functools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from shengji_env import SEATS, Agent, BatchEnv, Lineup, Step
-from shengji_env.arrays import select, store
-from shengji_env.engine.state import STATE
+from shengji_env import SEATS, Agent, BatchEnv, Lineup, Positions, Step
+from shengji_env.arrays import Actions, Floats
+from shengji_env.envs.contracts import abilities_of
+from shengji_env.envs.playing import last_steps
+from shengji_env.game.positions import Mover
 
 from ..rewards import smoothed_rewards
-from ..rule_based.kernels.playouts import play_out
-from .lookahead import values_at_rest
+from .lookahead import HasCritic, values_at_rest
 
 _POINTS_WEIGHT = 0.7
 
@@ -19,65 +22,75 @@ _POINTS_WEIGHT = 0.7
 class Trial(NamedTuple):
     """One decision's actions, each to be tried on every sample."""
 
-    samples: Any
-    actions: Any
+    samples: Positions
+    actions: Actions
     seed: int = 0
 
     @property
     def rollouts(self) -> int:
         return len(self.actions) * len(self.samples)
 
-    def movers_rewards(self, rewards: Any) -> Any:
+    def tried(self) -> Positions:
+        """All the samples after the first action, then all after the second, and so on."""
+        copies = self.samples.take(np.arange(self.rollouts) % len(self.samples))
+        return copies.after(np.repeat(self.actions, len(self.samples)))
+
+    def movers_rewards(self, rewards: Floats) -> Floats:
         """[action, sample], from each rollout's six."""
-        return rewards[:, self.samples["seat"][0]].reshape(len(self.actions), -1)
+        return rewards[:, self.samples.seats[0]].reshape(len(self.actions), -1)
 
 
-Judge = Callable[[Sequence[Trial]], list[Any]]  # the mover's rewards in each trial
+Judge = Callable[[Sequence[Trial]], list[Floats]]  # the mover's rewards in each trial
 
 
-def _play_out_compiled(trial: Trial) -> Any:
-    ends = np.empty(trial.rollouts, STATE)
-    play_out(trial.samples, trial.actions, ends)
-    result, sides = ends["result"], ends["table"]["dealer_side"] != 0
-    return smoothed_rewards(result["rewards"], result["points"], sides, _POINTS_WEIGHT)
+def _in_a_batch(trials: Sequence[Trial]) -> tuple[BatchEnv, Step]:
+    positions = Positions.joined([trial.tried() for trial in trials])
+    batch = BatchEnv(len(positions), autoreset=False)
+    return batch, batch.reset(games=positions)
 
 
-def by_heuristic(trials: Sequence[Trial]) -> list[Any]:
-    return [trial.movers_rewards(_play_out_compiled(trial)) for trial in trials]
+def _compiled(mover: Mover, trials: Sequence[Trial]) -> list[Floats]:
+    outcomes = (trial.tried().played_by(mover).outcome() for trial in trials)
+    return [
+        trial.movers_rewards(smoothed_rewards(*outcome, _POINTS_WEIGHT))
+        for trial, outcome in zip(trials, outcomes, strict=True)
+    ]
 
 
-def _after_actions(trials: Sequence[Trial]) -> tuple[BatchEnv, Step]:
-    batch = BatchEnv(sum(trial.rollouts for trial in trials), autoreset=False)
-    return batch, batch.start_from_states((trial.samples, trial.actions) for trial in trials)
+def by_compiled(mover: Mover) -> Judge:
+    """A compiled player plays all six seats to the end."""
+    return functools.partial(_compiled, mover)
 
 
-def by_playing_out(make_agent: Callable[[], Agent]) -> Judge:
-    """Any agent plays all six seats to the end."""
-    lineup = Lineup([make_agent])
-
-    def play(trial: Trial) -> Any:
-        batch, step = _after_actions([trial])
+def _playing_out(lineup: Lineup, trials: Sequence[Trial]) -> list[Floats]:
+    values = []
+    for trial in trials:
+        batch, step = _in_a_batch([trial])
         rows = np.arange(batch.num_envs)
-        lineup.seat(np.zeros((len(rows), SEATS), int))
+        lineup.seat(np.zeros((len(rows), SEATS), np.int64))
         lineup.start_deals(rows, trial.seed + rows % len(trial.samples))
-        last = select(step, rows)
-        for turn in lineup.play(batch, step):
-            store(last, turn.rows[turn.after.done], select(turn.after, turn.after.done))
-        return smoothed_rewards(last.rewards, last.points, last.dealer_side, _POINTS_WEIGHT)
-
-    return lambda trials: [trial.movers_rewards(play(trial)) for trial in trials]
+        last = last_steps(step, lineup.play(batch, step))
+        rewards = smoothed_rewards(last.rewards, last.points, last.dealer_side, _POINTS_WEIGHT)
+        values.append(trial.movers_rewards(rewards))
+    return values
 
 
-def by_critic(agent: Any) -> Judge:
+def by_playing_out(agent: Agent) -> Judge:
+    """Any agent plays all six seats to the end."""
+    copier = copy.copy if abilities_of(agent).batches else copy.deepcopy
+    return functools.partial(_playing_out, Lineup([functools.partial(copier, agent)]))
+
+
+def _to_the_critic(agent: HasCritic, trials: Sequence[Trial]) -> list[Floats]:
+    values = values_at_rest(*_in_a_batch(trials), agent)
+    parts = np.split(values, np.cumsum([trial.rollouts for trial in trials[:-1]], dtype=int))
+    return [trial.movers_rewards(part) for trial, part in zip(trials, parts, strict=True)]
+
+
+def by_critic(agent: HasCritic) -> Judge:
     """A model plays until a trick ends, and its critic values what is left.
 
     A network is too slow to play many deals out, and the critic's noise is far smaller.
     All trials go in one batch, since each call of the network has a fixed cost.
     """
-
-    def judge(trials: Sequence[Trial]) -> list[Any]:
-        values = values_at_rest(*_after_actions(trials), agent)
-        parts = np.split(values, np.cumsum([trial.rollouts for trial in trials[:-1]], dtype=int))
-        return [trial.movers_rewards(part) for trial, part in zip(trials, parts, strict=True)]
-
-    return judge
+    return functools.partial(_to_the_critic, agent)

@@ -1,9 +1,10 @@
 """One decision's candidates, racing on the same sampled deals."""
 
 import math
-from typing import Any
 
 import numpy as np
+
+from shengji_env.arrays import Actions, Floats
 
 _MARGIN = 0.5  # standard errors by which a pick must gain
 
@@ -14,7 +15,7 @@ class Race:
     `handicaps` are in reward. A pick stays in while it trails by under `patience` standard errors.
     """
 
-    def __init__(self, actions: Any, handicaps: Any, budget: int, patience: float) -> None:
+    def __init__(self, actions: Actions, handicaps: Floats, budget: int, patience: float) -> None:
         self.actions, self.best = actions, int(actions[0])
         self._handicaps, self._budget, self._patience = handicaps, budget, patience
         self._values = np.empty((len(actions), 0))
@@ -23,7 +24,7 @@ class Race:
         """What is left of the budget goes to the picks that are left."""
         return self._budget // rounds_left // len(self.actions) if len(self.actions) > 1 else 0
 
-    def record(self, values: Any) -> None:
+    def record(self, values: Floats) -> None:
         """Take one round's rewards[action, sample], and drop the picks that trail."""
         self._budget -= values.size
         values = np.hstack([self._values, values])

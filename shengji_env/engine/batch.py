@@ -6,29 +6,29 @@ import numpy as np
 
 from ..jit.compiling import array_of, entry, inlined, kernel
 from ..jit.memory import (
+    BoolRows,
+    Bools,
     ByteRows,
-    FlagRows,
-    Flags,
-    FloatRows,
     GivenInts,
     IntRows,
     Ints,
+    RealRows,
     copy_into,
     fetch_add,
     prefetch,
 )
 from .cards import pick_for, seat_after, slots_with
 from .chance import derive_seed
-from .constants import CARDS, DECKS, NOTHING, OVER, PASS, SEATS
+from .constants import CARDS, DRAWN_SEED_BIT, NOTHING, OVER, PASS, SEATS
 from .dealing import start_seeded_deal
-from .history import Histories, Logs, apply_logged, start_log, write_history
-from .layout import Observations
+from .history import HistoryRows, Logs, apply_logged, start_log, write_history
+from .layout import ObservationRecords
+from .matches import seed_of_deal, start_next_deal
 from .moves import apply_pick, legal_picks
 from .observing import write_mask, write_observation
 from .state import RULES, State, States, new_picks
 
-# Deals that a batch draws for itself have this bit in their seeds, and the arena's never do.
-DRAWN_SEED_BIT = 1 << 62
+_CARD_WORDS = PASS // CARDS
 _DEALS_PER_CLAIM = 32
 _SPINS = 20_000  # about 100 µs
 
@@ -39,18 +39,21 @@ SHARE_WORDS, _WRITTEN = 16, 8
 # What the batch keeps of each deal beside its state: small, so that checking actions is quick.
 LANE = np.dtype(
     [
-        ("legal", "i8", DECKS + 1),  # a bit for each action, CARDS to a word
-        ("seed", "i8"),  # of the deal in progress
+        ("legal", "i8", _CARD_WORDS + 1),  # a bit for each action, CARDS to a word
+        ("seed", "i8"),  # of the episode in progress
+        ("deal_seed", "i8"),  # of its deal in progress, or NOTHING for one that was given
+        ("deal", "i4"),  # that deal's number within a match
         ("rules", RULES),
-        ("level", "i1"),  # of each new deal, or DRAWN
+        ("level", "i1"),  # of each episode's first deal, or DRAWN
         ("dealer", "i1"),
+        ("plays_matches", "?"),
         ("autoreset", "?"),
         ("over", "?"),
     ],
     align=True,
 )
 Lanes = Annotated[Any, array_of(LANE)]
-Points = Annotated[Any, array_of(np.int32, 2)]
+PointRows = Annotated[Any, array_of(np.int32, 2)]
 
 
 @entry
@@ -60,19 +63,35 @@ def draw_seeds(seed: int, seeds: Ints) -> None:
 
 
 @kernel
-def _start_deal(states: States, lanes: Lanes, logs: Logs, row: int) -> None:
+def _start_episode(states: States, lanes: Lanes, logs: Logs, row: int) -> None:
     lane = lanes[row]
     copy_into(states[row].table.rules, lane.rules)
-    start_seeded_deal(states[row], lane.seed, lane.level, lane.dealer)
-    lane.over = False
+    lane.deal_seed = seed_of_deal(lane.seed, 0) if lane.plays_matches else lane.seed
+    start_seeded_deal(states[row], lane.deal_seed, lane.level, lane.dealer)
+    lane.deal, lane.over = 0, False
     if len(logs):
         start_log(states[row], logs[row])
 
 
 @entry
-def start_deals(states: States, lanes: Lanes, logs: Logs, rows: GivenInts) -> None:
+def start_episodes(states: States, lanes: Lanes, logs: Logs, rows: GivenInts) -> None:
     for row in rows:
-        _start_deal(states, lanes, logs, row)
+        _start_episode(states, lanes, logs, row)
+
+
+@kernel
+def _go_on(states: States, lanes: Lanes, logs: Logs, row: int) -> None:
+    """After a finished deal: to the next episode, or to the next deal of this match."""
+    lane = lanes[row]
+    if lane.over:
+        lane.seed = derive_seed(lane.seed, 2) | DRAWN_SEED_BIT
+        _start_episode(states, lanes, logs, row)
+        return
+    lane.deal += 1
+    lane.deal_seed = seed_of_deal(lane.seed, lane.deal)
+    start_next_deal(states[row], lane.deal_seed)
+    if len(logs):
+        start_log(states[row], logs[row])
 
 
 @entry
@@ -127,14 +146,16 @@ def advance(
     logs: Logs,
     rows: GivenInts,
     actions: GivenInts,
-    observations: Observations,
+    observations: ObservationRecords,
     masks: ByteRows,
     seats: Ints,
-    rewards: FloatRows,
-    done: Flags,
-    points: Points,
-    dealer_side: FlagRows,
-    histories: Histories,
+    rewards: RealRows,
+    done: Bools,
+    points: PointRows,
+    dealer_side: BoolRows,
+    deal_done: Bools,
+    match_winners: BoolRows,
+    histories: HistoryRows,
 ) -> bool:
     """Apply checked actions (NOTHING after a reset) to these rows, and report on each.
 
@@ -156,16 +177,18 @@ def advance(
         pick = NOTHING if lane.over or action == NOTHING else pick_for(table, action)
         count = _play_to_choice(state, pick, logs, row, picks)
 
-        over = table.phase == OVER
-        done[index] = over
+        over, match_won = table.phase == OVER, False
         for seat in range(SEATS):
             rewards[index, seat] = state.result.rewards[seat] if over and not lane.over else 0.0
             points[index, seat] = state.result.points[seat] if over else table.points[seat]
             dealer_side[index, seat] = table.dealer_side[seat]
-        lane.over = over
-        if over and lane.autoreset:
-            lane.seed = derive_seed(lane.seed, 2) | DRAWN_SEED_BIT
-            _start_deal(states, lanes, logs, row)
+            won = over and lane.plays_matches and state.result.won_match[seat] > 0
+            match_winners[index, seat] = won
+            match_won |= won
+        deal_done[index] = over
+        done[index] = lane.over = match_won if lane.plays_matches else over
+        if over and (lane.autoreset or not lane.over):
+            _go_on(states, lanes, logs, row)
             count = _play_to_choice(state, NOTHING, logs, row, picks)
 
         seats[index] = state.seat
@@ -173,9 +196,9 @@ def advance(
         if len(logs):
             write_history(table, logs[row], state.seat, histories[index])
         write_mask(table, picks, count, masks[index])
-        for word in range(DECKS):
+        for word in range(_CARD_WORDS):
             lane.legal[word] = slots_with(masks[index, word * CARDS :], 1)
-        lane.legal[DECKS] = masks[index, PASS]
+        lane.legal[_CARD_WORDS] = masks[index, PASS]
 
         index, written = index + 1, written + 1
         if index == stop:

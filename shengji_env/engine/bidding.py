@@ -14,6 +14,7 @@ from .constants import (
     FEWEST_JOKERS,
     HAND_SIZE,
     LITTLE_JOKER,
+    NO_CALLS,
     NO_TRUMP,
     NOBODY,
     NOTHING,
@@ -25,6 +26,7 @@ from .constants import (
     SWAP,
     TO_MOVE,
 )
+from .friends import name_dealer, start_play
 from .state import Own, State, Table, new_row
 from .turns import give_turn
 
@@ -135,13 +137,15 @@ def _ask(state: State, start: int) -> bool:
 @kernel
 def _end_round(state: State) -> None:
     table = state.table
+    if table.phase == SWAP and table.rules.calls == NO_CALLS:
+        start_play(state)
+        return
     if table.phase == SWAP:
         table.phase = CALL
         give_turn(state, table.dealer, TO_MOVE)
         return
     if table.dealer == NOBODY:
-        table.dealer = table.first if table.bidder == NOBODY else table.bidder
-        table.dealer_side[table.dealer] = 1
+        name_dealer(table, table.first if table.bidder == NOBODY else table.bidder)
         table.round_end = seat_after(table.dealer, SEATS - 1)
         if _ask(state, table.dealer):
             return

@@ -11,7 +11,7 @@ card replaced by the slot: 4 × slot + copies − 1.
 
 import numpy as np
 
-from ..jit.bits import lowest_bit, threshold_finder
+from ..jit.bits import byte_summer, lowest_bit, threshold_finder
 from ..jit.compiling import inlined
 from ..jit.memory import Bytes, Ints
 from .constants import (
@@ -61,6 +61,7 @@ LEVEL_STRENGTH = PLAIN_RANKS
 
 # The slots of a row that have at least so many copies, as bits.
 slots_with = threshold_finder(CARDS)
+cards_in = byte_summer(CARDS)
 
 
 @inlined

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..jit.compiling import entry, inlined, kernel
 from ..jit.memory import Bytes, GivenByteRows, GivenInts, Ints, stack_allocator
-from .constants import PASS
+from .checking import count_allowed
+from .constants import NOTHING, PASS
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)
@@ -47,15 +48,17 @@ def shuffle(stream: Ints, items: Bytes) -> None:
 
 
 @entry
-def choose_at_random(masks: GivenByteRows, seeds: GivenInts, actions: Ints) -> None:
+def choose_at_random(masks: GivenByteRows, seeds: GivenInts, actions: Ints) -> int:
+    """Return the first row whose mask holds anything but 0 and 1, or NOTHING."""
     stream = new_stream()
     for row in range(len(masks)):
         stream[0] = derive_seed(seeds[row], 0)
-        legal = 0
-        for allowed in masks[row]:
-            legal += allowed != 0
+        legal = count_allowed(masks[row])
+        if legal == NOTHING:
+            return row
         skip, action = random_below(stream, legal), 0
         while action < PASS and (skip or not masks[row, action]):
-            skip -= masks[row, action] != 0
+            skip -= masks[row, action]
             action += 1
         actions[row] = action
+    return NOTHING

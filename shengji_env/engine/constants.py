@@ -11,7 +11,10 @@ DECK_SIZE = DECKS * CARDS
 BOTTOM_SIZE = 6
 HAND_SIZE = (DECK_SIZE - BOTTOM_SIZE) // SEATS
 CALLS = 2
+LARGEST_SIDE = 1 + CALLS  # the dealer's
 POINT_UNIT = 5
+ALL_POINTS = 400
+PACKET_SIZES = (5, 1, HAND_SIZE)
 
 PASS = FINISH = DECKS * CARDS
 ACTIONS = PASS + 1
@@ -36,4 +39,10 @@ PLAIN_RANKS = RANKS - 1
 LEVEL_SLOT = PRINTED_SUITS * PLAIN_RANKS
 LONGEST_SUIT = PLAIN_RANKS + STRAINS
 
-BOMB = DECKS
+BOMB = DECKS  # the widest group
+
+# What the dealer may call. With NO_CALLS the teams are fixed: every other seat is on its side.
+SIDE_CALLS, ANY_CALLS, NO_CALLS = range(3)
+
+# Deals that a batch draws for itself have this bit in their seeds, and the arena's never do.
+DRAWN_SEED_BIT = 1 << 62

@@ -16,6 +16,7 @@ from .constants import (
     NOTHING,
     SEATS,
 )
+from .friends import name_dealer
 from .state import RULES, State
 
 DRAWN = -2  # a level, dealer or first seat that the seed chooses
@@ -70,7 +71,8 @@ def lay_table(state: State, level: int, dealer: int, first: int) -> None:
     for seat in range(SEATS):
         state.seats[seat].seat = seat
         table.levels[seat] = level
-        table.dealer_side[seat] = seat == dealer
+    if dealer != NOBODY:
+        name_dealer(table, dealer)
 
 
 @kernel

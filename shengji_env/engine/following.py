@@ -31,7 +31,7 @@ def _owe_tractor(table: Table, own: Own) -> bool:
 def _owe_group(table: Table, own: Own) -> bool:
     """Step 2."""
     owed = own.owed
-    led = DECKS
+    led = BOMB
     while led > 1 and owed.groups[led - 1] == 0:
         led -= 1
     for width in range(led, 1, -1):

@@ -1,15 +1,31 @@
 """The dealer's calls, and who they bring to the dealer's side."""
 
 from ..jit.compiling import inlined, kernel
-from ..jit.memory import Ints
+from ..jit.memory import Bytes, Ints
 from .cards import pick_of, slots_of, split_pick
-from .constants import CALLS, CARDS, DECKS, PLAY, TRUMPS
+from .constants import ANY_CALLS, CALLS, CARDS, DECKS, NO_CALLS, PLAY, SEATS, TO_MOVE, TRUMPS
 from .state import Own, State, Table
+from .turns import give_turn
+
+
+@kernel
+def name_dealer(table: Table, dealer: int) -> None:
+    table.dealer = dealer
+    for seat in range(SEATS):
+        partner = table.rules.calls == NO_CALLS and (seat - dealer) % 2 == 0
+        table.dealer_side[seat] = seat == dealer or partner
+
+
+@kernel
+def start_play(state: State) -> None:
+    table = state.table
+    table.phase, table.leader = PLAY, table.dealer
+    give_turn(state, table.dealer, TO_MOVE)
 
 
 @kernel
 def legal_calls(table: Table, own: Own, picks: Ints) -> int:
-    stop = CARDS if table.rules.trump_calls else slots_of(table, TRUMPS)[0]
+    stop = CARDS if table.rules.calls == ANY_CALLS else slots_of(table, TRUMPS)[0]
     count = 0
     for slot in range(stop):
         for copy in range(1, DECKS + 1):
@@ -30,8 +46,7 @@ def apply_call(state: State, pick: int) -> bool:
     table.call_slot[0], table.call_copy[0] = own.first_call_slot, own.first_call_copy
     table.call_slot[1], table.call_copy[1] = slot, copy
     own.first_call_slot = own.first_call_copy = 0
-    table.phase = PLAY
-    table.leader = table.dealer
+    start_play(state)
     return True
 
 
@@ -50,8 +65,18 @@ def answers_call(table: Table, slot: int, copies: int) -> bool:
     return False
 
 
-@kernel
-def settle_unplayed_calls(table: Table) -> None:
+@inlined
+def has_unplayed_call(table: Table) -> bool:
     for call in range(CALLS):
         if copies_until_call(table, call) > 0:
-            table.dealer_side[table.burier] = 1
+            return True
+    return False
+
+
+@inlined
+def brings_friend(table: Table, play: Bytes) -> bool:
+    """Whether this play, not yet counted as gone, holds a called copy."""
+    for call in range(CALLS):
+        if answers_call(table, table.call_slot[call], play[table.call_slot[call]]):
+            return True
+    return False

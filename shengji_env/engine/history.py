@@ -1,4 +1,4 @@
-"""A deal's events in order. Only callers that ask for a history run this code."""
+"""A deal's log: the one account of what happened, behind `Game.events` and the history array."""
 
 from typing import Annotated, Any
 
@@ -6,11 +6,25 @@ import numpy as np
 from numba import from_dtype
 
 from ..jit.compiling import array_of, entry, inlined, kernel
-from ..jit.memory import ByteRows, Bytes, GivenInts, clear, copy_into
-from .cards import card_at, pick_for, slot_of, split_pick, steps_between
-from .constants import BID, BURY, CALL, CALLS, CARDS, FINISH, NOBODY, NOTHING, SWAP
+from ..jit.memory import ByteRows, Bytes, clear, copy_into
+from .cards import card_at, cards_in, pick_for, slot_of, split_pick, steps_between
+from .constants import (
+    BID,
+    BURY,
+    CALL,
+    CALLS,
+    CARDS,
+    FINISH,
+    NOBODY,
+    NOTHING,
+    OVER,
+    POINT_UNIT,
+    SWAP,
+)
+from .friends import brings_friend, has_unplayed_call
 from .moves import apply_pick
 from .state import State, States, Table, new_row
+from .tricks import LINE, play_power
 
 EVENT_KINDS = (
     "padding",
@@ -28,24 +42,36 @@ EVENT_KINDS = (
 _, BID_MADE, FLIP, TAKE, RECEIVE, BURIED, CALLED, PLAYED, FAILED, JOINED, WON = range(
     len(EVENT_KINDS)
 )
+# These are in the log, but in no seat's history.
+DEALER_NAMED, BURIER_JOINED, BOTTOM_WON = range(len(EVENT_KINDS), len(EVENT_KINDS) + 3)
 EVENT_COLUMNS = ("kind", "seat", "card", "copies", "trick")
 
 # No deal has more: 20 bids, a flip, 21 buries of 13 events, 2 calls, 210 cards played,
-# 476 cards in failed throws, 2 joins and 35 tricks make 1,019.
+# 476 cards in failed throws, 2 joins, 35 tricks and those three make 1,022.
 MOST_EVENTS = 1024
 
 LOG = np.dtype(
-    [("count", "i2"), ("tricks", "i2"), ("events", "i1", (MOST_EVENTS, len(EVENT_COLUMNS)))]
+    [
+        ("count", "i2"),
+        ("tricks", "i2"),
+        ("moves", "i2"),
+        ("move_of", "i2", MOST_EVENTS),  # the moves made by then
+        ("events", "i1", (MOST_EVENTS, len(EVENT_COLUMNS))),
+        # On a play's last row, its line if it went ahead (see tricks.py), or else NOTHING. On a
+        # join, whether it played a called copy. On a win, the points in POINT_UNITs.
+        ("details", "i1", MOST_EVENTS),
+    ]
 )
 Log = Annotated[Any, from_dtype(LOG)]
 Logs = Annotated[Any, array_of(LOG)]
-Histories = Annotated[Any, array_of(np.int8, 3)]
+HistoryRows = Annotated[Any, array_of(np.int8, 3)]
 
 
 @kernel
 def _note(log: Log, kind: int, seat: int, card: int, copies: int) -> None:
     event = log.events[log.count]
     event[0], event[1], event[2], event[3], event[4] = kind, seat, card, copies, log.tricks
+    log.move_of[log.count] = log.moves
     log.count += 1
 
 
@@ -83,49 +109,84 @@ def _log_bid(state: State, pick: int, log: Log) -> None:
     else:
         for slot in range(CARDS):
             bottom_cards[card_at(table, slot)] = state.bottom[slot]
+    log.moves += 1
     if pick != FINISH:
         slot, copies = split_pick(pick)
         _note(log, BID_MADE, state.seat, card_at(table, slot), copies)
+    contested = table.dealer == NOBODY
     apply_pick(state, pick)
+    if contested and table.dealer != NOBODY:
+        _note(log, DEALER_NAMED, table.dealer, NOTHING, 0)
     if table.phase == BURY:
         _note_taking(log, state, bottom_cards)
 
 
+@inlined
+def _add_detail(log: Log, detail: int) -> None:
+    log.details[log.count - 1] = detail
+
+
 @kernel
-def apply_logged(state: State, pick: int, log: Log) -> None:
+def _log_play(state: State, pick: int, move: Bytes, log: Log) -> bool:
+    table, seat = state.table, int(state.seat)
+    had_joined, points_before, line = table.dealer_side[seat], table.points.sum(), NOTHING
+    answers = brings_friend(table, move)
+    # The last play of a trick is swept up as it is made, so a follow is weighed beforehand.
+    if table.plays and cards_in(move) == table.lead_size:
+        power = play_power(table, move)
+        line = power // LINE if power > table.power else NOTHING
+    if not apply_pick(state, pick):
+        return False
+    log.moves += 1
+    if pick == FINISH:
+        line = table.power // LINE
+        if cards_in(move) > table.lead_size:
+            _note_row(log, table, FAILED, seat, move)
+            copy_into(move, table.trick[seat])
+    _note_row(log, table, PLAYED, seat, move)
+    _add_detail(log, line)
+    if table.dealer_side[seat] and not had_joined:
+        _note(log, JOINED, seat, NOTHING, 0)
+        _add_detail(log, answers)
+    if table.winner == NOBODY:
+        _note(log, WON, table.leader, NOTHING, 0)
+        _add_detail(log, (table.points.sum() - points_before) // POINT_UNIT)
+        log.tricks += 1
+    if table.phase == OVER:
+        _note(log, BOTTOM_WON, table.leader, NOTHING, 0)
+        if has_unplayed_call(table):
+            _note(log, BURIER_JOINED, table.burier, NOTHING, 0)
+    return True
+
+
+@kernel
+def apply_logged(state: State, pick: int, log: Log) -> bool:
+    """As `apply_pick`."""
     table, seat, phase = state.table, int(state.seat), int(state.table.phase)
     if phase == BID or phase == SWAP:
         _log_bid(state, pick, log)
-        return
+        return True
     move = new_row()
     copy_into(move, state.seats[seat].picks)
     if pick != FINISH:
         slot, copies = split_pick(pick)
         move[slot] += copies
-    had_joined = table.dealer_side[seat]
+    if phase != BURY and phase != CALL:
+        return _log_play(state, pick, move, log)
     if not apply_pick(state, pick):
-        return
+        return False
+    log.moves += 1
     if phase == BURY:
         _note_row(log, table, BURIED, seat, move)
-    elif phase == CALL:
-        for call in range(CALLS):
-            _note(log, CALLED, seat, card_at(table, table.call_slot[call]), table.call_copy[call])
-    else:
-        if pick == FINISH and move.sum() > table.lead_size:
-            _note_row(log, table, FAILED, seat, move)
-            copy_into(move, table.trick[seat])
-        _note_row(log, table, PLAYED, seat, move)
-        if table.dealer_side[seat] and not had_joined:
-            _note(log, JOINED, seat, NOTHING, 0)
-        if table.winner == NOBODY:
-            _note(log, WON, table.leader, NOTHING, 0)
-            log.tricks += 1
+    for call in range(CALLS if phase == CALL else 0):
+        _note(log, CALLED, seat, card_at(table, table.call_slot[call]), table.call_copy[call])
+    return True
 
 
 @kernel
 def start_log(state: State, log: Log) -> None:
     """For a deal that has just started. If nobody could bid, the dealer already has the bottom."""
-    log.count = log.tricks = 0
+    log.count = log.tricks = log.moves = 0
     if state.table.phase == BURY:
         bottom_cards = new_row()
         clear(bottom_cards)
@@ -140,7 +201,8 @@ def write_history(table: Table, log: Log, observer: int, out: ByteRows) -> None:
     count = 0
     for index in range(log.count):
         event = log.events[index]
-        if event[1] == observer or (event[0] != RECEIVE and event[0] != BURIED):
+        private = event[0] == RECEIVE or event[0] == BURIED
+        if event[0] < DEALER_NAMED and (event[1] == observer or not private):
             copy_into(out[count], event)
             out[count, 1] = steps_between(observer, event[1])
             out[count, 2] = 0 if event[2] == NOTHING else slot_of(table, event[2])
@@ -148,12 +210,14 @@ def write_history(table: Table, log: Log, observer: int, out: ByteRows) -> None:
 
 
 @entry
-def replay_log(states: States, actions: GivenInts, logs: Logs, from_deck: bool) -> None:
-    """Play legal actions from the start of a deal, and log them."""
-    if from_deck:
-        start_log(states[0], logs[0])
-    for action in actions:
-        apply_logged(states[0], pick_for(states[0].table, action), logs[0])
+def open_log(states: States, logs: Logs) -> None:
+    start_log(states[0], logs[0])
+
+
+@entry
+def step_logged(states: States, logs: Logs, action: int) -> bool:
+    """Apply a legal action, and return whether it completed a move."""
+    return apply_logged(states[0], pick_for(states[0].table, action), logs[0])
 
 
 @entry

@@ -6,9 +6,11 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numba import from_dtype
+from numpy.typing import NDArray
 
 from ..jit.compiling import array_of
 from .constants import (
+    ALL_POINTS,
     BOTTOM_SIZE,
     CALLS,
     CARDS,
@@ -18,6 +20,7 @@ from .constants import (
     LONGEST_SUIT,
     NO_TRUMP,
     PHASES,
+    POINT_UNIT,
     RANKS,
     SEATS,
     STRAINS,
@@ -28,7 +31,7 @@ from .state import OWED, RULES
 OBSERVATION_VERSION = 0
 
 _MOST_CARDS = DECK_SIZE // SEATS
-_ALL_POINTS = 80
+_POINT_UNITS = ALL_POINTS // POINT_UNIT
 
 
 class Block(NamedTuple):
@@ -49,7 +52,7 @@ BLOCKS = (
     Block("seat", (SEATS,), 1, "the observer's own seat number, one-hot; all other seats are relative"),
     Block("phase", (PHASES,), 1, "bid, bury, swap, call, play or over, one-hot"),
     Block("turn", (), 2, "0: not this seat's turn; 1: its turn; 2: its turn, just after a packet"),
-    Block("rules", (RULES.itemsize,), HAND_SIZE, "packet, swaps, throws, trump_calls, free_trump_bombs, linear multiplier, last level (0 is the 2)"),
+    Block("rules", (RULES.itemsize,), HAND_SIZE, "packet, swaps, throws, calls (0: side suits only; 1: any card; 2: none, for fixed teams), free_trump_bombs, linear multiplier, last level (0 is the 2)"),
     Block("level", (RANKS,), 1, "the deal's level, one-hot"),
     Block("levels", (SEATS,), RANKS - 1, "each seat's level (0 is the 2)"),
     Block("trump", (NO_TRUMP + 1,), 1, "D, C, H, S or no-trump, one-hot; no-trump until there is a bid"),
@@ -66,8 +69,8 @@ BLOCKS = (
     Block("hand_size", (), _MOST_CARDS, "cards in every hand when this trick began; 35 before the play"),
     Block("called_gone", (CALLS,), DECKS, "copies played of each called card"),
     Block("dealer_side", (SEATS,), 1, "the dealer and the known friends"),
-    Block("points", (SEATS,), _ALL_POINTS, "points taken in tricks, divided by 5"),
-    Block("fed", (SEATS, SEATS), _ALL_POINTS, "points that each seat played into each seat's won tricks, divided by 5"),
+    Block("points", (SEATS,), _POINT_UNITS, "points taken in tricks, divided by 5"),
+    Block("fed", (SEATS, SEATS), _POINT_UNITS, "points that each seat played into each seat's won tricks, divided by 5"),
     Block("multiplier", (), 64, "the bottom's multiplier, once the deal is over"),
     Block("leader", (SEATS,), 1, "who leads this trick, one-hot"),
     Block("winner", (SEATS,), 1, "who is winning this trick, one-hot"),
@@ -97,7 +100,7 @@ def _record(blocks: tuple[Block, ...]) -> np.dtype[np.void]:
     return np.dtype([(block.name, "i1", block.shape) for block in blocks])
 
 
-def upper_bounds(blocks: tuple[Block, ...]) -> Any:
+def upper_bounds(blocks: tuple[Block, ...]) -> NDArray[np.int8]:
     return np.repeat([block.high for block in blocks], [block.size for block in blocks]).astype(
         "i1"
     )
@@ -113,7 +116,7 @@ SPANS = {
     for block, end in zip(BLOCKS + HIDDEN_BLOCKS, _ENDS, strict=True)
 }
 
-Observation = Annotated[Any, from_dtype(OBSERVATION)]
-Observations = Annotated[Any, array_of(OBSERVATION)]
+ObservationRecord = Annotated[Any, from_dtype(OBSERVATION)]
+ObservationRecords = Annotated[Any, array_of(OBSERVATION)]
 AllSeeing = Annotated[Any, from_dtype(ALL_SEEING)]
 AllSeeingRows = Annotated[Any, array_of(ALL_SEEING)]

@@ -2,21 +2,24 @@
 
 import numpy as np
 
+from ..jit.bits import lowest_bit
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import Bytes, Ints, clear, copy_into
 from .cards import (
     ACTION_AT,
     card_at,
+    cards_in,
     lowest_slot,
     points_in,
     seat_after,
     slot_of,
+    slots_with,
     steps_between,
     suit_length,
     suit_of,
 )
-from .constants import CALL, CALLS, CARDS, NOBODY, NOTHING, POINT_UNIT, SEATS
-from .layout import AllSeeing, Observation
+from .constants import ALL_POINTS, CALL, CALLS, CARDS, NOBODY, NOTHING, POINT_UNIT, SEATS
+from .layout import AllSeeing, ObservationRecord
 from .state import Own, State, Table
 from .tricks import play_power
 from .units import split_units
@@ -29,7 +32,7 @@ def _mark_seat(block: Bytes, observer: int, seat: int) -> None:
 
 
 @kernel
-def write_observation(table: Table, own: Own, out: Observation) -> None:
+def write_observation(table: Table, own: Own, out: ObservationRecord) -> None:
     me = own.seat
     clear(out)
     out.seat[me] = out.phase[table.phase] = out.level[table.level] = out.trump[table.trump] = 1
@@ -64,7 +67,8 @@ def write_observation(table: Table, own: Own, out: Observation) -> None:
         out.has_buried[place] = table.has_buried[seat]
         out.takers[place] = own.takers[seat]
         out.dealer_side[place] = table.dealer_side[seat]
-        out.points[place] = table.points[seat] // POINT_UNIT
+        # A guess at a set position can bring back cards whose points were already taken.
+        out.points[place] = min(table.points[seat], ALL_POINTS) // POINT_UNIT
         for other in range(SEATS):
             out.fed[place, other] = table.fed[seat, seat_after(me, other)]
         copy_into(out.bids[place], table.bids[seat])
@@ -91,26 +95,33 @@ def write_all_seeing(state: State, out: AllSeeing) -> None:
     copy_into(out.true_bottom, state.bottom)
 
 
-@kernel
+@inlined
 def _marked(block: Bytes) -> int:
-    for index in range(len(block)):
-        if block[index]:
-            return index
-    return NOTHING
+    """Of a block with at most one mark. A sum, since no processor could predict a search."""
+    index = NOTHING
+    for place in range(len(block)):
+        index += (place + 1) * (block[place] != 0)
+    return index
 
 
-@kernel
+@inlined
+def _marked_slot(row: Bytes) -> int:
+    slots = slots_with(row, 1)
+    return lowest_bit(slots) if slots else NOTHING
+
+
+@inlined
 def _marked_seat(block: Bytes, observer: int) -> int:
     place = _marked(block)
     return NOBODY if place == NOTHING else seat_after(observer, place)
 
 
 @kernel
-def _read_trick(table: Table) -> None:
+def read_trick(table: Table) -> None:
     """Work out again what the engine keeps about the trick in progress."""
     for distance in range(SEATS):
         play = table.trick[seat_after(table.leader, distance)]
-        if _marked(play) == NOTHING:
+        if _marked_slot(play) == NOTHING:
             break
         table.plays += 1
         table.trick_points += points_in(table, play)
@@ -122,7 +133,8 @@ def _read_trick(table: Table) -> None:
 
 
 @kernel
-def read_observation(seen: Observation, table: Table, own: Own) -> None:
+def read_fields(seen: ObservationRecord, table: Table, own: Own) -> None:
+    """All but what `read_trick` works out. checking.py calls both, with its checks between."""
     clear(table)
     clear(own)
     me = _marked(seen.seat)
@@ -142,10 +154,10 @@ def read_observation(seen: Observation, table: Table, own: Own) -> None:
     table.bid_strain = _marked(seen.bid)
     if table.bid_strain != NOTHING:
         table.bid_copies = seen.bid[table.bid_strain]
-    flipped = _marked(seen.flipped)
+    flipped = _marked_slot(seen.flipped)
     table.flipped = NOTHING if flipped == NOTHING else card_at(table, flipped)
     for call in range(CALLS):
-        slot = _marked(seen.calls[call])
+        slot = _marked_slot(seen.calls[call])
         if slot != NOTHING and table.phase == CALL:
             own.first_call_slot, own.first_call_copy = slot, seen.calls[call, slot]
         elif slot != NOTHING:
@@ -154,10 +166,7 @@ def read_observation(seen: Observation, table: Table, own: Own) -> None:
     copy_into(own.picks, seen.picks)
     copy_into(own.bottom, seen.bottom)
     copy_into(own.passed_on, seen.passed_on)
-    picked = 0
-    for slot in range(CARDS):
-        picked += seen.picks[slot]
-    own.picked = picked
+    own.picked = cards_in(seen.picks)
     for place in range(SEATS):
         seat = seat_after(me, place)
         table.levels[seat] = seen.levels[place]
@@ -166,14 +175,15 @@ def read_observation(seen: Observation, table: Table, own: Own) -> None:
         table.dealer_side[seat] = seen.dealer_side[place]
         table.points[seat] = seen.points[place] * POINT_UNIT
         for other in range(SEATS):
-            table.fed[seat, seat_after(me, other)] = seen.fed[place, other]
+            table.fed[np.uint64(seat), np.uint64(seat_after(me, other))] = seen.fed[place, other]
         copy_into(table.bids[seat], seen.bids[place])
         copy_into(table.void[seat], seen.void[place])
         copy_into(table.no_pair[seat], seen.no_pair[place])
         copy_into(table.played[seat], seen.played[place])
         copy_into(table.trick[seat], seen.trick[place])
         copy_into(table.shown[seat], seen.shown[place])
-        for slot in range(CARDS):
-            table.gone[slot] += seen.played[place, slot]
-    if table.winner != NOBODY:
-        _read_trick(table)
+    for slot in range(CARDS):
+        gone = np.int8(0)
+        for place in range(SEATS):
+            gone = np.int8(gone + seen.played[place, slot])
+        table.gone[slot] = gone

@@ -3,8 +3,8 @@
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear, copy_into
 from .bidding import CARDS_TO_DEAL
-from .cards import steps_between
-from .constants import AFTER_PACKET, BID, BURY, CARDS, HAND_SIZE, PLAY, SEATS
+from .cards import cards_in, steps_between
+from .constants import AFTER_PACKET, BID, BURY, HAND_SIZE, PLAY, SEATS
 from .state import Own, State, Table
 
 
@@ -16,9 +16,7 @@ def cards_held(table: Table, own: Own, seat: int) -> int:
         return table.hand_size - (table.lead_size if has_played else 0)
     if own.turn != AFTER_PACKET:
         return HAND_SIZE
-    mine = 0
-    for slot in range(CARDS):
-        mine += own.hand[slot]
+    mine = cards_in(own.hand)
     still_waits = steps_between(table.first, seat) > steps_between(table.first, own.seat)
     return mine - table.rules.packet if still_waits else mine
 

@@ -4,7 +4,7 @@ from ..jit.compiling import entry, kernel
 from ..jit.memory import copy_into
 from .cards import points_in, seat_after
 from .constants import BOMB, OVER, SEATS, WAITING
-from .friends import settle_unplayed_calls
+from .friends import has_unplayed_call
 from .state import State, Table
 
 LEVEL_POINTS = 80
@@ -35,7 +35,8 @@ def score_deal(state: State, bomb_won: bool) -> None:
     table, result = state.table, state.result
     table.phase = OVER
     table.multiplier = _bottom_multiplier(table, bomb_won)
-    settle_unplayed_calls(table)
+    if has_unplayed_call(table):
+        table.dealer_side[table.burier] = 1
     copy_into(result.points, table.points)
     result.points[table.winner] += table.multiplier * points_in(table, state.bottom)
     for seat in range(SEATS):
@@ -56,5 +57,7 @@ def score_deal(state: State, bomb_won: bool) -> None:
     for seat in range(SEATS):
         won = int(table.dealer_side[seat] == dealer_won)
         result.level_gains[seat] = won * levels
-        result.won_match[seat] = table.levels[seat] + won * levels > table.rules.last_level
+        reached = table.levels[seat] + won * levels
+        result.levels[seat] = min(reached, table.rules.last_level)
+        result.won_match[seat] = reached > table.rules.last_level
         result.rewards[seat] = 2 * steps * (won - winners / SEATS)

@@ -11,14 +11,25 @@ from numba import from_dtype
 
 from ..jit.compiling import array_of
 from ..jit.memory import stack_allocator
-from .constants import ACTIONS, CALLS, CARDS, DECK_SIZE, DECKS, LONGEST_SUIT, SEATS, STRAINS, SUITS
+from .constants import (
+    ACTIONS,
+    BOMB,
+    CALLS,
+    CARDS,
+    DECK_SIZE,
+    DECKS,
+    LONGEST_SUIT,
+    SEATS,
+    STRAINS,
+    SUITS,
+)
 
 RULES = np.dtype(
     [
         ("packet", "i1"),
         ("swaps", "i1"),
         ("throws", "i1"),
-        ("trump_calls", "i1"),
+        ("calls", "i1"),  # SIDE_CALLS, ANY_CALLS or NO_CALLS
         ("free_trump_bombs", "i1"),
         ("linear_multiplier", "i1"),
         ("last_level", "i1"),
@@ -86,7 +97,7 @@ OWED = np.dtype(
         ("next_strength", "i1"),  # that the owed tractor goes on with; 0 before it starts
         ("unit", "i1"),  # the lead's unit being answered
         ("unit_left", "i1"),  # its unanswered groups
-        ("groups", "i1", DECKS),  # unanswered groups for step 2, by width - 1
+        ("groups", "i1", BOMB),  # unanswered groups for step 2, by width - 1
     ]
 )
 
@@ -112,6 +123,7 @@ RESULT = np.dtype(
         ("points", "i2", SEATS),
         ("opponent_points", "i2"),
         ("level_gains", "i1", SEATS),
+        ("levels", "i1", SEATS),  # with the gains, and at most the last level
         ("won_match", "i1", SEATS),
         ("dealer_won", "i1"),
         ("next_dealer", "i1"),
@@ -135,6 +147,8 @@ STATE = np.dtype(
 Units = Annotated[Any, from_dtype(UNITS)]
 Table = Annotated[Any, from_dtype(TABLE)]
 Own = Annotated[Any, from_dtype(OWN)]
+Tables = Annotated[Any, array_of(TABLE)]
+Owns = Annotated[Any, array_of(OWN)]
 State = Annotated[Any, from_dtype(STATE)]
 States = Annotated[Any, array_of(STATE)]
 

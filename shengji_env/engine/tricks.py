@@ -13,9 +13,9 @@ from .cards import (
     suit_length,
     suit_of,
 )
-from .constants import BOMB, CALLS, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
+from .constants import BOMB, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
 from .following import begin_follow, note_what_follow_proves
-from .friends import answers_call
+from .friends import brings_friend
 from .scoring import score_deal
 from .state import State, Table
 from .turns import give_turn
@@ -75,9 +75,8 @@ def play_picks(state: State) -> None:
     clear(own.picks)
     own.picked = 0
 
-    for call in range(CALLS):
-        if answers_call(table, table.call_slot[call], play[table.call_slot[call]]):
-            table.dealer_side[seat] = 1
+    if brings_friend(table, play):
+        table.dealer_side[seat] = 1
     slots = slots_with(play, 1)
     while slots:
         slot, slots = lowest_bit(slots), slots & (slots - 1)

@@ -9,7 +9,7 @@ from ..jit.bits import lowest_bit
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import Bytes, clear, copy_into, stack_allocator
 from .cards import LEVEL_STRENGTH, slots_of, slots_with, strength_of
-from .constants import DECKS, LEVEL_SLOT, LONGEST_SUIT, NO_TRUMP, NOTHING, PRINTED_SUITS, TRUMPS
+from .constants import BOMB, LEVEL_SLOT, LONGEST_SUIT, NO_TRUMP, NOTHING, PRINTED_SUITS, TRUMPS
 from .state import Table, Units, new_row
 
 _new_choices = stack_allocator(np.int64, LONGEST_SUIT + 1)
@@ -24,11 +24,13 @@ def _equal_level_cards(table: Table) -> int:
 def strengths_held(table: Table, row: Bytes, suit: int, fewest: int, most: int) -> int:
     """The strengths of the suit's cards with `fewest` to `most` copies in the row."""
     start, stop = slots_of(table, suit)
-    slots = slots_with(row, fewest) & ~slots_with(row, most + 1) & ((1 << stop) - (1 << start))
-    equals = _equal_level_cards(table)
-    top = slots >> LEVEL_SLOT
-    top = (top >> equals) << 1 | int(top & ((1 << equals) - 1) != 0)
-    return (slots & ((1 << LEVEL_SLOT) - 1)) >> start | top << LEVEL_STRENGTH
+    in_suit = (1 << stop) - (1 << start)
+    slots = slots_with(row, fewest) & ~slots_with(row, most + 1) & in_suit
+    plain = (slots & ((1 << LEVEL_SLOT) - 1)) >> start
+    # The equal level cards have a slot each but share one strength. The cards above them follow.
+    top, equals = slots >> LEVEL_SLOT, _equal_level_cards(table)
+    any_equal, above_equals = int(top & ((1 << equals) - 1) != 0), top >> equals
+    return plain | any_equal << LEVEL_STRENGTH | above_equals << (LEVEL_STRENGTH + 1)
 
 
 @inlined
@@ -74,7 +76,7 @@ def _insert_unit(units: Units, width: int, length: int, top: int) -> None:
 def split_units(table: Table, play: Bytes, units: Units) -> None:
     clear(units)
     wider = slots_with(play, 1)
-    for width in range(1, DECKS + 1):
+    for width in range(1, BOMB + 1):
         groups, wider = wider, slots_with(play, width + 1)
         groups &= ~wider
         length = top = 0
@@ -106,9 +108,9 @@ def slot_with_strength(table: Table, suit: int, strength: int, equal: int) -> in
 def _move_unit(table: Table, left: Bytes, suit: int, choice: int, length: int, change: int) -> bool:
     """Add `change` copies along a run, unless that takes cards that are not left.
 
-    A choice is DECKS × the run's top strength + which of the equal level cards it uses.
+    A choice is PRINTED_SUITS × the run's top strength + which of the equal level cards it uses.
     """
-    top, equal = choice // DECKS, choice % DECKS
+    top, equal = choice // PRINTED_SUITS, choice % PRINTED_SUITS
     low = top - length + 1
     options = _equal_level_cards(table) if low <= LEVEL_STRENGTH <= top else 1
     if low < (LEVEL_STRENGTH if suit == TRUMPS and table.trump == NO_TRUMP else 0):
@@ -135,7 +137,7 @@ def best_match(table: Table, play: Bytes, suit: int) -> int:
         highest -= 1
     if lead.width[0] == 1:
         return strength_of(table, highest)
-    first_choice = DECKS * strength_of(table, highest) + DECKS - 1
+    first_choice = PRINTED_SUITS * strength_of(table, highest) + PRINTED_SUITS - 1
     left, choices = new_row(), _new_choices()
     copy_into(left, play)
     # Backtrack, strongest choice first. Singles come last, and fit whatever is left.
@@ -155,4 +157,4 @@ def best_match(table: Table, play: Bytes, suit: int) -> int:
             unit -= 1
             _move_unit(table, left, suit, choices[unit], lead.length[unit], lead.width[unit])
             choice = choices[unit] - 1
-    return choices[0] // DECKS
+    return choices[0] // PRINTED_SUITS

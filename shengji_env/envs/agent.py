@@ -1,56 +1,65 @@
-"""What a player is, and the simplest one."""
+"""A base for players that act on batches, and the simplest of them."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from ..arrays import Actions, ArrayLike, Masks, Observations, Seeds, as_array, byte_rows, integers
 from ..engine.chance import choose_at_random
-from ..engine.constants import ACTIONS
-from ..game.notation import seed_number
-
-
-@runtime_checkable
-class Agent(Protocol):
-    """Anything with `act`. These are used too, where an agent has them:
-
-    - `act_batch(observations, masks)`: an action for each row.
-    - `act_seeded(observations, masks, seeds)`: the same, with a seed for each row's chance.
-    - `start_deal(seed)`: it keeps state, so it gets an instance per seat, told of each new deal.
-    - `wants_history = True`: `act` gets a "history" key, and `act_batch` a third argument.
-    """
-
-    def act(self, observation: Mapping[str, Any]) -> int: ...
+from ..engine.checking import BAD_MASK_VALUE
+from ..engine.constants import ACTIONS, NOTHING
+from ..observation import refuse
+from ..seeds import seed_number
 
 
 class BatchAgent:
-    """A base for agents that act on whole batches, and keep no state but their random stream."""
+    """Write `act_seeded`, or `act_batch` if there is no chance in it, and get the other ways to act.
+
+    With `wants_history = True`, that method takes the histories as a last argument.
+    """
+
+    wants_history = False
 
     def __init__(self, seed: int | None = 0) -> None:
         self._random = np.random.default_rng(seed_number(seed))
 
-    def act(self, observation: Mapping[str, Any]) -> int:
-        rows = (np.asarray(observation[key])[None] for key in ("observation", "action_mask"))
-        if not np.any(observation["action_mask"]):
+    def act(self, observation: Mapping[str, object]) -> int:
+        keys = ("observation", "action_mask", "history")[: 3 if self.wants_history else 2]
+        try:
+            rows = [as_array(observation[key], key)[None] for key in keys]
+        except (LookupError, TypeError):
+            raise ValueError(f"act takes what observe gives: a dict of {', '.join(keys)}") from None
+        if not np.count_nonzero(rows[1]):
             raise ValueError("no action is legal: it is not this seat's turn")
         return int(self.act_batch(*rows)[0])
 
-    def act_batch(self, observations: Any, masks: Any) -> Any:
+    def act_batch(
+        self, observations: ArrayLike, masks: ArrayLike, *histories: ArrayLike
+    ) -> Actions:
         """A row with an empty mask, such as a finished deal's, gets action 216."""
-        if np.shape(masks) != (len(observations), ACTIONS):
+        rows, allowed = as_array(observations, "observations"), byte_rows(masks, ACTIONS, "mask")
+        if rows.shape[:1] != allowed.shape[:1]:
             raise ValueError(
-                f"masks must have the shape ({len(observations)}, {ACTIONS}), not {np.shape(masks)}"
+                f"there are {len(allowed)} masks, but observations of shape {rows.shape}"
             )
-        return self.act_seeded(observations, masks, self._random.integers(2**63, size=len(masks)))
+        if self.wants_history and not histories:
+            raise ValueError("this player wants the history: pass it as a third argument")
+        seeds = self._random.integers(2**63, size=len(allowed))
+        return self.act_seeded(rows, allowed, seeds, *histories[: self.wants_history])  # type: ignore[arg-type]
 
-    def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
-        raise NotImplementedError
+    def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds) -> Actions:
+        raise NotImplementedError(f"{type(self).__name__} must define act_seeded or act_batch")
 
 
 class RandomAgent(BatchAgent):
-    """Each legal pick is equally likely."""
+    """Each pick that the mask allows is equally likely. It reads nothing else."""
 
-    def act_seeded(self, observations: Any, masks: Any, seeds: Any) -> Any:
-        actions = np.empty(len(masks), np.int64)
-        choose_at_random(np.ascontiguousarray(masks, np.int8), seeds, actions)
+    harmless = True
+
+    def act_seeded(self, observations: ArrayLike, masks: ArrayLike, seeds: ArrayLike) -> Actions:
+        allowed = byte_rows(masks, ACTIONS, "mask")
+        actions = np.empty(len(allowed), np.int64)
+        row = choose_at_random(allowed, integers(seeds, len(allowed), "seeds"), actions)
+        if row != NOTHING:
+            refuse((row, BAD_MASK_VALUE), allowed)
         return actions

@@ -1,23 +1,45 @@
 """Thousands of deals a call: the tuned path."""
 
-from collections.abc import Callable, Iterable, Sequence
+import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import (
+    Actions,
+    AllSeeingStates,
+    ArrayLike,
+    Flags,
+    Histories,
+    Masks,
+    Observations,
+    Points,
+    Rewards,
+    Rows,
+    Seats,
+    Seeds,
+    Seen,
+    as_array,
+    integers,
+    whole_number,
+)
 from ..engine import batch, single
-from ..engine.chance import derive_seed
-from ..engine.constants import ACTIONS, NOTHING, PASS, SEATS
+from ..engine.constants import ACTIONS, NOTHING, SEATS
 from ..engine.history import LOG
 from ..engine.layout import ALL_SEEING, OBSERVATION, OBSERVATION_SIZE, STATE_SIZE
 from ..engine.state import STATE
-from ..game.game import RANDOM, Game, drawn_or_fixed
-from ..game.illegal import IllegalMove, explain_action
-from ..game.notation import seat_number, seed_number, whole_number
+from ..game.game import Game
+from ..game.illegal import BatchIllegalMove, explain_action
+from ..game.notation import seat_number
+from ..game.positions import Positions, memory_of
 from ..game.raw_deal import RawDeal
 from ..game.rules import DEFAULT_RULES, Rules, checked_rules
+from ..game.starts import RANDOM, drawn_or_fixed
 from ..observation import HISTORY_SHAPE
+from ..seeds import derive_seed, drawn_seeds, seed_number
+from .episodes import OPENING, checked_episode
 
 MOST_DEALS = 2**22
 _DEALS_PER_THREAD = 128  # fewer are not worth waking a thread for
@@ -25,16 +47,18 @@ _NO_HISTORY = np.empty((0, *HISTORY_SHAPE), np.int8)
 
 
 class Step(NamedTuple):
-    """A row for each deal. Where `done`, the last three describe the deal that just ended."""
+    """A row for each deal. Where `deal_done`, `rewards` and the next two describe that deal."""
 
-    observation: Any  # int8[N, D], of `seat`
-    action_mask: Any  # int8[N, 217]
-    seat: Any  # int64[N]
-    done: Any  # bool[N]
-    rewards: Any  # float32[N, 6]
-    points: Any  # int32[N, 6]
-    dealer_side: Any  # bool[N, 6]
-    history: Any = None  # int8[N, 1024, 5], if it was asked for
+    observation: Observations  # of `seat`
+    action_mask: Masks
+    seat: Seats
+    done: Flags  # the episode has just ended
+    rewards: Rewards
+    points: Points
+    dealer_side: Flags  # [N, 6]
+    deal_done: Flags  # the same as `done`, unless episodes are matches
+    match_winners: Flags  # [N, 6]: set where a match is `done`
+    history: Histories | None = None  # if it was asked for
 
 
 _COLUMNS = (
@@ -45,14 +69,16 @@ _COLUMNS = (
     ((SEATS,), np.float32),
     ((SEATS,), np.int32),
     ((SEATS,), np.bool_),
+    ((), np.bool_),
+    ((SEATS,), np.bool_),
     (HISTORY_SHAPE, np.int8),
 )
 
 
 class BatchEnv:
-    """Independent deals, stepped together. Forced picks are played inside.
+    """Independent deals or matches, stepped together. Forced picks are played inside.
 
-    With `autoreset` a finished deal restarts in the same step. Without it the deal stays `done`
+    With `autoreset` a finished episode restarts in the same step. Without it the row stays `done`
     with an empty mask, pays its rewards once, and ignores its action.
     """
 
@@ -67,144 +93,162 @@ class BatchEnv:
         level: str = RANDOM,
         dealer: int | str | None = RANDOM,
         history: bool = False,
+        episode: str = "deal",
     ) -> None:
         self.num_envs = whole_number(num_envs, "num_envs", 1, MOST_DEALS)
         self.threads = whole_number(threads, "threads", 1, 1024)
         self.rules, self.autoreset, self.history = checked_rules(rules), autoreset, history
+        self.episode = checked_episode(episode)
+        if episode == "match":
+            level = OPENING["level"] if level == RANDOM else level
+            dealer = OPENING["dealer"] if dealer == RANDOM else dealer
         self._seed, self._resets = seed_number(seed), 0
-        self._states = np.zeros(num_envs, STATE)
-        self._logs = np.zeros(num_envs if history else 0, LOG)
-        self._lanes = np.zeros(num_envs, batch.LANE)
-        self._lanes["rules"], self._lanes["autoreset"] = rules.encode(), autoreset
-        self._lanes["level"], self._lanes["dealer"] = drawn_or_fixed(level, dealer)
-        self._all_rows = np.arange(num_envs, dtype=np.int64)
+        self._states = np.zeros(self.num_envs, STATE)
+        self._logs = np.zeros(self.num_envs if history else 0, LOG)
+        self._lanes = lanes = np.zeros(self.num_envs, batch.LANE)
+        lanes["rules"], lanes["autoreset"] = rules.encode(), autoreset
+        lanes["plays_matches"] = episode == "match"
+        lanes["level"], lanes["dealer"] = drawn_or_fixed(level, dealer, rules)
+        self._all_rows = np.arange(self.num_envs, dtype=np.int64)
         self._columns = _COLUMNS if history else _COLUMNS[:-1]
-        self._pool: ThreadPoolExecutor | None = None
+        self._pools: dict[int, ThreadPoolExecutor] = {}  # by process: a fork copies no threads
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_pool": None}
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_pools": {}}
 
     @property
-    def deal_seeds(self) -> Any:
-        """Of the deals in progress: `Game.draw` gives the same deal for each."""
+    def deal_seeds(self) -> Seeds:
+        """Of the deals in progress: each shuffles as `Game.draw` does. A given deal has -1."""
+        return self._lanes["deal_seed"].copy()
+
+    @property
+    def match_seeds(self) -> Seeds:
+        """Of the matches in progress: each deals as `Match` does."""
+        if self.episode != "match":
+            raise AttributeError('only a batch with episode="match" has match_seeds')
         return self._lanes["seed"].copy()
 
     def new_buffers(self, count: int | None = None) -> Step:
         """Arrays to pass as `out=`, for a caller that would rather reuse them."""
         count = self.num_envs if count is None else count
-        return Step(*[np.empty((count, *shape), dtype) for shape, dtype in self._columns])
+        arrays = [np.empty((count, *shape), dtype) for shape, dtype in self._columns]
+        return Step._make(arrays if self.history else [*arrays, None])
 
     def reset(
         self,
         seed: int | None = None,
         *,
-        deal_seeds: Sequence[int] | Any = None,
-        games: Sequence[Game] | None = None,
-        rows: Any = None,
+        deal_seeds: Sequence[int] | Seeds | None = None,
+        match_seeds: Sequence[int] | Seeds | None = None,
+        games: Sequence[Game] | Positions | None = None,
+        rows: ArrayLike | None = None,
         out: Step | None = None,
     ) -> Step:
-        """Start new deals: the next ones from the batch's seed, those of `deal_seeds`, or `games`."""
+        """Start new episodes: the next from the batch's seed, those of the given seeds, or `games`."""
         if rows is not None:
             self._check_started()
-        rows = self._checked_rows(rows)
-        out = self._checked_buffers(out, len(rows))
+        chosen = self._checked_rows(rows)
+        out = self._checked_buffers(out, len(chosen))
+        seeds, others = (deal_seeds, match_seeds)[:: 1 if self.episode == "deal" else -1]
+        if others is not None:
+            raise ValueError(f'with episode="{self.episode}", reset takes {self.episode}_seeds')
         if deal_seeds is not None and games is not None:
             raise ValueError("give deal_seeds or games, not both")
-        for name, given in (("deal_seeds", deal_seeds), ("games", games)):
-            if given is not None and len(given) != len(rows):
-                raise ValueError(f"{name} must have {len(rows)} entries, not {len(given)}")
-        for index, game in enumerate(games or ()):
-            if not isinstance(game, Game) or game.phase == "over":
-                raise ValueError(f"games[{index}] must be a Game that is not over")
-        seeds = np.array(
-            [seed_number(each) for each in (() if deal_seeds is None else deal_seeds)], np.int64
-        )
+        if seeds is not None and len(seeds) != len(chosen):
+            raise ValueError(
+                f"{self.episode}_seeds must have {len(chosen)} entries, not {len(seeds)}"
+            )
+        given = None if seeds is None else [seed_number(each) for each in seeds]
+        positions = None if games is None else self._checked_positions(games, len(chosen))
 
         if seed is not None:
             self._seed, self._resets = seed_number(seed), 0
-        if deal_seeds is None:
-            seeds = np.empty(len(rows), np.int64)
-            batch.draw_seeds(derive_seed(self._seed, self._resets), seeds)
-        self._resets += 1
-        self._lanes["seed"][rows] = seeds
-        batch.start_deals(self._states, self._lanes, self._logs, rows)
-        memory = self._states.view(np.uint8).reshape(self.num_envs, -1)
-        for row, game in zip(rows, games or (), strict=False):
-            memory[row] = game._raw.memory
-            if self.history:
-                self._logs[row] = game._log()[0]
-        return self._advance(rows, np.full(len(rows), NOTHING, np.int64), out)
-
-    def start_from_states(self, trials: Iterable[tuple[Any, Any]]) -> Step:
-        """For search: in each (engine states, legal actions), try every action on every state."""
-        memory, picks = self._states.view(np.uint8).reshape(self.num_envs, -1), []
-        for states, actions in trials:
-            picks.append(np.repeat(actions, len(states)))
-            part, memory = np.split(memory, [len(picks[-1])])
-            part.reshape(len(actions), -1)[:] = states.view(np.uint8)
-        self._lanes["over"], self._resets = False, self._resets + 1
-        return self._advance(self._all_rows, np.concatenate(picks), self.new_buffers())
-
-    def fast_forward(self, mover: Callable[[Any, Any, Any], None], rows: Any, seats: Any) -> Step:
-        """For the single seat: a compiled player moves until `seats` have a choice. It logs no history."""
-        mover(self._states, rows, seats)
-        return self._advance(
-            rows, np.full(len(rows), NOTHING, np.int64), self.new_buffers(len(rows))
+        lanes = self._lanes
+        lanes["seed"][chosen] = given or drawn_seeds(
+            derive_seed(self._seed, self._resets), len(chosen)
         )
+        self._resets += 1
+        if positions is not None:
+            lanes["deal_seed"][chosen], lanes["deal"][chosen] = NOTHING, 0
+            return self._put(positions, chosen, out)
+        batch.start_episodes(self._states, lanes, self._logs, chosen)
+        return self._advance(chosen, np.full(len(chosen), NOTHING, np.int64), out)
 
-    def step(self, actions: Any, *, rows: Any = None, out: Step | None = None) -> Step:
+    def step(
+        self, actions: ArrayLike, *, rows: ArrayLike | None = None, out: Step | None = None
+    ) -> Step:
         """One action for each deal; or, with ascending `rows`, for those deals, and report on them."""
         self._check_started()
-        rows = self._checked_rows(rows)
-        out = self._checked_buffers(out, len(rows))
-        given = np.asarray(actions)
-        if given.shape != rows.shape or given.dtype.kind not in "iu":
-            raise ValueError(
-                f"actions must be {len(rows)} integers, not {given.dtype} of shape {given.shape}"
-            )
-        actions = np.ascontiguousarray(given, np.int64)
-        if (index := batch.first_illegal(self._lanes, rows, actions)) != NOTHING:
-            raise BatchIllegalMove(index, self._explain(rows[index], int(given[index])))
-        return self._advance(rows, actions, out)
+        chosen = self._checked_rows(rows)
+        out = self._checked_buffers(out, len(chosen))
+        picks = integers(actions, len(chosen), "actions")
+        if (index := batch.first_illegal(self._lanes, chosen, picks)) != NOTHING:
+            deal = RawDeal(self._states[chosen[index]].tobytes())
+            raise BatchIllegalMove(index, explain_action(deal, int(picks[index])))
+        return self._advance(chosen, picks, out)
 
-    def state(self, rows: Any = None) -> Any:
-        """The all-seeing view of each deal: int8[N, STATE_SIZE]."""
+    def positions(self, rows: ArrayLike | None = None) -> Positions:
+        """Copies of the deals in progress."""
         self._check_started()
-        rows = self._checked_rows(rows)
-        states = np.empty((len(rows), STATE_SIZE), np.int8)
-        single.observe_all(self._states, rows, states.view(ALL_SEEING)[:, 0])
+        whole = Positions(self._states, self._logs if self.history else None)
+        return whole.take(self._checked_rows(rows))
+
+    def resume(self, positions: Positions, rows: ArrayLike | None = None) -> Step:
+        """Put later positions in place of the deals in progress. Their episodes go on."""
+        self._check_started()
+        chosen = self._checked_rows(rows)
+        checked = self._checked_positions(positions, len(chosen))
+        return self._put(checked, chosen, self.new_buffers(len(chosen)))
+
+    def state(self, rows: ArrayLike | None = None) -> AllSeeingStates:
+        """The all-seeing view of each deal."""
+        self._check_started()
+        chosen = self._checked_rows(rows)
+        states = np.empty((len(chosen), STATE_SIZE), np.int8)
+        single.observe_all(self._states, chosen, states.view(ALL_SEEING)[:, 0])
         return states
 
-    def observe(self, row: int, seat: int) -> dict[str, Any]:
+    def observe(self, row: int, seat: int) -> Seen:
         """Any seat's observation in one deal, as `Game.observe` gives it."""
         self._check_started()
         row = whole_number(row, "row", 0, self.num_envs - 1)
-        logs = self._logs[row : row + 1] if self.history else None
-        return RawDeal(self._states[row].tobytes()).observe(seat_number(seat), logs)
+        memory = [each[row].tobytes() for each in (self._states, self._logs) if len(each)]
+        return RawDeal(*memory).observe(seat_number(seat), self.history)
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
-            self._pool = None
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.shutdown()
 
     def _check_started(self) -> None:
         if not self._resets:
             raise RuntimeError("call reset() first")
 
-    def _checked_rows(self, rows: Any) -> Any:
-        if rows is None:
+    def _checked_rows(self, given: ArrayLike | None) -> Rows:
+        if given is None:
             return self._all_rows
-        rows = np.asarray(rows)
-        whole = rows.ndim == 1 and len(rows) and rows.dtype.kind in "iu"
-        if not (
-            whole and rows[0] >= 0 and rows[-1] < self.num_envs and (rows[1:] > rows[:-1]).all()
-        ):
-            raise ValueError(f"rows must be one or more ascending integers below {self.num_envs}")
-        return np.ascontiguousarray(rows, np.int64)
+        array = as_array(given, "rows")
+        if array.ndim == 1 and len(array) and array.dtype.kind in "iu":
+            rows = array.astype(np.int64)  # a copy: the caller's may be one of the `out` arrays
+            if rows[0] >= 0 and rows[-1] < self.num_envs and (rows[1:] > rows[:-1]).all():
+                return rows
+        raise ValueError(f"rows must be one or more ascending integers below {self.num_envs}")
+
+    def _checked_positions(self, games: Sequence[Game] | Positions, count: int) -> Positions:
+        if len(games) != count:
+            raise ValueError(f"games must have {count} entries, not {len(games)}")
+        if isinstance(games, Positions):
+            if self.history and games.logs is None:
+                raise ValueError("these positions have no history, and this batch keeps one")
+            return games
+        if (positions := Positions.of(games)).over.any():
+            raise ValueError(f"games[{positions.over.argmax()}] must be a Game that is not over")
+        return positions
 
     def _checked_buffers(self, out: Step | None, count: int) -> Step:
         if out is None:
             return self.new_buffers(count)
+        if not isinstance(out, Step):
+            raise ValueError("out must be a Step, such as new_buffers() returns")
         for name, array, (shape, dtype) in zip(Step._fields, out, self._columns, strict=False):
             if not (
                 isinstance(array, np.ndarray)
@@ -217,39 +261,34 @@ class BatchEnv:
                 )
         return out
 
-    def _explain(self, row: int, action: int) -> IllegalMove:
-        if not 0 <= action <= PASS:
-            return IllegalMove("bad_action", detail=str(action))
-        return explain_action(RawDeal(self._states[row].tobytes()), action)
+    def _put(self, positions: Positions, rows: Rows, out: Step) -> Step:
+        memory_of(self._states)[rows] = memory_of(positions.states)
+        if self.history and positions.logs is not None:
+            memory_of(self._logs)[rows] = memory_of(positions.logs)
+        self._lanes["over"][rows] = False
+        return self._advance(rows, np.full(len(rows), NOTHING, np.int64), out)
 
-    def _advance(self, rows: Any, actions: Any, out: Step) -> Step:
+    def _advance(self, rows: Rows, actions: Actions, out: Step) -> Step:
         arguments = (
             *(self._states, self._lanes, self._logs, rows, actions),
             *(out.observation.view(OBSERVATION)[:, 0], out.action_mask, out.seat, out.rewards),
-            *(out.done, out.points, out.dealer_side, out.history if self.history else _NO_HISTORY),
+            *(out.done, out.points, out.dealer_side, out.deal_done, out.match_winners),
+            out.history if self.history else _NO_HISTORY,
         )
         threads = max(1, min(self.threads, len(rows) // _DEALS_PER_THREAD))
         shares = np.empty((threads, batch.SHARE_WORDS), np.int64)
         batch.share_out(len(rows), shares)
-        jobs = []
-        if threads > 1:
-            pool = self._pool = self._pool or ThreadPoolExecutor(self.threads - 1)
-            jobs = [
-                pool.submit(batch.advance, each, shares, *arguments) for each in range(1, threads)
-            ]
+        jobs = [
+            self._pool().submit(batch.advance, each, shares, *arguments)
+            for each in range(1, threads)
+        ]
         if not batch.advance(0, shares, *arguments):
             for job in jobs:
                 if not job.cancel():  # a thread that has not woken yet has nothing left to do
                     job.result()
         return out
 
-
-class BatchIllegalMove(IllegalMove):
-    """The first illegal action of a batch, at `index`. No deal has moved."""
-
-    def __init__(self, index: int, refusal: IllegalMove) -> None:
-        super().__init__(*refusal.args)
-        self.index, self.args = index, (index, refusal)
-
-    def __str__(self) -> str:
-        return f"actions[{self.index}]: {super().__str__()}"
+    def _pool(self) -> ThreadPoolExecutor:
+        if os.getpid() not in self._pools:
+            self._pools = {os.getpid(): ThreadPoolExecutor(self.threads - 1)}
+        return self._pools[os.getpid()]

@@ -1,21 +1,24 @@
-"""Agents seated at a batch of deals: the one loop behind the arena, data sets and sparring."""
+"""Players seated at a batch of deals: who is asked, with what, and whether the answer will do."""
 
 import hashlib
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TypeVar, cast
 
 import numpy as np
 
-from ..arrays import select
+from ..arrays import Actions, Array, Flags, Rows, Seating, Seeds, Seen, as_array
 from ..engine.constants import ACTIONS, SEATS
 from ..game.game import Game
-from .agent import Agent
 from .batch_env import BatchEnv, Step
+from .contracts import ActsInBatches, ActsWithSeeds, Agent, KeepsState, abilities_of
+from .playing import Turn, play_on
 
 CALLER = -1  # in a seating: the caller chooses this seat's actions
+
+Returned = TypeVar("Returned")
 
 
 class AgentError(RuntimeError):
@@ -29,110 +32,105 @@ class AgentError(RuntimeError):
         return f"player {self.player} {self.problem}"
 
 
-class Turn(NamedTuple):
-    rows: Any  # the deals that moved
-    before: Step
-    actions: Any
-    after: Step
-
-
-def is_shared(agent: Agent) -> bool:
-    """Only a batch agent with no `start_deal` serves many seats: any other might remember hands."""
-    return hasattr(agent, "act_batch") and not hasattr(agent, "start_deal")
+def describe_failure(error: BaseException) -> str:
+    """What a user's code did, and where. `sys.exit()` is a failure like any other."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    what = (
+        f"called sys.exit({error.code!r})" if isinstance(error, SystemExit) else f"raised {error!r}"
+    )
+    return f"{what} at {Path(place.filename).name}:{place.lineno}"
 
 
 class Lineup:
-    """`makers` build the players; `seating[deal, seat]` is an index into them, or CALLER."""
+    """`makers` build the players; `seating[deal, seat]` is an index into them, or CALLER.
 
-    def __init__(self, makers: Sequence[Callable[[], Agent]]) -> None:
-        self._makers = makers
-        self.agents = [make() for make in makers]
-        self.wants_history = any(getattr(agent, "wants_history", False) for agent in self.agents)
+    `on_call` is told which player's code is about to run, and None when it has returned.
+    """
+
+    def __init__(
+        self,
+        makers: Sequence[Callable[[], Agent]],
+        on_call: Callable[[int | None], None] | None = None,
+    ) -> None:
+        self._makers, self._on_call = makers, on_call
+        self.agents = [self._guarded(player, 0, make) for player, make in enumerate(makers)]
+        self.abilities = [abilities_of(agent) for agent in self.agents]
+        self.wants_history = any(each.history for each in self.abilities)
         self._instances: dict[tuple[int, int, int], Agent] = {}
-        self.seat(np.empty((0, SEATS), int))
+        self.seat(np.empty((0, SEATS), np.int64))
 
-    def seat(self, seating: Any) -> None:
+    def seat(self, seating: Seating) -> None:
         """Seat the players, and start their clocks again."""
         self.seating = np.asarray(seating)
         self._seeds = np.zeros(self.seating.shape, np.int64)
         self.seconds = np.zeros(len(self.agents))
-        self.decisions = np.zeros(len(self.agents), int)
 
-    def start_deals(self, rows: Any, deal_seeds: Any) -> None:
+    def start_deals(self, rows: Rows, deal_seeds: Seeds | Sequence[int]) -> None:
         """Seed each seat from its deal, whatever else is in the batch."""
         # A one-way hash, so that no agent can work back from its seed to the deck.
         digests = b"".join(
             hashlib.blake2b(b"%d" % seed, digest_size=8 * SEATS).digest() for seed in deal_seeds
         )
         self._seeds[rows] = np.frombuffer(digests, "<u8").reshape(-1, SEATS) >> 2
-        for player, agent in enumerate(self.agents):
-            if hasattr(agent, "start_deal"):
+        for player, abilities in enumerate(self.abilities):
+            if abilities.state:
                 for index, seat in np.argwhere(self.seating[rows] == player):
                     row = int(rows[index])
-                    instance: Any = self._instance(player, row, seat)
-                    _guarded(player, row, instance.start_deal, int(self._seeds[row, seat] % 2**32))
+                    instance = cast(KeepsState, self._instance(player, row, seat))
+                    self._guarded(
+                        player, row, instance.start_deal, int(self._seeds[row, seat] % 2**32)
+                    )
 
-    def act(self, step: Step, rows: Any) -> Any:
+    def act(self, step: Step, rows: Rows) -> Actions:
         """An action for each row of `step`, which reports on these deals; CALLER for the caller's."""
         actions = np.full(len(rows), CALLER, np.int64)
         players = self.seating[rows, step.seat]
         for player in range(len(self.agents)):
             chosen = np.flatnonzero(players == player)
             if len(chosen):
-                part = step if len(chosen) == len(rows) else select(step, chosen)
                 started = time.perf_counter()
-                actions[chosen] = self._ask(player, part, rows[chosen])
+                actions[chosen] = self._ask(player, step, chosen, rows[chosen])
                 self.seconds[player] += time.perf_counter() - started
-                self.decisions[player] += len(chosen)
         self._seeds[rows, step.seat] += 1
         return actions
 
-    def act_in(self, game: Game) -> int:
-        """The action of the seat to move in one game, which is seated as deal 0."""
-        seen = {
-            key: array[None] for key, array in game.observe(game.seat, self.wants_history).items()
-        }
-        step = Step(
-            seat=np.array([game.seat]),
-            done=None,
-            rewards=None,
-            points=None,
-            dealer_side=None,
-            **seen,
-        )
-        return int(self.act(step, np.zeros(1, int))[0])
+    def act_in(self, game: Game) -> int | None:
+        """The action of the seat to move in one game, seated as deal 0; None for the caller's."""
+        if self.seating[0, game.seat] == CALLER:
+            return None
+        seen = game.observe(game.seat, self.wants_history)
+        columns = dict.fromkeys(Step._fields) | {"seat": game.seat} | seen
+        step = Step._make(None if each is None else np.array([each]) for each in columns.values())
+        return int(self.act(step, np.zeros(1, np.int64))[0])
 
-    def play(self, batch: BatchEnv, step: Step, rows: Any = None) -> Iterator[Turn]:
-        """Play each deal until it ends or the caller is to move. `step` reports on `rows`."""
-        rows = np.arange(batch.num_envs) if rows is None else rows
-        while True:
-            moving = ~step.done & (self.seating[rows, step.seat] != CALLER)
-            if not moving.any():
-                return
-            if not moving.all():
-                rows, step = rows[moving], select(step, moving)
-            actions = self.act(step, rows)
-            after = batch.step(actions, rows=rows)
-            yield Turn(rows, step, actions, after)
-            step = after
+    def play(self, batch: BatchEnv, step: Step, rows: Rows | None = None) -> Iterator[Turn]:
+        """Play each row until it is done or the caller is to move. `step` reports on `rows`."""
+        for turn in play_on(batch, step, self.act, rows, self.callers_turn):
+            yield turn
+            self.start_next_deals(batch, turn.after, turn.rows)
+
+    def start_next_deals(self, batch: BatchEnv, step: Step, rows: Rows) -> None:
+        """Tell the players of the deals that this step began within matches."""
+        if batch.episode == "match" and len(begun := rows[step.deal_done & ~step.done]):
+            self.start_deals(begun, batch.deal_seeds[begun])
+
+    def callers_turn(self, step: Step, rows: Rows) -> Flags:
+        return self.seating[rows, step.seat] == CALLER
 
     def _instance(self, player: int, row: int, seat: int) -> Agent:
         key = (player, int(row), int(seat))
         if key not in self._instances:
-            self._instances[key] = _guarded(player, row, self._makers[player])
+            self._instances[key] = self._guarded(player, row, self._makers[player])
         return self._instances[key]
 
-    def _ask(self, player: int, step: Step, rows: Any) -> Any:
-        # A copy, since the agent may write on what it is given.
-        masks = step.action_mask.copy()
-        if is_shared(self.agents[player]):
-            actions = self._ask_shared(player, step, rows)
+    def _ask(self, player: int, step: Step, chosen: Rows, rows: Rows) -> Actions:
+        if self.abilities[player].batches:
+            actions = self._ask_batch(player, step, chosen, rows)
         else:
-            actions = np.array(
-                [self._ask_one(player, step, index, row) for index, row in enumerate(rows)]
-            )
+            pairs = zip(chosen, rows, strict=True)
+            actions = np.array([self._ask_one(player, step, index, row) for index, row in pairs])
         legal = (actions >= 0) & (actions < ACTIONS)
-        legal &= masks[np.arange(len(rows)), np.where(legal, actions, 0)] != 0
+        legal &= step.action_mask[chosen, np.where(legal, actions, 0)] != 0
         if not legal.all():
             index = legal.argmin()
             raise AgentError(
@@ -142,45 +140,62 @@ class Lineup:
 
     def _ask_one(self, player: int, step: Step, index: int, row: int) -> int:
         agent = self._instance(player, row, step.seat[index])
-        # Copies, since a row's `.base` holds the other seats' observations.
-        seen = {
+        # Copies, since a player may write on them, and a row's `.base` holds other seats' cards.
+        seen: Seen = {
             "observation": step.observation[index].copy(),
             "action_mask": step.action_mask[index].copy(),
         }
-        if getattr(agent, "wants_history", False):
+        if self.abilities[player].history and step.history is not None:
             seen["history"] = step.history[index].copy()
-        return int(_integers(player, row, _guarded(player, row, agent.act, seen), ()))
+        return int(_integers(player, row, self._guarded(player, row, agent.act, seen), ()))
 
-    def _ask_shared(self, player: int, step: Step, rows: Any) -> Any:
-        agent: Any = self.agents[player]
-        method, arguments = agent.act_batch, [step.observation, step.action_mask]
-        if getattr(agent, "wants_history", False):
-            arguments.append(step.history)
-        elif hasattr(agent, "act_seeded"):
-            method = agent.act_seeded
-            arguments.append(self._seeds[rows, step.seat])
+    def _ask_batch(self, player: int, step: Step, chosen: Rows, rows: Rows) -> Actions:
+        abilities, agent = self.abilities[player], self.agents[player]
+        method: Callable[..., Actions] = (
+            cast(ActsWithSeeds, agent).act_seeded
+            if abilities.seeds
+            else cast(ActsInBatches, agent).act_batch
+        )
+
+        def ask(some: Rows, their_rows: Rows) -> Actions:
+            # Indexing by an array copies, which only a harmless player can do without.
+            where = slice(None) if abilities.harmless and len(some) == len(step.seat) else some
+            arguments: list[Array] = [step.observation[where], step.action_mask[where]]
+            if abilities.seeds:
+                arguments.append(self._seeds[their_rows, step.seat[some]])
+            if abilities.history and step.history is not None:
+                arguments.append(step.history[where])
+            return self._guarded(player, their_rows[0], method, *arguments)
+
         try:
-            actions = _guarded(player, rows[0], method, *arguments)
+            actions = ask(chosen, rows)
         except AgentError:
-            for index, row in enumerate(rows):  # find the deal at fault
-                _guarded(player, row, method, *[each[index : index + 1] for each in arguments])
+            for index in range(len(rows)):  # find the deal at fault
+                ask(chosen[index : index + 1], rows[index : index + 1])
             raise
         return _integers(player, rows[0], actions, rows.shape)
 
+    def _guarded(
+        self, player: int, row: int, function: Callable[..., Returned], *arguments: object
+    ) -> Returned:
+        if self._on_call:
+            self._on_call(player)
+        try:
+            returned = function(*arguments)
+        except (Exception, SystemExit) as error:
+            raise AgentError(player, int(row), describe_failure(error)) from error
+        if self._on_call:
+            self._on_call(None)
+        return returned
 
-def _guarded(player: int, row: int, function: Callable[..., Any], *arguments: Any) -> Any:
+
+def _integers(player: int, row: int, returned: object, shape: tuple[int, ...]) -> Actions:
     try:
-        return function(*arguments)
-    except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        problem = f"raised {error!r} at {Path(place.filename).name}:{place.lineno}"
-        raise AgentError(player, int(row), problem) from error
-
-
-def _integers(player: int, row: int, returned: Any, shape: tuple[int, ...]) -> Any:
-    actions = _guarded(player, row, np.asarray, returned)
+        actions = as_array(returned, "actions")
+    except ValueError:
+        actions = np.empty(0)
     if actions.shape != shape or actions.dtype.kind not in "iu":
         wanted = f"{shape[0]} actions" if shape else "an action"
         shown = " ".join(repr(returned).split())[:60]
         raise AgentError(player, int(row), f"returned {shown} in place of {wanted}")
-    return actions
+    return actions.astype(np.int64)

@@ -45,14 +45,14 @@ from ..knowledge.odds import (
     standing_chance,
 )
 from ..knowledge.threats import Threats
-from .layout import Action, Situation
+from .layout import ActionRecord, Situation
 from .prospects import describe_keeping, describe_lead, weigh_threats
-from .suits import Summaries, fade
+from .suits import Summaries, nearness_to_zero
 
 
 @kernel
 def _describe_card(
-    table: Table, own: Own, count: Count, slot: int, copies: int, out: Action
+    table: Table, own: Own, count: Count, slot: int, copies: int, out: ActionRecord
 ) -> int:
     """Returns the strength of the next weaker card of which the hand has as many, or -1."""
     suit, strength, held = suit_of(table, slot), strength_of(table, slot), own.hand[slot]
@@ -83,22 +83,28 @@ def _describe_card(
             gap_below += count.unseen[other] * (own_below == 0)
             if next_lower < 0 and own.hand[other] >= copies:
                 next_lower = strength_of(table, other)
-    out.above, out.is_master = 2 * fade(above), above == 0
+    out.above, out.is_master = 2 * nearness_to_zero(above), above == 0
     out.group_above, out.group_is_master = (
-        2 * fade(group_above) * (held > 1),
+        2 * nearness_to_zero(group_above) * (held > 1),
         held > 1 and group_above == 0,
     )
-    out.next_best_above = 2 * fade(next_best_above) if next_best_above >= 0 else 0
+    out.next_best_above = 2 * nearness_to_zero(next_best_above) if next_best_above >= 0 else 0
     out.own_above, out.own_below = own_above / 6, own_below / 6
     out.is_own_best, out.is_own_worst = own_above == 0, own_below == 0
     out.share_above = 2 * above / max(1, count.unseen_length[suit]) - 1
-    out.gap_below = 2 * fade(gap_below) * (own_below > 0)
+    out.gap_below = 2 * nearness_to_zero(gap_below) * (own_below > 0)
     return next_lower
 
 
 @kernel
 def _describe_suit(
-    table: Table, own: Own, count: Count, suits: Summaries, slot: int, copies: int, out: Action
+    table: Table,
+    own: Own,
+    count: Count,
+    suits: Summaries,
+    slot: int,
+    copies: int,
+    out: ActionRecord,
 ) -> None:
     suit = suit_of(table, slot)
     summary, length = suits[suit], count.length[suit]
@@ -123,10 +129,10 @@ def _describe_suit(
     )
     out.called_suit, out.holds_called = summary.called, summary.holds_called
     out.enemy_no_pair, out.point_density = summary.enemy_no_pair / 2, summary.point_density / 2
-    out.rounds_left, out.suit_stands = 2 * fade(summary.rounds_left), summary.stands / 4
+    out.rounds_left, out.suit_stands = 2 * nearness_to_zero(summary.rounds_left), summary.stands / 4
     blanks_left = summary.blanks - copies * (points_of(table, slot) == 0)
     # A call names copies that are not held: the offset keeps the count from going negative.
-    out.suit_blanks = 2 * fade(blanks_left + DECKS * (table.phase == CALL))
+    out.suit_blanks = 2 * nearness_to_zero(blanks_left + DECKS * (table.phase == CALL))
     out.group_stands = summary.group_stands[slot - slots_of(table, suit)[0]]
     for place in range(SEATS - 1):
         seat = seat_after(own.seat, place + 1)
@@ -150,7 +156,7 @@ def _describe_play(
     seen: Situation,
     slot: int,
     copies: int,
-    out: Action,
+    out: ActionRecord,
 ) -> None:
     suit = suit_of(table, slot)
     length, power = run_through(table, own, slot, copies)
@@ -191,7 +197,7 @@ def _describe_play(
 
 
 @kernel
-def _describe_bid(table: Table, own: Own, count: Count, slot: int, out: Action) -> None:
+def _describe_bid(table: Table, own: Own, count: Count, slot: int, out: ActionRecord) -> None:
     strain = strain_of(card_at(table, slot))
     cards, pairs = hand_for_strain(table, own, strain)
     fair = count.hand_size * 2 / 9
@@ -202,7 +208,9 @@ def _describe_bid(table: Table, own: Own, count: Count, slot: int, out: Action) 
 
 
 @kernel
-def _describe_call(table: Table, own: Own, count: Count, slot: int, copy: int, out: Action) -> None:
+def _describe_call(
+    table: Table, own: Own, count: Count, slot: int, copy: int, out: ActionRecord
+) -> None:
     out.call_past_own = copy == own.hand[slot] + 1
     out.call_is_last = copy == own.hand[slot] + count.unseen[slot]
     out.call_wait = (copy - own.hand[slot]) / 2
@@ -222,7 +230,7 @@ def describe_action(
     suits: Summaries,
     seen: Situation,
     pick: int,
-    out: Action,
+    out: ActionRecord,
 ) -> None:
     clear(out)
     if pick == PASS:

@@ -5,6 +5,7 @@ from ..engine.cards import CARD_POINTS, points_in, seat_after, steps_between, su
 from ..engine.constants import (
     CALLS,
     HAND_SIZE,
+    NO_CALLS,
     NO_TRUMP,
     NOBODY,
     OVER,
@@ -19,16 +20,17 @@ from ..engine.state import Table
 from ..jit.compiling import kernel
 from ..jit.memory import ByteRows, Bytes, clear
 from .hands import describe_hands, enmity
-from .layout import Deal, Seats
-from .suits import fade, mark_thresholds
+from .layout import Deal, SeatRecords
+from .suits import mark_thresholds, nearness_to_zero
 
 
 @kernel
-def _describe_roles(table: Table, me: int, hands: ByteRows, seats: Seats) -> None:
+def _describe_roles(table: Table, me: int, hands: ByteRows, seats: SeatRecords) -> None:
+    teams_known = table.dealer != NOBODY if table.rules.calls == NO_CALLS else table.phase >= PLAY
     for place in range(SEATS):
         seat, out = seat_after(me, place), seats[place]
         out.on_dealer_side, out.points = table.dealer_side[seat], table.points[seat] / 80
-        out.side_chance = max(out.on_dealer_side, 0.35 * (table.phase < PLAY))
+        out.side_chance = max(out.on_dealer_side, 0.35 * (not teams_known))
         out.is_dealer, out.is_burier = seat == table.dealer, seat == table.burier
         out.is_bidder, out.to_move, out.turns_away = seat == table.bidder, place == 0, place / 5
         for strain in range(STRAINS if table.phase <= SWAP else 0):
@@ -38,7 +40,7 @@ def _describe_roles(table: Table, me: int, hands: ByteRows, seats: Seats) -> Non
 
 
 @kernel
-def _weigh_call(table: Table, me: int, hands: ByteRows, call: int, seats: Seats) -> None:
+def _weigh_call(table: Table, me: int, hands: ByteRows, call: int, seats: SeatRecords) -> None:
     slot, wait = table.call_slot[call], copies_until_call(table, call)
     in_play, outside = 0, 0.0
     for place in range(SEATS):
@@ -53,15 +55,22 @@ def _weigh_call(table: Table, me: int, hands: ByteRows, call: int, seats: Seats)
         if held:
             out.holds_call += held / in_play
             out.can_join += held >= wait
-            out.must_join += 2 * fade(suit_length(table, hands[place], suit_of(table, slot)) - held)
+            out.must_join += 2 * nearness_to_zero(
+                suit_length(table, hands[place], suit_of(table, slot)) - held
+            )
             out.side_chance += (1 - out.side_chance) * held / max(1.0, outside)
 
 
 @kernel
-def _describe_deal(table: Table, hands: ByteRows, bottom: Bytes, seats: Seats, out: Deal) -> None:
+def _describe_deal(
+    table: Table, hands: ByteRows, bottom: Bytes, seats: SeatRecords, out: Deal
+) -> None:
     if table.phase != OVER:
         out.phase[table.phase] = 1
-    out.hand_size, out.nearness_of_end = table.hand_size / HAND_SIZE, 2 * fade(table.hand_size)
+    out.hand_size, out.nearness_of_end = (
+        table.hand_size / HAND_SIZE,
+        2 * nearness_to_zero(table.hand_size),
+    )
     out.no_trump, out.no_dealer = table.trump == NO_TRUMP, table.dealer == NOBODY
     out.bid_copies, out.level_points = table.bid_copies / 2, CARD_POINTS[table.level] / 10
     taken, sides, in_hands, trumps = 0.0, 0.0, 0, 0
@@ -79,7 +88,7 @@ def _describe_deal(table: Table, hands: ByteRows, bottom: Bytes, seats: Seats, o
 
 @kernel
 def describe_for_critic(
-    table: Table, me: int, hands: ByteRows, bottom: Bytes, deal: Deal, seats: Seats
+    table: Table, me: int, hands: ByteRows, bottom: Bytes, deal: Deal, seats: SeatRecords
 ) -> None:
     clear(deal)
     clear(seats)

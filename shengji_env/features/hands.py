@@ -11,8 +11,8 @@ from ..engine.state import Table
 from ..engine.tricks import LINE
 from ..jit.compiling import array_of, inlined, kernel
 from ..jit.memory import ByteRows, clear, stack_allocator
-from .layout import Seats
-from .suits import fade
+from .layout import SeatRecords
+from .suits import nearness_to_zero
 
 # One suit, across the six hands.
 SPREAD = np.dtype(
@@ -33,7 +33,7 @@ _TRUMP_TIER, _SIDE_TIER = np.digitize(_COUNTS, [1, 3, 6, 11, 21]), np.digitize(_
 
 
 @inlined
-def enmity(seats: Seats, one: int, other: int) -> float:
+def enmity(seats: SeatRecords, one: int, other: int) -> float:
     """The chance that two seats end on different sides."""
     mine, theirs = seats[one].side_chance, seats[other].side_chance
     return (mine + theirs - 2 * mine * theirs) * (one != other)
@@ -57,7 +57,7 @@ def _spread_suit(table: Table, hands: ByteRows, suit: int, out: Spread) -> None:
 
 
 @kernel
-def _rivals(spread: Spread, seats: Seats, place: int, strength: int) -> tuple[int, float]:
+def _rivals(spread: Spread, seats: SeatRecords, place: int, strength: int) -> tuple[int, float]:
     """The stronger cards in the other hands, and how many of those are enemies'."""
     cards, hostile = 0, 0.0
     for other in range(SEATS):
@@ -67,7 +67,9 @@ def _rivals(spread: Spread, seats: Seats, place: int, strength: int) -> tuple[in
 
 
 @kernel
-def _pair_rivals(spread: Spread, seats: Seats, place: int, strength: int) -> tuple[int, float]:
+def _pair_rivals(
+    spread: Spread, seats: SeatRecords, place: int, strength: int
+) -> tuple[int, float]:
     """The other hands with a stronger pair, and the chance that none is an enemy's."""
     hands, safe = 0, 1.0
     for other in range(SEATS):
@@ -78,7 +80,7 @@ def _pair_rivals(spread: Spread, seats: Seats, place: int, strength: int) -> tup
 
 @kernel
 def _describe_trumps(
-    table: Table, hands: ByteRows, spread: Spread, seats: Seats, place: int
+    table: Table, hands: ByteRows, spread: Spread, seats: SeatRecords, place: int
 ) -> None:
     out, last_pair = seats[place], NOTHING - 1
     start, stop = slots_of(table, TRUMPS)
@@ -89,8 +91,8 @@ def _describe_trumps(
             continue
         cards, hostile = _rivals(spread, seats, place, strength)
         out.trump_tiers[_TRUMP_TIER[cards]] += held / 2
-        out.trump_mastery += held * fade(2 * hostile) / 2
-        out.best_trump = 2 * fade(2 * hostile)
+        out.trump_mastery += held * nearness_to_zero(2 * hostile) / 2
+        out.best_trump = 2 * nearness_to_zero(2 * hostile)
         out.trump_height += held * (1 - cards / rivals) ** 2 / 4
         stands = cards == 0
         if held > 1:
@@ -110,7 +112,7 @@ def _describe_trumps(
 
 @kernel
 def _describe_side_suit(
-    table: Table, hands: ByteRows, spreads: Spreads, suit: int, seats: Seats, place: int
+    table: Table, hands: ByteRows, spreads: Spreads, suit: int, seats: SeatRecords, place: int
 ) -> None:
     out, spread, last_pair = seats[place], spreads[suit], NOTHING - 1
     length, rounds, others, longest, points = spread.length[place], HAND_SIZE, 0, 0, 0
@@ -127,7 +129,7 @@ def _describe_side_suit(
         if not held:
             continue
         cards, hostile = _rivals(spread, seats, place, strength)
-        wins = fade(8 * hostile)
+        wins = nearness_to_zero(8 * hostile)
         out.side_tiers[_SIDE_TIER[cards]] += held / (8 if cards > 6 else 2)
         out.side_mastery += held * wins / 4
         out.side_height += held * (1 - cards / max(1, others)) ** 2 / 8
@@ -158,13 +160,13 @@ def _describe_side_suit(
         trumps = spreads[TRUMPS].length[place]
         ruffs = min(trumps, max(0.0, others / (SEATS - 1) - length))
         out.side_voids += length == 0
-        out.shortest_side = max(out.shortest_side, 2 * fade(length))
+        out.shortest_side = max(out.shortest_side, 2 * nearness_to_zero(length))
         out.ruffs += ruffs / 3
         out.ruffable_points += ruffs * points / others / 6
 
 
 @kernel
-def describe_hands(table: Table, hands: ByteRows, seats: Seats) -> None:
+def describe_hands(table: Table, hands: ByteRows, seats: SeatRecords) -> None:
     """Each seat's `side_chance` must be known."""
     spreads = _new_spreads()
     clear(spreads)

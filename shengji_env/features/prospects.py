@@ -5,18 +5,18 @@ from ..engine.constants import NOTHING, SEATS, TRUMPS
 from ..engine.state import UNITS, Own, Table, Units, new_row
 from ..engine.units import split_units
 from ..jit.compiling import kernel
-from ..jit.memory import Floats, copy_into, stack_allocator
+from ..jit.memory import Reals, copy_into, stack_allocator
 from ..knowledge.counting import Count
 from ..knowledge.threats import OTHERS, Threats, at_least, beats, unit_stands
-from .layout import Action
-from .suits import fade
+from .layout import ActionRecord
+from .suits import nearness_to_zero
 
 _new_units = stack_allocator(UNITS, 1)
 
 
 @kernel
 def weigh_threats(
-    threats: Threats, plays: int, lead: Units, led: int, power: int, by_place: Floats
+    threats: Threats, plays: int, lead: Units, led: int, power: int, by_place: Reals
 ) -> tuple[float, float]:
     """Each later seat's threat, signed by its side; and the chances of no enemy's, and no ally's."""
     no_enemy = no_ally = 1.0
@@ -29,7 +29,13 @@ def weigh_threats(
 
 @kernel
 def describe_lead(
-    table: Table, own: Own, count: Count, threats: Threats, slot: int, copies: int, out: Action
+    table: Table,
+    own: Own,
+    count: Count,
+    threats: Threats,
+    slot: int,
+    copies: int,
+    out: ActionRecord,
 ) -> None:
     """The lead that the picks would be, with these copies added. `slot` may be one of theirs."""
     cards, lead, suit = new_row(), _new_units()[0], suit_of(table, slot)
@@ -57,7 +63,7 @@ def describe_lead(
     out.move_size, out.move_haul = size / 4, stands * no_enemy * size / 3
     out.move_is_throw, out.move_is_trump = lead.count > 1, suit == TRUMPS
     out.move_biggest = lead.width[0] * lead.length[0] / 2
-    out.move_leaves = 2 * fade(count.hand_size - copies)
+    out.move_leaves = 2 * nearness_to_zero(count.hand_size - copies)
     for place in range(OTHERS):
         emptied = 1 - at_least(threats.length[suit, place], size + 1)
         out.empties_allies += emptied * threats.ally[place] / 2
@@ -65,7 +71,9 @@ def describe_lead(
 
 
 @kernel
-def describe_keeping(table: Table, own: Own, threats: Threats, slot: int, out: Action) -> None:
+def describe_keeping(
+    table: Table, own: Own, threats: Threats, slot: int, out: ActionRecord
+) -> None:
     """What the card would be worth as a later lead."""
     suit, strength = suit_of(table, slot), strength_of(table, slot)
     single = pair = 1.0

@@ -26,7 +26,7 @@ from ..knowledge.odds import holding_chances, picks_standing_chance, side_wins
 from ..knowledge.threats import Threats
 from .layout import Situation
 from .prospects import weigh_threats
-from .suits import Summaries, fade, mark_thresholds
+from .suits import Summaries, mark_thresholds, nearness_to_zero
 
 
 @kernel
@@ -35,7 +35,7 @@ def _describe_deal(table: Table, own: Own, count: Count, out: Situation) -> None
     if table.phase != OVER:
         out.phase[table.phase] = 1
     out.hand_size = count.hand_size / HAND_SIZE
-    out.nearness_of_end = 2 * fade(count.hand_size)
+    out.nearness_of_end = 2 * nearness_to_zero(count.hand_size)
     out.last_trick = table.hand_size <= table.lead_size + 1
     out.no_trump, out.no_dealer = table.trump == NO_TRUMP, table.dealer == NOBODY
     out.after_packet = own.turn == AFTER_PACKET
@@ -121,7 +121,9 @@ def _describe_hand(table: Table, own: Own, count: Count, suits: Summaries, out: 
                 count.unseen[slot] / 4,
             )
             best = strength_of(table, slot) if own.hand[slot] else best
-    out.best_trump_rank = 2 * fade(stronger_unseen(table, count, TRUMPS, best, 1)) * (best >= 0)
+    out.best_trump_rank = (
+        2 * nearness_to_zero(stronger_unseen(table, count, TRUMPS, best, 1)) * (best >= 0)
+    )
     out.trump_length, out.trump_unseen_length = (
         count.length[TRUMPS] / 10,
         count.unseen_length[TRUMPS] / 50,
@@ -183,7 +185,9 @@ def _describe_threats(table: Table, threats: Threats, out: Situation) -> None:
     for place in range(SEATS - 1):
         out.seat_trumps[place] = threats.length[TRUMPS, place] / 8
         if table.plays:
-            out.seat_led_length[place] = 2 * fade(threats.length[table.lead_suit, place])
+            out.seat_led_length[place] = 2 * nearness_to_zero(
+                threats.length[table.lead_suit, place]
+            )
     if table.plays:
         out.holds_off_enemies, out.holds_off_allies = weigh_threats(
             threats, table.plays, table.lead, table.lead_suit, table.power, out.threats

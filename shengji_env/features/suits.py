@@ -10,7 +10,7 @@ from ..engine.friends import copies_until_call
 from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
 from ..jit.compiling import array_of, inlined, kernel
-from ..jit.memory import Floats, clear, stack_allocator
+from ..jit.memory import Reals, clear, stack_allocator
 from ..knowledge.counting import Count
 from ..knowledge.odds import standing_chance
 
@@ -26,13 +26,13 @@ new_summaries = stack_allocator(SUMMARY, SUITS)
 
 
 @inlined
-def fade(amount: float) -> float:
+def nearness_to_zero(amount: float) -> float:
     """1 for none, falling towards 0."""
     return 1.0 / (1.0 + 0.4 * amount)
 
 
 @kernel
-def mark_thresholds(points: float, marks: Floats) -> None:
+def mark_thresholds(points: float, marks: Reals) -> None:
     """Where the opponents' points stand against each line of the scoring table."""
     for line in range(len(marks)):
         marks[line] = min(1.0, max(-1.0, (points - LEVEL_POINTS * line) / 40))

@@ -1,43 +1,40 @@
 """One deal, the readable way."""
 
-import copy as shallow
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import AllSeeingStates, ArrayLike, JsonObject, Seen, as_scalar, whole_number
 from ..engine import single
-from ..engine.cards import SLOT_OF
-from ..engine.constants import BOTTOM_SIZE, DECK_SIZE, DECKS, FINISH, NO_TRUMP, NOBODY, PASS, SEATS
+from ..engine.constants import (
+    ALL_POINTS,
+    BOTTOM_SIZE,
+    DECK_SIZE,
+    DECKS,
+    FINISH,
+    NO_TRUMP,
+    NOBODY,
+    PASS,
+    SEATS,
+)
 from ..engine.dealing import DRAWN, draw_setting, shuffle_deck
-from ..engine.history import LOG, replay_log
 from ..engine.layout import ALL_SEEING, STATE_SIZE
 from ..files import PathLike
+from ..seeds import seed_number
 from . import starts
+from .actions import action_text, make_action
+from .events import Event, Trick, plays_before_log, read_events, seen_by, tricks_in
 from .illegal import IllegalMove, explain_action
-from .notation import (
-    CARD_NAMES,
-    RANK_NAMES,
-    SUIT_NAMES,
-    Cards,
-    action_text,
-    parse_action,
-    parse_calls,
-    parse_cards,
-    parse_rank,
-    seat_number,
-    seed_number,
-    sorted_names,
-    whole_number,
-)
+from .notation import CARD_NAMES, RANK_NAMES, SUIT_NAMES, Cards, seat_number, sorted_names
 from .raw_deal import RawDeal
+from .reading import parse_calls, parse_cards, parse_pick, parse_rank, parse_trump
 from .records import DealRecord, DeckStart, HandsStart, Record, RecordError
 from .rules import DEFAULT_RULES, Rules, checked_rules
 from .spelling import spell
+from .starts import RANDOM
 from .view import View
-
-RANDOM = "random"
 
 
 class Move(NamedTuple):
@@ -45,13 +42,6 @@ class Move(NamedTuple):
     phase: str
     text: str  # as it was tried: all of a failed throw
     actions: tuple[int, ...]
-
-
-class Trick(NamedTuple):
-    leader: int
-    plays: list[list[str]]  # the leader's first
-    winner: int
-    points: int
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,18 +55,24 @@ class Result:
     points: list[int]  # by seat, the bottom's included
     multiplier: int
     match_winners: list[int]  # the seats that this deal takes past the last level
+    levels: list[str]  # by seat, with the gains, and at most the last level
 
 
-def _text(cards: Cards) -> str:
-    return " ".join(CARD_NAMES[card] for card in parse_cards(cards))
+def _text(cards: list[int]) -> str:
+    return " ".join(CARD_NAMES[card] for card in cards)
 
 
-def drawn_or_fixed(level: str, dealer: int | str | None) -> tuple[int, int]:
-    """The engine's codes for a level and a dealer, either of which may be "random"."""
-    level_code = DRAWN if level == RANDOM else parse_rank(level)
-    if dealer is None or dealer == RANDOM:
-        return level_code, NOBODY if dealer is None else DRAWN
-    return level_code, seat_number(dealer, "dealer")
+def _texts(by_seat: Sequence[Cards], what: str) -> list[str]:
+    return [_text(cards) for cards in starts.six_lists(by_seat, what)]
+
+
+def _reaching(rules: Rules, deal: DealRecord) -> Rules:
+    """A stored deal may start above its `last_level`. That rule then gives way, so that it opens."""
+    levels = [deal.position.level] if deal.position else []
+    if deal.start:
+        levels = [deal.start.level, *deal.start.levels.replace(",", " ").split()]
+    highest = max(map(parse_rank, [rules.last_level, *levels]))
+    return dataclasses.replace(rules, last_level=RANK_NAMES[highest])
 
 
 class Game:
@@ -100,23 +96,27 @@ class Game:
         rules: Rules = DEFAULT_RULES,
     ) -> None:
         if deck is None:
-            cards = np.empty(DECK_SIZE, np.int8)
-            shuffle_deck(seed_number(seed), cards)
-            deck = [CARD_NAMES[card] for card in cards.tolist()]
+            shuffled = np.empty(DECK_SIZE, np.int8)
+            shuffle_deck(seed_number(seed), shuffled)
+            cards = shuffled.tolist()
+        else:
+            cards = parse_cards(deck)
+        levels = [RANK_NAMES[parse_rank(each)] for each in levels or [level] * SEATS]
+        starts.check_levels([level, *levels], dealer, checked_rules(rules))
         start = DeckStart(
             level=RANK_NAMES[parse_rank(level)],
-            levels=" ".join(RANK_NAMES[parse_rank(each)] for each in levels or [level] * SEATS),
+            levels=" ".join(levels),
             dealer=None if dealer is None else seat_number(dealer, "dealer"),
             first=seat_number(first, "first"),
-            deck=_text(deck),
+            deck=_text(cards),
         )
-        self._begin(start, starts.from_deck(start, checked_rules(rules)))
+        self._begin(start, starts.from_deck(start, rules))
 
-    def _begin(self, start: DeckStart | HandsStart | None, position: RawDeal) -> "Game":
-        self._start, self._origin, self._raw = start, bytes(position.memory), position
-        self._moves: list[Move] = []
-        self._tricks: list[Trick] = []
-        self._picks: list[int] = []
+    def _begin(self, start: DeckStart | HandsStart | None, raw: RawDeal) -> "Game":
+        self._start, self._origin, self._raw = start, raw.copy(), raw
+        self._moves: tuple[Move, ...] = ()
+        self._picks: tuple[int, ...] = ()
+        self._events: list[Event] | None = None  # read from the log when they are first wanted
         return self
 
     @classmethod
@@ -135,7 +135,7 @@ class Game:
         first_code = DRAWN if first == RANDOM else seat_number(first, "first")
         last_level = parse_rank(checked_rules(rules).last_level)
         rank, seat, first = draw_setting(
-            seed, last_level, *drawn_or_fixed(level, dealer), first_code
+            seed, last_level, *starts.drawn_or_fixed(level, dealer, rules), first_code
         )
         dealer = None if seat == NOBODY else seat
         return cls(seed, deck=deck, level=RANK_NAMES[rank], dealer=dealer, first=first, rules=rules)
@@ -152,25 +152,36 @@ class Game:
         calls: Cards = "",
         burier: int | None = None,
         leader: int | None = None,
+        points: Sequence[int] = (),
+        friends: Sequence[int] = (),
+        played: Sequence[Cards] = (),
         rules: Rules = DEFAULT_RULES,
     ) -> "Game":
-        """Six equal hands at the start of a trick. Cards left out are out of the game."""
+        """Six equal hands at the start of a trick. Cards left out are out of the game.
+
+        `points` and `played` are by seat. `friends` are the seats known to have joined the dealer.
+        """
+        starts.check_levels([level], dealer, checked_rules(rules))
+        trump_code = parse_trump(trump)
         start = HandsStart(
             level=RANK_NAMES[parse_rank(level)],
-            trump=None if trump is None else str(trump),
+            trump=None if trump_code == NO_TRUMP else SUIT_NAMES[trump_code],
             dealer=seat_number(dealer, "dealer"),
             burier=seat_number(dealer if burier is None else burier, "burier"),
             leader=seat_number(dealer if leader is None else leader, "leader"),
             calls=" ".join(f"{CARD_NAMES[card]}#{nth}" for card, nth in parse_calls(calls)),
-            hands=[_text(hand) for hand in ([hands] if isinstance(hands, str) else hands)],
-            bottom=_text(bottom),
+            hands=_texts(hands, "hands"),
+            bottom=_text(parse_cards(bottom)),
+            points=[whole_number(each, "points", 0, ALL_POINTS) for each in points],
+            friends=[seat_number(each, "a friend") for each in friends],
+            played=_texts(played, "played") if len(played) else [],
         )
-        return cls.__new__(cls)._begin(start, starts.from_hands(start, checked_rules(rules)))
+        return cls.__new__(cls)._begin(start, starts.from_hands(start, rules))
 
     @classmethod
     def from_observation(
         cls,
-        observation: Mapping[str, Any],
+        observation: Mapping[str, object] | ArrayLike,
         hands: Sequence[Cards],
         bottom: Cards = "",
         undealt: Cards = "",
@@ -180,8 +191,16 @@ class Game:
         Its own entry in `hands` is not read, nor a bottom that it knows. `undealt` is in dealing
         order, without the bottom. The new game has no earlier moves, and cannot be saved.
         """
-        position = starts.from_view(observation["observation"], hands, bottom, undealt)
-        return cls.__new__(cls)._begin(None, position)
+        return cls.from_raw(starts.from_view(observation, hands, bottom, undealt))
+
+    @classmethod
+    def from_raw(cls, raw: RawDeal) -> "Game":
+        return cls.__new__(cls)._begin(None, raw)
+
+    @property
+    def raw_memory(self) -> tuple[bytearray, bytearray]:
+        """The engine's state and log, for `Positions` to copy."""
+        return self._raw.memory
 
     @property
     def rules(self) -> Rules:
@@ -235,10 +254,22 @@ class Game:
         return list(self._moves)
 
     @property
+    def moves_made(self) -> int:
+        return len(self._moves)
+
+    @property
+    def events(self) -> list[Event]:
+        """All that has happened, in order, with every seat's buried cards."""
+        if self._events is None:
+            self._events = read_events(self._raw)
+        return list(self._events)
+
+    def events_seen_by(self, seat: int) -> list[Event]:
+        return seen_by(self.events, seat_number(seat))
+
+    @property
     def tricks(self) -> list[Trick]:
-        return [
-            trick._replace(plays=[list(play) for play in trick.plays]) for trick in self._tricks
-        ]
+        return tricks_in(plays_before_log(self._origin) + self.events)
 
     @property
     def result(self) -> Result | None:
@@ -255,6 +286,7 @@ class Game:
             points=result["points"].tolist(),
             multiplier=int(table["multiplier"]),
             match_winners=result["won_match"].nonzero()[0].tolist(),
+            levels=[RANK_NAMES[level] for level in result["levels"]],
         )
 
     def legal_actions(self) -> list[int]:
@@ -262,23 +294,18 @@ class Game:
 
     def step(self, action: int) -> None:
         """Make one pick."""
-        if isinstance(action, np.ndarray) and action.shape == ():
-            action = action.item()
-        if (
-            isinstance(action, bool)
-            or not isinstance(action, int | np.integer)
-            or not 0 <= action <= PASS
-        ):
+        number = as_scalar(action)
+        if isinstance(number, bool) or not isinstance(number, int):
             raise IllegalMove("bad_action", detail=f"{action!r:.40}")
-        if not self._raw.mask(self.seat)[action]:
-            raise explain_action(self._raw, int(action))
-        self._apply(int(action))
+        if not (0 <= number <= PASS and self._raw.mask(self.seat)[number]):
+            raise explain_action(self._raw, number)
+        self._apply(number)
 
     def play(self, move: Cards) -> None:
         """Make a whole move, in place of any unfinished picks."""
         actions = spell(self._raw, move)
         single.drop_picks(self._raw.states)
-        self._picks = []
+        self._picks = ()
         for action in actions:
             self._apply(action)
 
@@ -290,49 +317,29 @@ class Game:
         return True
 
     def _apply(self, action: int) -> None:
-        position = self._raw
-        table, seat, phase = position.table, position.seat, position.phase
-        last_to_play = table["plays"] == SEATS - 1
-        if last_to_play:
-            leader, trick, points = (
-                int(table["leader"]),
-                table["trick"].copy(),
-                table["points"].sum(),
-            )
-            trick[seat] = position.own["picks"]
-        self._picks.append(action)
-        if not position.step(action):
+        raw = self._raw
+        seat, phase, picks = raw.seat, raw.phase, (*self._picks, action)
+        if not raw.step(action):
+            self._picks = picks
             return
-        picks, self._picks = tuple(self._picks), []
         if phase in ("bury", "play"):
             cards = [
                 each // DECKS for each in picks if each != FINISH for _ in range(each % DECKS + 1)
             ]
-            text = " ".join(sorted_names(cards, *position.order))
+            text = " ".join(sorted_names(cards, *raw.order))
         else:
             text = " ".join(action_text(each, phase) for each in picks)
-        self._moves.append(Move(seat, phase, text, picks))
-        if last_to_play:
-            trick[seat, SLOT_OF[position.order][action // DECKS]] += action % DECKS + 1
-            plays = [position.names(trick[(leader + turn) % SEATS]) for turn in range(SEATS)]
-            self._tricks.append(
-                Trick(leader, plays, position.seat, int(table["points"].sum() - points))
-            )
+        self._moves += (Move(seat, phase, text, picks),)
+        self._picks, self._events = (), None
 
-    def observe(self, seat: int, history: bool = False) -> dict[str, Any]:
-        return self._raw.observe(seat_number(seat), self._log() if history else None)
-
-    def _log(self) -> Any:
-        logs = np.zeros(1, LOG)
-        actions = np.array([action for move in self._moves for action in move.actions], np.int64)
-        replay_log(RawDeal(self._origin).states, actions, logs, isinstance(self._start, DeckStart))
-        return logs
+    def observe(self, seat: int, history: bool = False) -> Seen:
+        return self._raw.observe(seat_number(seat), history)
 
     def view(self, seat: int) -> View:
         states = self._raw.states
         return View.from_records(states["table"], states["seats"][:, seat_number(seat)])
 
-    def state(self) -> Any:
+    def state(self) -> AllSeeingStates:
         """The all-seeing array, for a critic: the mover's observation, every hand and the bottom."""
         state = np.empty(STATE_SIZE, np.int8)
         single.observe_all(self._raw.states, np.zeros(1, np.int64), state.view(ALL_SEEING))
@@ -340,14 +347,14 @@ class Game:
 
     def copy(self) -> "Game":
         game = self.__class__.__new__(self.__class__)
-        game.__dict__ = {name: shallow.copy(value) for name, value in self.__dict__.items()}
+        game.__dict__ = self.__dict__ | {"_raw": self._raw.copy()}  # nothing else changes in place
         return game
 
     __copy__ = copy
 
     def rewound(self, moves: int) -> "Game":
         """A new game, as this one stood after its first `moves` moves."""
-        game = self.__class__.__new__(self.__class__)._begin(self._start, RawDeal(self._origin))
+        game = self.__class__.__new__(self.__class__)._begin(self._start, self._origin.copy())
         for move in self._moves[: whole_number(moves, "moves", 0, len(self._moves))]:
             for action in move.actions:
                 game._apply(action)
@@ -355,7 +362,7 @@ class Game:
 
     def deal_record(self) -> DealRecord:
         if self._start is None:
-            raise RecordError("a game rebuilt from an observation has no record")
+            raise RecordError("a game rebuilt from an observation or from Positions has no record")
         return DealRecord(
             start=self._start if isinstance(self._start, DeckStart) else None,
             position=self._start if isinstance(self._start, HandsStart) else None,
@@ -363,7 +370,7 @@ class Game:
             picks=[action_text(action, self.phase) for action in self._picks],
         )
 
-    def to_record(self, notes: Mapping[str, Any] | None = None) -> Record:
+    def to_record(self, notes: JsonObject | None = None) -> Record:
         return Record(
             kind="deal",
             rules=self.rules.to_dict(),
@@ -371,7 +378,7 @@ class Game:
             deals=[self.deal_record()],
         )
 
-    def save(self, path: PathLike, notes: Mapping[str, Any] | None = None) -> None:
+    def save(self, path: PathLike, notes: JsonObject | None = None) -> None:
         self.to_record(notes).save(path)
 
     @classmethod
@@ -385,10 +392,11 @@ class Game:
         return cls.from_deal_record(record.deals[0], record.rules)
 
     @classmethod
-    def from_deal_record(cls, deal: DealRecord, house_rules: Mapping[str, Any]) -> "Game":
+    def from_deal_record(cls, deal: DealRecord, house_rules: JsonObject) -> "Game":
         game, place = cls.__new__(cls), "the rules"
         try:
             rules, place = Rules.from_dict(house_rules), "the start"
+            rules = _reaching(rules, deal)
             if deal.start and not deal.position:
                 game._begin(deal.start, starts.from_deck(deal.start, rules))
             elif deal.position and not deal.start:
@@ -400,7 +408,8 @@ class Game:
                 game.play(move)
             place = f"unfinished move {len(deal.moves) + 1}"
             for pick in deal.picks:
-                game.step(parse_action(pick, game.phase))
+                card, copies = parse_pick(pick, game.phase)
+                game.step(make_action(CARD_NAMES[card], copies))
         except ValueError as error:
             raise RecordError(f"{place}: {error}") from None
         return game

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from ..arrays import CardCounts
 from ..engine import single
 from ..engine.cards import CARD_AT, STRENGTH_AT, SUIT_AT
 from ..engine.constants import BOTTOM_SIZE, DECKS, FEWEST_JOKERS, NO_TRUMP, PASS, TRUMPS
-from .notation import CARD_NAMES, SUIT_NAMES, action_text
+from .actions import action_text
+from .notation import CARD_NAMES, SUIT_NAMES
 from .raw_deal import RawDeal
 
 # A user interface translates by the code, and fills in the same fields.
@@ -55,22 +56,33 @@ class IllegalMove(ValueError):
         )
 
 
-def _suits(position: RawDeal) -> Any:
-    return SUIT_AT[int(position.table["trump"] == NO_TRUMP)]
+class BatchIllegalMove(IllegalMove):
+    """The first illegal action of a batch, at `index`. No deal has moved."""
+
+    def __init__(self, index: int, refusal: IllegalMove) -> None:
+        super().__init__(*refusal.args)
+        self.index, self.args = index, (index, refusal)
+
+    def __str__(self) -> str:
+        return f"actions[{self.index}]: {super().__str__()}"
 
 
-def _by_slot(position: RawDeal, counts: Any) -> Any:
-    return counts[CARD_AT[position.order]]
+def _suits(deal: RawDeal) -> CardCounts:
+    return SUIT_AT[int(deal.table["trump"] == NO_TRUMP)]
 
 
-def not_held(position: RawDeal, counts: Any) -> IllegalMove | None:
-    row = _by_slot(position, counts)
-    short = row > position.own["hand"]
-    return IllegalMove("not_held", position.names(row * short)) if short.any() else None
+def _by_slot(deal: RawDeal, counts: CardCounts) -> CardCounts:
+    return counts[CARD_AT[deal.order]]
 
 
-def explain_bid(position: RawDeal, counts: Any) -> IllegalMove:
-    table = position.table
+def not_held(deal: RawDeal, counts: CardCounts) -> IllegalMove | None:
+    row = _by_slot(deal, counts)
+    short = row > deal.own["hand"]
+    return IllegalMove("not_held", deal.names(row * short)) if short.any() else None
+
+
+def explain_bid(deal: RawDeal, counts: CardCounts) -> IllegalMove:
+    table = deal.table
     level = CARD_NAMES[table["level"]][1]
     bid_cards = [*(suit + level for suit in SUIT_NAMES), "LJ", "BJ"]
     name = CARD_NAMES[counts.argmax()]
@@ -78,37 +90,35 @@ def explain_bid(position: RawDeal, counts: Any) -> IllegalMove:
     if counts.max() < counts.sum() or name not in bid_cards or too_few_jokers:
         return IllegalMove("bid_shape")
     standing = [bid_cards[table["bid_strain"]]] * table["bid_copies"]
-    barred = single.smallest_bid(position.states, bid_cards.index(name)) > DECKS
+    barred = single.smallest_bid(deal.states, bid_cards.index(name)) > DECKS
     return IllegalMove(
-        "bid_own" if barred and table["bidder"] == position.seat else "bid_too_weak", standing
+        "bid_own" if barred and table["bidder"] == deal.seat else "bid_too_weak", standing
     )
 
 
-def explain_calls(position: RawDeal, calls: list[tuple[int, int]]) -> IllegalMove:
-    trumps = CARD_AT[position.order][_suits(position) == TRUMPS]
+def explain_calls(deal: RawDeal, calls: list[tuple[int, int]]) -> IllegalMove:
+    trumps = CARD_AT[deal.order][_suits(deal) == TRUMPS]
     called = [CARD_NAMES[card] for card, _ in calls if card in trumps]
     return (
         IllegalMove("call_twice") if calls[0] == calls[1] else IllegalMove("call_trump", called[:1])
     )
 
 
-def _owed(position: RawDeal) -> IllegalMove:
+def _owed(deal: RawDeal) -> IllegalMove:
     """Name what the follow in progress owes next."""
-    own, owed = position.own, position.own["owed"]
+    own, owed = deal.own, deal.own["owed"]
     width, length = int(owed["width"]), int(owed["length"])
-    in_suit = _suits(position) == position.table["lead_suit"]
+    in_suit = _suits(deal) == deal.table["lead_suit"]
     exact = np.flatnonzero(in_suit & (own["hand"] == width))
-    strengths = STRENGTH_AT[int(position.table["trump"] == NO_TRUMP)]
+    strengths = STRENGTH_AT[int(deal.table["trump"] == NO_TRUMP)]
     by_strength = {int(strengths[slot]): slot for slot in exact}
     low = next(low for low in by_strength if all(low + up in by_strength for up in range(length)))
     row = np.zeros_like(own["hand"])
     row[[by_strength[low + up] for up in range(length)]] = width
-    return IllegalMove(
-        "follow_tractor" if length > 1 else _GROUP_REASONS[width], position.names(row)
-    )
+    return IllegalMove("follow_tractor" if length > 1 else _GROUP_REASONS[width], deal.names(row))
 
 
-def explain_cards(start: RawDeal, stuck: RawDeal, counts: Any) -> IllegalMove:
+def explain_cards(start: RawDeal, stuck: RawDeal, counts: CardCounts) -> IllegalMove:
     """For a bury, lead or follow from the hand. `stuck` is as far as it could be spelled."""
     row, table = _by_slot(start, counts), start.table
     if start.phase == "bury":
@@ -124,15 +134,17 @@ def explain_cards(start: RawDeal, stuck: RawDeal, counts: Any) -> IllegalMove:
     return _owed(stuck)
 
 
-def explain_action(position: RawDeal, action: int) -> IllegalMove:
-    if position.phase == "over":
+def explain_action(deal: RawDeal, action: int) -> IllegalMove:
+    if not 0 <= action <= PASS:
+        return IllegalMove("bad_action", detail=f"{action!s:.40}")
+    if deal.phase == "over":
         return IllegalMove("deal_over")
-    legal = [f"{each} ({action_text(each, position.phase)})" for each in position.legal_actions()]
+    legal = [f"{each} ({action_text(each, deal.phase)})" for each in deal.legal_actions()]
     why = "choose from " + ", ".join(legal[:6]) + (", ..." if len(legal) > 6 else "")
-    if action != PASS and position.phase != "call":
+    if action != PASS and deal.phase != "call":
         card, extra = divmod(action, DECKS)
-        if Counter(position.names(position.own["hand"]))[CARD_NAMES[card]] <= extra:
+        if Counter(deal.names(deal.own["hand"]))[CARD_NAMES[card]] <= extra:
             why = "you do not hold that"
-        elif position.own["owed"]["width"] and not position.own["owed"]["next_strength"]:
-            why = f"{_owed(position)}; {why}"
-    return IllegalMove("masked_action", [action_text(action, position.phase)], action, why)
+        elif deal.own["owed"]["width"] and not deal.own["owed"]["next_strength"]:
+            why = f"{_owed(deal)}; {why}"
+    return IllegalMove("masked_action", [action_text(action, deal.phase)], action, why)

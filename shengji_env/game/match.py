@@ -1,15 +1,14 @@
 """A match: deals until a seat passes the last level."""
 
 import copy
-from collections.abc import Mapping
-from typing import Any
 
-from ..engine.chance import derive_seed
+from ..arrays import JsonObject
+from ..engine.matches import seed_of_deal
 from ..files import PathLike
+from ..seeds import seed_number
 from .game import Game
-from .notation import RANK_NAMES, parse_rank, seed_number
 from .records import Record, RecordError
-from .rules import DEFAULT_RULES, Rules
+from .rules import DEFAULT_RULES, Rules, checked_rules
 
 
 class Match:
@@ -22,11 +21,13 @@ class Match:
         self, seed: int | None = None, rules: Rules = DEFAULT_RULES, *, opening: Game | None = None
     ) -> None:
         self.seed = seed_number(seed)
+        if opening is not None and checked_rules(rules) not in (DEFAULT_RULES, opening.rules):
+            raise ValueError("a match is played under its opening's rules: give them to that Game")
         self.games = [opening or Game.draw(self.deal_seed(0), level="2", dealer=None, rules=rules)]
 
     def deal_seed(self, number: int) -> int:
         """Below 2⁶², so never a seed that a `BatchEnv` draws for itself."""
-        return derive_seed(self.seed, number) % 2**62
+        return seed_of_deal(self.seed, number)
 
     @property
     def game(self) -> Game:
@@ -39,12 +40,8 @@ class Match:
     @property
     def levels(self) -> list[str]:
         """With a finished deal's gains. A winner of the match shows the last level."""
-        result, last = self.game.result, parse_rank(self.rules.last_level)
-        levels = self.game.view(0).levels
-        if result is None:
-            return levels
-        gained = zip(levels, result.level_gains, strict=True)
-        return [RANK_NAMES[min(parse_rank(level) + gain, last)] for level, gain in gained]
+        result = self.game.result
+        return list(result.levels if result else self.game.view(0).levels)
 
     @property
     def winners(self) -> list[int]:
@@ -70,7 +67,7 @@ class Match:
         match.games = [game.copy() for game in self.games]
         return match
 
-    def to_record(self, notes: Mapping[str, Any] | None = None) -> Record:
+    def to_record(self, notes: JsonObject | None = None) -> Record:
         deals = [game.deal_record() for game in self.games]
         return Record(
             kind="match",
@@ -80,7 +77,7 @@ class Match:
             deals=deals,
         )
 
-    def save(self, path: PathLike, notes: Mapping[str, Any] | None = None) -> None:
+    def save(self, path: PathLike, notes: JsonObject | None = None) -> None:
         self.to_record(notes).save(path)
 
     @classmethod

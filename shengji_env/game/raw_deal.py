@@ -1,12 +1,10 @@
-"""One deal's compiled state, with the reads and copies that Python needs."""
-
-from typing import Any
+"""One deal's compiled state and log, with the reads and copies that Python needs."""
 
 import numpy as np
 
-from ..engine import single
+from ..arrays import CardCounts, Mask, Seen
+from ..engine import history, single
 from ..engine.constants import ACTIONS
-from ..engine.history import observe_history
 from ..engine.layout import OBSERVATION, OBSERVATION_SIZE
 from ..engine.state import STATE
 from ..observation import HISTORY_SHAPE
@@ -14,19 +12,24 @@ from .notation import PHASE_NAMES, row_names
 
 
 class RawDeal:
-    """Nothing here checks its input: `Game` does."""
+    """Nothing here checks its input: `Game` and `Positions` do."""
 
-    def __init__(self, memory: bytes = bytes(STATE.itemsize)) -> None:
-        self.memory = bytearray(memory)
-        self.states = np.frombuffer(self.memory, STATE)
+    def __init__(
+        self,
+        state: bytes | bytearray = bytes(STATE.itemsize),
+        log: bytes | bytearray = bytes(history.LOG.itemsize),
+    ) -> None:
+        self.memory = bytearray(state), bytearray(log)
+        self.states = np.frombuffer(self.memory[0], STATE)
+        self.logs = np.frombuffer(self.memory[1], history.LOG)
         self.state = self.states[0]
         self.table = self.state["table"]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return RawDeal, (bytes(self.memory),)
+    def __reduce__(self) -> tuple[object, ...]:
+        return RawDeal, self.memory
 
     def copy(self) -> "RawDeal":
-        return RawDeal(bytes(self.memory))
+        return RawDeal(*self.memory)
 
     @property
     def seat(self) -> int:
@@ -37,7 +40,7 @@ class RawDeal:
         return PHASE_NAMES[self.table["phase"]]
 
     @property
-    def own(self) -> Any:
+    def own(self) -> np.void:
         return self.state["seats"][self.seat]
 
     @property
@@ -45,25 +48,26 @@ class RawDeal:
         """The level and the trump, which fix the order of the slots."""
         return int(self.table["level"]), int(self.table["trump"])
 
-    def names(self, row: Any) -> list[str]:
+    def names(self, row: CardCounts) -> list[str]:
         return row_names(row, *self.order)
 
-    def mask(self, seat: int) -> Any:
+    def mask(self, seat: int) -> Mask:
         mask = np.empty(ACTIONS, np.int8)
         single.legal_mask(self.states, seat, mask)
         return mask
 
-    def observe(self, seat: int, logs: Any = None) -> dict[str, Any]:
+    def observe(self, seat: int, with_history: bool = False) -> Seen:
         observation = np.empty(OBSERVATION_SIZE, np.int8)
         single.observe(self.states, seat, observation.view(OBSERVATION))
-        seen = {"observation": observation, "action_mask": self.mask(seat)}
-        if logs is not None:
+        seen: Seen = {"observation": observation, "action_mask": self.mask(seat)}
+        if with_history:
             seen["history"] = np.empty(HISTORY_SHAPE, np.int8)
-            observe_history(self.states, logs, seat, seen["history"])
+            history.observe_history(self.states, self.logs, seat, seen["history"])
         return seen
 
     def legal_actions(self) -> list[int]:
         return list(self.mask(self.seat).nonzero()[0].tolist())
 
     def step(self, action: int) -> bool:
-        return single.step(self.states, action)
+        """Apply a legal action, and return whether it completed a move."""
+        return history.step_logged(self.states, self.logs, action)

@@ -5,11 +5,13 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
+from ..arrays import JsonObject
 from ..files import PathLike, first_problem, read_text, write_atomically
 
 FORMAT = "shengji-record"
 VERSION = 1
 LARGEST_RECORD = 4 * 2**20
+MOST_DEALS = 20_000  # more real deals would not fit in that size
 
 
 class RecordError(ValueError):
@@ -18,6 +20,19 @@ class RecordError(ValueError):
 
 class _Strict(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(strict=True, extra="forbid", frozen=True, defer_build=True)
+
+    # Pydantic would describe every fault, which for a file of faults takes gigabytes.
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _stop_at_an_unknown_key(cls, fields: object) -> object:
+        for key in fields if isinstance(fields, dict) else ():
+            if key not in cls.__pydantic_fields__:
+                raise ValueError(f"unknown key {key!r:.40}")
+        return fields
+
+
+_Unchecked = list[Any]
+_BY_SEAT = pydantic.Field(max_length=6, fail_fast=True)
 
 
 class DeckStart(_Strict):
@@ -35,25 +50,30 @@ class HandsStart(_Strict):
     burier: int
     leader: int
     calls: str
-    hands: list[str]
+    hands: Annotated[list[str], _BY_SEAT]
     bottom: str
+    points: Annotated[list[int], _BY_SEAT] = []
+    friends: Annotated[list[int], _BY_SEAT] = []
+    played: Annotated[list[str], _BY_SEAT] = []
 
 
 class DealRecord(_Strict):
     start: DeckStart | None = None
     position: HandsStart | None = None
-    moves: list[Any]  # checked as they are replayed, so that a fault has its move's number
-    picks: list[Any] = []
+    moves: _Unchecked  # checked as they are replayed, so that a fault has its move's number
+    picks: _Unchecked = []
 
 
 class Record(_Strict):
     format: str = FORMAT
     version: int = VERSION
     kind: Literal["deal", "match"]
-    rules: dict[str, Any]
+    rules: JsonObject
     seed: int | None = None  # a match's, which shuffles its later deals
-    notes: dict[str, Any] = {}
-    deals: Annotated[list[DealRecord], pydantic.Field(min_length=1)]
+    notes: JsonObject = {}
+    deals: Annotated[
+        list[DealRecord], pydantic.Field(min_length=1, max_length=MOST_DEALS, fail_fast=True)
+    ]
 
     def to_json(self) -> str:
         fields = {"format": self.format, "version": self.version} | self.model_dump(

@@ -3,20 +3,23 @@
 import dataclasses
 import difflib
 import json
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
-from .notation import RANK_NAMES, parse_rank
+from ..arrays import JsonObject
+from ..engine.constants import ANY_CALLS, NO_CALLS, PACKET_SIZES, SIDE_CALLS
+from .notation import RANK_NAMES
+from .reading import parse_rank
 
 _SWITCH = (True, False)
-CHOICES: dict[str, tuple[Any, ...]] = {
-    "packet": (5, 1, 35),
+CHOICES: dict[str, tuple[object, ...]] = {
+    "packet": PACKET_SIZES,
     "swaps": _SWITCH,
     "throws": _SWITCH,
     "trump_calls": _SWITCH,
     "free_trump_bombs": _SWITCH,
     "multiplier": ("doubling", "linear"),
     "last_level": tuple(RANK_NAMES),
+    "teams": ("called", "fixed"),
 }
 
 
@@ -31,6 +34,7 @@ class Rules:
     free_trump_bombs: bool = False
     multiplier: str = "doubling"
     last_level: str = "A"
+    teams: str = "called"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "last_level", RANK_NAMES[parse_rank(self.last_level)])
@@ -39,9 +43,11 @@ class Rules:
             if type(value) is not type(choices[0]) or value not in choices:
                 allowed = ", ".join(json.dumps(choice) for choice in choices)
                 raise ValueError(f"the rule {name} must be one of {allowed}, not {value!r:.40}")
+        if self.teams == "fixed":  # nothing is called, so both values are one game
+            object.__setattr__(self, "trump_calls", True)
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> "Rules":
+    def from_dict(cls, values: JsonObject) -> "Rules":
         for name in values:
             if name not in CHOICES:
                 close = difflib.get_close_matches(str(name), CHOICES, 1)
@@ -59,7 +65,7 @@ class Rules:
             values[name] = spelled.get(text.lower(), text)
         return cls.from_dict(values)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> JsonObject:
         return dataclasses.asdict(self)
 
     def differences(self, other: "Rules") -> str:
@@ -70,27 +76,29 @@ class Rules:
 
     def encode(self) -> tuple[int, ...]:
         """As the engine's record."""
-        switches = (self.swaps, self.throws, self.trump_calls, self.free_trump_bombs)
+        calls = NO_CALLS if self.teams == "fixed" else ANY_CALLS if self.trump_calls else SIDE_CALLS
+        switches = (self.swaps, self.throws, calls, self.free_trump_bombs)
         return (self.packet, *switches, self.multiplier == "linear", parse_rank(self.last_level))
 
     @classmethod
     def decode(cls, numbers: Iterable[int]) -> "Rules":
-        packet, swaps, throws, trump_calls, free_bombs, linear, last_level = map(int, numbers)
+        packet, swaps, throws, calls, free_bombs, linear, last_level = map(int, numbers)
         return cls(
             packet,
             bool(swaps),
             bool(throws),
-            bool(trump_calls),
+            calls != SIDE_CALLS,
             bool(free_bombs),
             "linear" if linear else "doubling",
             RANK_NAMES[last_level],
+            "fixed" if calls == NO_CALLS else "called",
         )
 
 
 DEFAULT_RULES = Rules()
 
 
-def checked_rules(rules: Any) -> Rules:
+def checked_rules(rules: object) -> Rules:
     if not isinstance(rules, Rules):
         raise ValueError(f"rules must be a Rules, such as Rules(swaps=False), not {rules!r:.40}")
     return rules

@@ -1,19 +1,21 @@
 """From a whole move to a run of picks, by searching the engine's mask."""
 
-from typing import Any
+import numpy as np
 
+from ..arrays import CardCounts
 from ..engine import single
 from ..engine.constants import CALLS, DECKS, FINISH, PASS
 from .illegal import IllegalMove, explain_bid, explain_calls, explain_cards, not_held
-from .notation import Cards, NotationError, count_cards, is_pass, parse_calls, parse_cards
+from .notation import Cards, NotationError, copies_by_card
 from .raw_deal import RawDeal
+from .reading import is_pass, parse_calls, parse_cards
 
 
-def spell(position: RawDeal, move: Cards) -> list[int]:
+def spell(deal: RawDeal, move: Cards) -> list[int]:
     """The actions that make the move, from its start: unfinished picks are set aside."""
-    if position.phase == "over":
+    if deal.phase == "over":
         raise IllegalMove("deal_over")
-    start = position.copy()
+    start = deal.copy()
     single.drop_picks(start.states)
     try:
         move = move if isinstance(move, str) or not hasattr(move, "__iter__") else list(move)
@@ -23,7 +25,7 @@ def spell(position: RawDeal, move: Cards) -> list[int]:
             return [PASS]
         if start.phase == "call":
             return _spell_calls(start, parse_calls(move))
-        counts = count_cards(parse_cards(move))
+        counts = copies_by_card(parse_cards(move))
     except NotationError as error:
         raise IllegalMove("bad_text", detail=str(error)) from None
     if not counts.any():
@@ -60,8 +62,8 @@ class _Search:
         self.stuck = start
         self._failed: set[bytes] = set()
 
-    def spell(self, position: RawDeal, left: Any) -> list[int] | None:
-        legal, own = position.legal_actions(), position.own
+    def spell(self, deal: RawDeal, left: CardCounts) -> list[int] | None:
+        legal, own = deal.legal_actions(), deal.own
         if not left.any():
             return [FINISH] if FINISH in legal else None
         owed = own["owed"]
@@ -75,9 +77,9 @@ class _Search:
         else:
             self._failed.add(key)
         if owed["width"] and not owed["next_strength"] and own["picked"] > self.stuck.own["picked"]:
-            self.stuck = position
+            self.stuck = deal
         for action in fitting:
-            after, rest = position.copy(), left.copy()
+            after, rest = deal.copy(), left.copy()
             rest[action // DECKS] -= action % DECKS + 1
             if after.step(action):
                 if not rest.any():
@@ -86,6 +88,6 @@ class _Search:
                 return [action, *tail]
         return None
 
-    def _may_fit(self, own: Any, left: Any) -> bool:
+    def _may_fit(self, own: np.void, left: CardCounts) -> bool:
         """A move of the wrong length fails in any order, so none need be tried."""
         return bool(own["picked"] + left.sum() == self.stuck.table["lead_size"])

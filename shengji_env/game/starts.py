@@ -1,131 +1,195 @@
 """Checked ways to set up a deal: from a deck, from set hands, or from a view and a guess."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..engine import single
-from ..engine.cards import CARD_AT, SLOT_OF, SUIT_AT
+from ..arrays import ArrayLike
+from ..engine import history, single
+from ..engine.cards import CARD_AT, CARD_POINTS, SLOT_OF, SUIT_AT
 from ..engine.constants import (
+    ALL_POINTS,
     BOTTOM_SIZE,
     CALLS,
     DECK_SIZE,
     NO_TRUMP,
     NOBODY,
     PLAY,
+    POINT_UNIT,
     SEATS,
     TO_MOVE,
     TRUMPS,
 )
-from ..observation import as_records
-from .notation import (
-    Cards,
-    count_cards,
-    parse_calls,
-    parse_cards,
-    parse_rank,
-    parse_trump,
-    seat_number,
-    to_row,
-)
+from ..engine.dealing import DRAWN
+from ..observation import read_view
+from .notation import CARD_NAMES, RANK_NAMES, Cards, copies_by_card, seat_number, to_row
 from .raw_deal import RawDeal
+from .reading import parse_calls, parse_cards, parse_rank, parse_trump
 from .records import DeckStart, HandsStart
 from .rules import Rules
 
+RANDOM = "random"
+
+
+def check_levels(levels: Sequence[str], dealer: int | None, rules: Rules) -> None:
+    """Refuse levels that no match could reach."""
+    ranks = [parse_rank(level) for level in levels]
+    if max(ranks) > parse_rank(rules.last_level):
+        raise ValueError(
+            f"no match reaches level {RANK_NAMES[max(ranks)]}, since last_level is {rules.last_level}"
+        )
+    if dealer is None and len(set(ranks)) > 1:
+        raise ValueError("seats at different levels need a dealer: only an opening deal has none")
+
+
+def drawn_or_fixed(level: str, dealer: int | str | None, rules: Rules) -> tuple[int, int]:
+    """The engine's codes for a level and a dealer, either of which may be "random"."""
+    if level != RANDOM:
+        check_levels([level], None, rules)
+    level_code = DRAWN if level == RANDOM else parse_rank(level)
+    if dealer is None or dealer == RANDOM:
+        return level_code, NOBODY if dealer is None else DRAWN
+    return level_code, seat_number(dealer, "dealer")
+
 
 def _laid(rules: Rules, level: str, dealer: int | None, first: int) -> RawDeal:
-    position = RawDeal()
-    position.table["rules"] = rules.encode()
+    deal = RawDeal()
+    deal.table["rules"] = rules.encode()
     dealer = NOBODY if dealer is None else seat_number(dealer, "dealer")
-    single.lay(position.states, parse_rank(level), dealer, seat_number(first, "first"))
-    return position
+    single.lay(deal.states, parse_rank(level), dealer, seat_number(first, "first"))
+    return deal
 
 
 def from_deck(start: DeckStart, rules: Rules) -> RawDeal:
     deck = parse_cards(start.deck)
     if len(deck) != DECK_SIZE:
         raise ValueError(f"a deck has {DECK_SIZE} cards, not {len(deck)}")
-    count_cards(deck)
-    position = _laid(rules, start.level, start.dealer, start.first)
-    levels = [parse_rank(level) for level in start.levels.split()]
+    copies_by_card(deck)
+    deal = _laid(rules, start.level, start.dealer, start.first)
+    levels = [parse_rank(level) for level in start.levels.replace(",", " ").split()]
     if len(levels) != SEATS:
         raise ValueError(f"levels has one for each of the {SEATS} seats, not {len(levels)}")
     if start.dealer is not None and levels[start.dealer] != parse_rank(start.level):
         raise ValueError(
             "a deal is played at its dealer's level, but levels gives the dealer another"
         )
-    position.table["levels"] = levels
-    position.state["deck"] = deck
-    single.deal(position.states)
-    return position
+    deal.table["levels"] = levels
+    deal.state["deck"] = deck
+    single.deal(deal.states)
+    history.open_log(deal.states, deal.logs)
+    return deal
 
 
-def _six_hands(hands: Sequence[Cards]) -> list[list[int]]:
-    if isinstance(hands, str) or len(hands) != SEATS:
-        raise ValueError(f"hands must be a list of {SEATS} hands")
-    return [parse_cards(hand) for hand in hands]
+def six_lists(cards: Sequence[Cards], what: str) -> list[list[int]]:
+    if isinstance(cards, str) or len(cards) != SEATS:
+        raise ValueError(
+            f"{what} must be a list of {SEATS} {'hands' if what == 'hands' else 'texts, by seat'}"
+        )
+    return [parse_cards(each) for each in cards]
 
 
 def from_hands(start: HandsStart, rules: Rules) -> RawDeal:
-    hands, bottom, calls = (
-        _six_hands(start.hands),
-        parse_cards(start.bottom),
-        parse_calls(start.calls),
-    )
+    hands, bottom = six_lists(start.hands, "hands"), parse_cards(start.bottom)
+    played = six_lists(start.played or [""] * SEATS, "played")
     sizes = [len(hand) for hand in hands]
     if len(set(sizes)) > 1 or not sizes[0]:
         raise ValueError(f"the hands must be equal and not empty, but they hold {sizes} cards")
     if len(bottom) > BOTTOM_SIZE:
         raise ValueError(f"the bottom holds at most {BOTTOM_SIZE} cards, not {len(bottom)}")
-    if len(calls) > CALLS or len(set(calls)) < len(calls):
-        raise ValueError("there are at most two calls, and they differ")
-    count_cards([card for cards in (*hands, bottom) for card in cards])
+    copies_by_card([card for cards in (*hands, *played, bottom) for card in cards])
 
-    position = _laid(rules, start.level, start.dealer, 0)
-    state, table = position.state, position.table
+    deal = _laid(rules, start.level, start.dealer, 0)
+    state, table = deal.state, deal.table
     table["trump"] = parse_trump(start.trump)
     table["phase"], table["hand_size"], table["bottom_size"] = PLAY, sizes[0], len(bottom)
     table["burier"] = seat_number(start.burier, "burier")
     table["has_buried"][[start.dealer, start.burier]] = 1
     table["leader"] = state["seat"] = seat_number(start.leader, "leader")
+    table["played"] = [to_row(cards, *deal.order) for cards in played]
+    table["gone"] = table["played"].sum(0)
+    state["seats"]["hand"] = [to_row(hand, *deal.order) for hand in hands]
+    state["bottom"] = state["seats"]["bottom"][start.burier] = to_row(bottom, *deal.order)
+    state["seats"]["turn"][start.leader] = TO_MOVE
+    _set_calls(deal, parse_calls(start.calls), rules)
+    _set_friends(deal, start.friends, rules)
+    _set_points(
+        deal, start.points or [0] * SEATS, [card for cards in (*hands, bottom) for card in cards]
+    )
+    return deal
+
+
+def _set_calls(deal: RawDeal, calls: list[tuple[int, int]], rules: Rules) -> None:
+    table = deal.table
+    if len(calls) > CALLS or len(set(calls)) < len(calls):
+        raise ValueError("there are at most two calls, and they differ")
+    if calls and rules.teams == "fixed":
+        raise ValueError("with fixed teams there are no calls")
     for index, (card, copy) in enumerate(calls):
-        slot = SLOT_OF[position.order][card]
+        slot = SLOT_OF[deal.order][card]
         if not rules.trump_calls and SUIT_AT[int(table["trump"] == NO_TRUMP), slot] == TRUMPS:
             raise ValueError("under these rules only side-suit cards may be called")
         table["call_slot"][index], table["call_copy"][index] = slot, copy
-    state["seats"]["hand"] = [to_row(hand, *position.order) for hand in hands]
-    state["bottom"] = state["seats"]["bottom"][start.burier] = to_row(bottom, *position.order)
-    state["seats"]["turn"][start.leader] = TO_MOVE
-    return position
 
 
-def from_view(observation: Any, hands: Sequence[Cards], bottom: Cards, undealt: Cards) -> RawDeal:
-    seen, position = as_records(np.asarray(observation)[None]), RawDeal()
-    if not seen["turn"][0]:
+def _set_friends(deal: RawDeal, friends: Sequence[int], rules: Rules) -> None:
+    table = deal.table
+    side, seats = table["dealer_side"], [seat_number(each, "a friend") for each in friends]
+    if rules.teams == "fixed":
+        if not side[seats].all():
+            raise ValueError("with fixed teams the friends sit two and four seats after the dealer")
+        return
+    side[seats] = 1
+    waiting = table["call_copy"] > table["gone"][table["call_slot"]]
+    if side.sum() - 1 + waiting.sum() > CALLS:
+        raise ValueError(
+            "each friend has answered one of two calls: leave that call out, or put its copy in played"
+        )
+    for slot, copy in zip(table["call_slot"][~waiting], table["call_copy"][~waiting], strict=True):
+        if copy and not table["played"][side != 0, slot].any():
+            name = CARD_NAMES[CARD_AT[deal.order][slot]]
+            raise ValueError(
+                f"{name}#{copy} has been played: name the seat that played it in friends"
+            )
+
+
+def _set_points(deal: RawDeal, points: Sequence[int], cards_left: list[int]) -> None:
+    if len(points) != SEATS or any(each < 0 or each % POINT_UNIT for each in points):
+        raise ValueError(f"points has a multiple of {POINT_UNIT} for each of the {SEATS} seats")
+    if sum(points) > (most := ALL_POINTS - int(CARD_POINTS[cards_left].sum())):
+        raise ValueError(f"at most {most} points can have been taken here, not {sum(points)}")
+    deal.table["points"] = points
+
+
+def from_view(
+    observation: Mapping[str, object] | ArrayLike,
+    hands: Sequence[Cards],
+    bottom: Cards,
+    undealt: Cards,
+) -> RawDeal:
+    (tables, owns), deal = read_view(observation), RawDeal()
+    if not owns["turn"][0]:
         raise ValueError("only the view of the seat to move can be played on from")
-    order = int(seen["level"][0].argmax()), int(seen["trump"][0].argmax())
-    rows = np.array([to_row(hand, *order) for hand in _six_hands(hands)])
+    order = int(tables["level"][0]), int(tables["trump"][0])
+    rows = np.array([to_row(hand, *order) for hand in six_lists(hands, "hands")])
     hidden_bottom, to_deal = parse_cards(bottom), parse_cards(undealt)
     sizes = np.empty(SEATS, np.int64)
-    single.rebuild(seen, rows, to_row(hidden_bottom, *order), position.states, sizes)
+    single.rebuild(tables, owns, rows, to_row(hidden_bottom, *order), deal.states, sizes)
 
-    state, table = position.state, position.table
+    state, table = deal.state, deal.table
     for seat, size in enumerate(sizes):
-        if seat != position.seat and rows[seat].sum() != size:
+        if seat != deal.seat and rows[seat].sum() != size:
             raise ValueError(f"seat {seat} holds {size} cards here, not {rows[seat].sum()}")
-    if (
-        position.phase != "bury"
-        and table["burier"] != position.seat
-        and len(hidden_bottom) != table["bottom_size"]
-    ):
+    if table["burier"] != deal.seat and len(hidden_bottom) != table["bottom_size"]:
         raise ValueError(f"the bottom holds {table['bottom_size']} cards, not {len(hidden_bottom)}")
     if len(to_deal) != (left := DECK_SIZE - BOTTOM_SIZE - state["dealt"]):
         raise ValueError(f"{left} cards are still to be dealt, not {len(to_deal)}")
-    placed = state["seats"]["hand"].sum(0) + position.own["picks"] + table["gone"]
-    if position.phase == "bid":
+    held = state["seats"]["hand"] + state["seats"]["picks"]
+    placed = held.sum(0) + table["gone"]
+    if deal.phase == "bid":
         state["deck"][state["dealt"] :] = to_deal + hidden_bottom
-        count_cards([*CARD_AT[order].repeat(placed), *to_deal, *hidden_bottom])
+        copies_by_card([*CARD_AT[order].repeat(placed), *to_deal, *hidden_bottom])
     else:
-        count_cards([*CARD_AT[order].repeat(placed + state["bottom"])])
-    return position
+        copies_by_card([*CARD_AT[order].repeat(placed + state["bottom"])])
+    # A guess may move a card that was shown. It then stands, and nobody is told otherwise.
+    table["shown"] = np.minimum(table["shown"], held)
+    return deal

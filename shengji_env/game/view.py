@@ -2,16 +2,16 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..engine import single
+from ..arrays import ArrayLike, CardCounts, Records
 from ..engine.cards import CARD_AT, CARD_POINTS, SLOT_OF, STRENGTH_AT, SUIT_AT
-from ..engine.constants import ACTIONS, DECKS, NO_TRUMP, NOBODY, SEATS, TRUMPS
-from ..engine.state import OWN, TABLE
-from ..observation import as_records
-from .notation import CARD_NAMES, PHASE_NAMES, RANK_NAMES, SUIT_NAMES, parse_card, row_names
+from ..engine.constants import DECKS, NO_TRUMP, NOBODY, SEATS, TRUMPS
+from ..observation import read_view, view_mask
+from .notation import CARD_NAMES, PHASE_NAMES, RANK_NAMES, SUIT_NAMES, row_names
+from .reading import parse_card
 from .rules import Rules
 
 
@@ -64,15 +64,12 @@ class View:
     no_pairs: list[list[str]]
 
     @classmethod
-    def from_observation(cls, observation: Mapping[str, Any] | Any) -> "View":
+    def from_observation(cls, observation: Mapping[str, object] | ArrayLike) -> "View":
         """From what `observe` returns, or from its "observation" array alone."""
-        array = observation["observation"] if isinstance(observation, Mapping) else observation
-        tables, owns = np.zeros(1, TABLE), np.zeros(1, OWN)
-        single.read_view(as_records(np.asarray(array)[None]), tables, owns)
-        return cls.from_records(tables, owns)
+        return cls.from_records(*read_view(observation))
 
     @classmethod
-    def from_records(cls, tables: Any, owns: Any) -> "View":
+    def from_records(cls, tables: Records, owns: Records) -> "View":
         table, own = tables[0], owns[0]
         level, trump = int(table["level"]), int(table["trump"])
         seat, phase = int(own["seat"]), PHASE_NAMES[table["phase"]]
@@ -80,10 +77,8 @@ class View:
         suits = [suit for index, suit in enumerate(SUIT_NAMES) if index != trump]
         suit_names = dict(enumerate(suits)) | {TRUMPS: "trump"}
         bid_cards = [*(suit + RANK_NAMES[level] for suit in SUIT_NAMES), "LJ", "BJ"]
-        mask = np.empty(ACTIONS, np.int8)
-        single.view_mask(tables, owns, mask)
 
-        def names(row: Any) -> list[str]:
+        def names(row: CardCounts) -> list[str]:
             return row_names(row, level, trump)
 
         def someone(field: str) -> int | None:
@@ -99,7 +94,7 @@ class View:
         return cls(
             seat=seat,
             phase=phase,
-            legal_actions=mask.nonzero()[0].tolist(),
+            legal_actions=view_mask(tables, owns).nonzero()[0].tolist(),
             rules=Rules.decode(table["rules"].tolist()),
             level=RANK_NAMES[level],
             levels=[RANK_NAMES[each] for each in table["levels"]],

@@ -1,9 +1,10 @@
-"""Sets of small numbers as bit masks, so that a loop can skip to the set bits."""
+"""Short rows of bytes, read as vectors: their sums, and bit masks that a loop can skip through."""
 
 from collections.abc import Callable
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.cpython.unsafe import numbers
 from numba.np.arrayobj import make_array
 
@@ -15,6 +16,36 @@ _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
 _VECTOR = ir.VectorType(_BYTE, _LANES)
 
 lowest_bit: Callable[[int], int] = numbers.trailing_zeros
+
+
+def _vectors(builder: ir.IRBuilder, data: ir.Value, length: int) -> dict[int, ir.Value]:
+    """By their first byte. The last one overlaps the one before, so as not to pass the end."""
+    starts = (*range(0, length - _LANES, _LANES), length - _LANES)
+    pointers = {start: builder.gep(data, [_WORD(start)]) for start in starts}
+    return {
+        start: builder.load(builder.bitcast(pointer, _VECTOR.as_pointer()), align=1)
+        for start, pointer in pointers.items()
+    }
+
+
+def byte_summer(length: int) -> Callable[[Bytes], int]:
+    """A function that sums a row's first `length` bytes, 16 or more, whose total is below 256."""
+
+    def generate(
+        context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
+    ) -> ir.Value:
+        data = make_array(kinds[0])(context, builder, values[0]).data
+        total, counted = _VECTOR(None), 0
+        for start, vector in _vectors(builder, data, length).items():
+            new = _VECTOR([-1 if start + lane >= counted else 0 for lane in range(_LANES)])
+            total, counted = builder.add(total, builder.and_(vector, new)), start + _LANES
+        kind = ir.FunctionType(_BYTE, [_VECTOR])
+        across = cgutils.get_or_insert_function(
+            builder.module, kind, "llvm.vector.reduce.add.v16i8"
+        )
+        return builder.zext(builder.call(across, [total]), _WORD)
+
+    return intrinsic_for(lambda row: types.int64(row), generate)
 
 
 def threshold_finder(length: int) -> Callable[[Bytes, int], int]:
@@ -30,9 +61,8 @@ def threshold_finder(length: int) -> Callable[[Bytes, int], int]:
         first = builder.insert_element(_VECTOR(None), builder.trunc(values[1], _BYTE), _WORD(0))
         floor = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _LANES)(None))
         found = _WORD(0)
-        for start in (*range(0, length - _LANES, _LANES), length - _LANES):  # the last overlaps
-            address = builder.bitcast(builder.gep(data, [_WORD(start)]), _VECTOR.as_pointer())
-            enough = builder.icmp_signed(">=", builder.load(address, align=1), floor)
+        for start, vector in _vectors(builder, data, length).items():
+            enough = builder.icmp_signed(">=", vector, floor)
             bits = builder.zext(builder.bitcast(enough, ir.IntType(_LANES)), _WORD)
             found = builder.or_(found, builder.shl(bits, _WORD(start)))
         return found

@@ -23,11 +23,11 @@ GivenByteRows = Annotated[Any, array_of(np.int8, 2, readonly=True)]
 Ints = Annotated[Any, array_of(np.int64)]
 IntRows = Annotated[Any, array_of(np.int64, 2)]
 GivenInts = Annotated[Any, array_of(np.int64, readonly=True)]
-Floats = Annotated[Any, array_of(np.float32)]
-FloatRows = Annotated[Any, array_of(np.float32, 2)]
-Scores = Annotated[Any, array_of(np.float64)]
-Flags = Annotated[Any, array_of(np.bool_)]
-FlagRows = Annotated[Any, array_of(np.bool_, 2)]
+Reals = Annotated[Any, array_of(np.float32)]
+RealRows = Annotated[Any, array_of(np.float32, 2)]
+Doubles = Annotated[Any, array_of(np.float64)]
+Bools = Annotated[Any, array_of(np.bool_)]
+BoolRows = Annotated[Any, array_of(np.bool_, 2)]
 
 
 Scratch = Annotated[Any, "an array or a record, of the type that its allocator was given"]
@@ -77,6 +77,15 @@ def _extent(
     return builder.bitcast(array.data, cgutils.voidptr_t), size
 
 
+def _bytes_of(
+    context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
+) -> ir.Value:
+    address, size = _extent(context, builder, kinds[0], values[0])
+    array, one = make_array(array_of(np.int8))(context, builder), cgutils.intp_t(1)
+    populate_array(array, data=address, shape=[size], strides=[one], itemsize=one, meminfo=None)
+    return array._getvalue()
+
+
 def _clear(
     context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
 ) -> None:
@@ -110,6 +119,10 @@ def _fetch_add(
     return builder.atomic_rmw("add", address, values[1], "acq_rel")
 
 
+# A record's or an array's own memory, as one row.
+bytes_of: Callable[[Scratch], Bytes] = intrinsic_for(
+    lambda record: array_of(np.int8)(record), _bytes_of
+)
 # Slice assignment checks for overlap and allocates; these are one memset and one memcpy.
 clear: Callable[[Scratch], None] = intrinsic_for(lambda target: types.void(target), _clear)
 copy_into: Callable[[Scratch, Scratch], None] = intrinsic_for(

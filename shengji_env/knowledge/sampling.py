@@ -14,10 +14,8 @@ from ..engine.bidding import strain_slot
 from ..engine.cards import card_at, slot_of, suit_of
 from ..engine.chance import derive_seed, new_stream, random_below, shuffle
 from ..engine.constants import BID, CARDS, DECK_SIZE, DECKS, NOTHING, SEATS, STRAINS
-from ..engine.layout import Observations
-from ..engine.observing import read_observation
 from ..engine.restoring import bottom_is_hidden, cards_held, restore
-from ..engine.state import Own, State, States, Table, new_own, new_table
+from ..engine.state import Own, Owns, State, States, Table, Tables
 from ..jit.compiling import entry, inlined, kernel
 from ..jit.memory import Ints, clear, copy_into, stack_allocator
 from .counting import count_cards, new_count
@@ -39,6 +37,7 @@ GUESS = np.dtype(
 )
 Guess = Annotated[Any, from_dtype(GUESS)]
 _new_guess = stack_allocator(GUESS, 1)
+_new_counts = stack_allocator(np.int8, DECK_SIZE)
 _new_order = stack_allocator(np.int64, DECK_SIZE)
 
 
@@ -144,11 +143,12 @@ def _place_cards(guess: Guess, stream: Ints) -> None:
         other = random_below(stream, index + 1)
         order[index] = order[other]
         order[other] = index
+    open_places = _new_counts()
     for index in range(guess.cards):
-        guess.place[index] = _choices(guess.allowed[index]) + PLACES  # not placed yet
-    for choices in range(1, PLACES + 1):
+        open_places[index] = _choices(guess.allowed[index])
+    for fewest in range(1, PLACES + 1):
         for index in order:
-            if guess.place[index] == choices + PLACES:
+            if open_places[index] == fewest:
                 place = _random_place(guess, guess.allowed[index], stream)
                 guess.place[index] = place
                 guess.room[place] -= 1
@@ -228,11 +228,10 @@ def _finish_deck(state: State, guess: Guess, stream: Ints) -> None:
 
 
 @entry
-def sample_states(seen: Observations, seed: int, states: States) -> int:
-    """Fill `states` with guesses from one observation, and return how many could be made."""
-    table, own, stream = new_table()[0], new_own()[0], new_stream()
+def sample_states(tables: Tables, owns: Owns, seed: int, states: States) -> int:
+    """Fill `states` with guesses from one checked view, and return how many could be made."""
+    table, own, stream = tables[0], owns[0], new_stream()
     likely, certain, guess = _new_guess()[0], _new_guess()[0], _new_guess()[0]
-    read_observation(seen[0], table, own)
     _list_cards(table, own, likely, True)
     _list_cards(table, own, certain, False)
     if certain.cards != certain.room.sum() or certain.room[REST] < 0:

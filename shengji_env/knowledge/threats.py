@@ -1,7 +1,4 @@
-"""What each other seat may hold, and so its chance of beating a play.
-
-Finer and slower than odds.py, which rule-based rollouts use: it knows shown cards and throws.
-"""
+"""What each other seat may hold, and so its chance of beating a play."""
 
 import math
 from typing import Annotated, Any
@@ -10,12 +7,12 @@ import numpy as np
 from numba import from_dtype
 
 from ..engine.cards import seat_after, slots_of, strength_of, suit_length, suit_of
-from ..engine.constants import DECKS, NOBODY, NOTHING, SEATS, SUITS, TRUMPS
+from ..engine.constants import BOMB, DECKS, NOBODY, NOTHING, SEATS, SUITS, TRUMPS
 from ..engine.restoring import bottom_is_hidden, cards_held
 from ..engine.state import Own, Table, Units
 from ..engine.tricks import LINE, RUFF
 from ..jit.compiling import inlined, kernel
-from ..jit.memory import clear, stack_allocator
+from ..jit.memory import clear, copy_into, stack_allocator
 from .counting import Count, stronger_unseen
 
 OTHERS = SEATS - 1  # places 0 to 4 are the next seats in playing order, and 5 is the bottom
@@ -98,14 +95,15 @@ def _estimate_groups(table: Table, own: Own, count: Count, suit: int, out: Threa
             none *= 1 - share
         out.pairs[suit, place] = 0
     start, stop = slots_of(table, suit)
-    lacks, known = out.lacks[suit], strength_of(table, stop - 1) + 1 if start < stop else 0
+    lacks = out.lacks[suit]
+    # Work down from the top. `known` is the lowest strength whose chances are filled in: at first
+    # the one above the suit's best card, which every place surely lacks.
+    known = strength_of(table, stop - 1) + 1 if start < stop else 0
     lacks[known] = 1.0
     for slot in range(stop - 1, start - 1, -1):
         strength, hidden = strength_of(table, slot), int(count.unseen[slot])
         if strength < known:
-            for width in range(_WIDTHS):
-                for place in range(OTHERS):
-                    lacks[strength, width, place] = lacks[known, width, place]
+            copy_into(lacks[strength], lacks[known])
             known = strength
         if not hidden:
             continue
@@ -118,9 +116,7 @@ def _estimate_groups(table: Table, own: Own, count: Count, suit: int, out: Threa
                 lacks[strength, width, place] *= chance
                 out.pairs[suit, place] += (1 - chance) * (width == 1)
     for strength in range(known):  # in no-trump, the weakest trump is a level card
-        for width in range(_WIDTHS):
-            for place in range(OTHERS):
-                lacks[strength, width, place] = lacks[known, width, place]
+        copy_into(lacks[strength], lacks[known])
 
 
 @kernel
@@ -137,7 +133,7 @@ def holds_stronger(
     threats: Threats, place: int, suit: int, strength: int, width: int, length: int
 ) -> float:
     chance = 1 - threats.lacks[suit, strength + 1, min(width, _WIDTHS) - 1, place]
-    return chance * _NEIGHBOUR_PAIR ** (length - 1) * (0.1 if width == DECKS else 1.0)
+    return chance * _NEIGHBOUR_PAIR ** (length - 1) * (0.1 if width == BOMB else 1.0)
 
 
 @inlined
@@ -159,7 +155,7 @@ def beats(threats: Threats, place: int, lead: Units, led: int, power: int) -> fl
         lead.length[0],
     )
     if power // LINE % 2:
-        width, length = DECKS, 1
+        width, length = BOMB, 1
     chance = 0.0
     if not ruffed and lead.count == 1:
         chance = holds_stronger(threats, place, led, strength, width, length)

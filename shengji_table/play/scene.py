@@ -4,7 +4,7 @@ import dataclasses
 
 from shengji_env import SEATS, Game, View
 from shengji_env.arrays import JsonObject
-from shengji_env.game.game import Trick
+from shengji_env.game.events import Trick
 
 from . import choices
 

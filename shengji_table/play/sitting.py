@@ -6,7 +6,7 @@ import pydantic
 
 from shengji_env import SEATS, Game, Match, Record
 from shengji_env.arrays import JsonObject
-from shengji_env.game.notation import seed_number
+from shengji_env.seeds import seed_number
 
 from .bots import Bots
 from .scene import BIDDING, announcements, options, scene

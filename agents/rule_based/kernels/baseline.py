@@ -27,7 +27,7 @@ from shengji_env.engine.constants import (
 from shengji_env.engine.state import Own, Table
 from shengji_env.engine.tricks import LINE, RUFF, power_of
 from shengji_env.jit.compiling import kernel
-from shengji_env.jit.memory import Ints, Scores
+from shengji_env.jit.memory import Doubles, Ints
 from shengji_env.knowledge.counting import (
     Count,
     count_cards,
@@ -149,7 +149,7 @@ def _score(table: Table, own: Own, count: Count, pick: int) -> float:
 
 
 @kernel
-def baseline_scores(table: Table, own: Own, picks: Ints, legal: int, scores: Scores) -> None:
+def baseline_scores(table: Table, own: Own, picks: Ints, legal: int, scores: Doubles) -> None:
     count = new_count()[0]
     count_cards(table, own, count)
     for index in range(legal):

@@ -4,7 +4,7 @@ from shengji_env.engine.cards import split_pick
 from shengji_env.engine.constants import BURY, CALL, PASS, PLAY
 from shengji_env.engine.state import Own, Table
 from shengji_env.jit.compiling import kernel
-from shengji_env.jit.memory import Ints, Scores
+from shengji_env.jit.memory import Doubles, Ints
 from shengji_env.knowledge.counting import count_cards, new_count, size_up
 from shengji_env.knowledge.odds import trick_chance
 
@@ -13,7 +13,7 @@ from .heuristic_setup import score_bid, score_bury, score_call
 
 
 @kernel
-def heuristic_scores(table: Table, own: Own, picks: Ints, legal: int, scores: Scores) -> None:
+def heuristic_scores(table: Table, own: Own, picks: Ints, legal: int, scores: Doubles) -> None:
     count = new_count()[0]
     as_it_stands = 0.0
     if table.phase != PLAY:

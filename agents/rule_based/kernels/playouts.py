@@ -1,11 +1,10 @@
 """The rule-based players moving in states directly, with no observation in between."""
 
-from shengji_env.engine.cards import pick_for
-from shengji_env.engine.constants import NOBODY, OVER
+from shengji_env.engine.constants import OVER
 from shengji_env.engine.moves import apply_pick, legal_picks
 from shengji_env.engine.state import State, States, new_picks
 from shengji_env.jit.compiling import entry, kernel
-from shengji_env.jit.memory import GivenInts, copy_into
+from shengji_env.jit.memory import GivenInts
 
 from .choosing import choose_pick
 
@@ -23,16 +22,6 @@ def _play_until(state: State, seat: int, as_baseline: bool) -> None:
 
 
 @entry
-def play_until(states: States, rows: GivenInts, seats: GivenInts, as_baseline: bool) -> None:
-    for index in range(len(rows)):
-        _play_until(states[rows[index]], seats[index], as_baseline)
-
-
-@entry
-def play_out(samples: States, actions: GivenInts, results: States) -> None:
-    """`results[a × len(samples) + s]` is the heuristic's end of sample s after action a."""
-    for index in range(len(results)):
-        state = results[index]
-        copy_into(state, samples[index % len(samples)])
-        apply_pick(state, pick_for(state.table, actions[index // len(samples)]))
-        _play_until(state, NOBODY, False)
+def play_until(states: States, seats: GivenInts, as_baseline: bool) -> None:
+    for index in range(len(states)):
+        _play_until(states[index], seats[index], as_baseline)

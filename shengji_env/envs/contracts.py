@@ -1,0 +1,120 @@
+"""What a player may offer. Only `act` is required; `abilities_of` reads off the rest, once."""
+
+import dataclasses
+import inspect
+import math
+from typing import Protocol, runtime_checkable
+
+from ..arrays import Actions, Masks, Observations, Scores, Seeds, Seen
+from ..game.positions import Mover
+
+
+@runtime_checkable
+class Agent(Protocol):
+    def act(self, observation: Seen, /) -> int:
+        """One of the actions that the mask allows."""
+
+
+class ActsInBatches(Protocol):
+    """One instance serves many deals at once, so it must keep no state."""
+
+    def act_batch(self, observations: Observations, masks: Masks, /) -> Actions:
+        """An action for each row."""
+
+
+class ActsWithSeeds(Protocol):
+    """Its chance in a deal then does not depend on what else is in the batch."""
+
+    def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds, /) -> Actions:
+        """As `act_batch`, with a seed for each row."""
+
+
+class KeepsState(Protocol):
+    """Each seat of each deal in progress gets an instance of its own."""
+
+    def start_deal(self, seed: int, /) -> None:
+        """Called as each deal starts."""
+
+
+class ReadsHistory(Protocol):
+    """If true, `act` gets a "history" key, and the batch methods a last argument."""
+
+    @property
+    def wants_history(self) -> bool: ...
+
+
+class ScoresActions(Protocol):
+    """Search then tries the best of them."""
+
+    def score_actions(self, observations: Observations, masks: Masks, /) -> Scores:
+        """Higher is better, and an action that the mask does not allow has -inf."""
+
+
+class MovesCompiled(Protocol):
+    def compiled_mover(self) -> Mover:
+        """The same play, made on `Positions` with no observation in between."""
+
+
+class Harmless(Protocol):
+    """If true, it remembers nothing and writes on no input. So one instance may take several
+    seats of a deal, and needs no copies."""
+
+    @property
+    def harmless(self) -> bool: ...
+
+
+@dataclasses.dataclass(frozen=True)
+class Abilities:
+    """Which of the protocols above may be used."""
+
+    batches: bool
+    seeds: bool
+    state: bool
+    history: bool
+    scores: bool
+    compiled: bool
+    harmless: bool
+
+
+def _depth(agent: object, name: str) -> float:
+    """How far up the agent's classes a member is defined: 0 on the instance, inf if nowhere."""
+    owners = [agent, *type(agent).__mro__]
+    for depth, owner in enumerate(owners):
+        if name in getattr(owner, "__dict__", ()):
+            return depth
+    return len(owners) if hasattr(agent, name) else math.inf
+
+
+def abilities_of(agent: object) -> Abilities:
+    """What a class inherits counts only if it has not changed how it acts since.
+
+    A subclass of `heuristic` with an `act` of its own must not be played by its parent's batches.
+    """
+    if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
+        kind = f"the class {agent.__name__}" if isinstance(agent, type) else type(agent).__name__
+        raise ValueError(f"a player is an object with an act(observation) method, not {kind}")
+    single, batch, seeded = (_depth(agent, name) for name in ("act", "act_batch", "act_seeded"))
+    newest = min(single, batch, seeded)
+    state, history = hasattr(agent, "start_deal"), bool(getattr(agent, "wants_history", False))
+    batches = batch < math.inf and min(batch, seeded) <= single and not state
+    seeds = batches and (seeded < batch if history else seeded <= batch)
+    if batches and history:
+        _check_takes_history(agent, "act_seeded" if seeds else "act_batch", 4 if seeds else 3)
+    return Abilities(
+        batches=batches,
+        seeds=seeds,
+        state=state,
+        history=history,
+        scores=_depth(agent, "score_actions") <= newest,
+        compiled=batches and not history and _depth(agent, "compiled_mover") <= newest,
+        harmless=batches and _depth(agent, "harmless") <= newest and agent.harmless,  # type: ignore[attr-defined]
+    )
+
+
+def _check_takes_history(agent: object, method: str, arguments: int) -> None:
+    try:
+        inspect.signature(getattr(agent, method)).bind(*range(arguments))
+    except TypeError:
+        raise ValueError(
+            f"{type(agent).__name__} wants the history, so its {method} must take it as a last argument"
+        ) from None

@@ -1,0 +1,137 @@
+"""What has happened in a deal, read from the engine's log."""
+
+import itertools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..engine import history
+from ..engine.constants import NOTHING, POINT_UNIT, SEATS
+from .notation import CARD_NAMES
+from .raw_deal import RawDeal
+
+_KINDS = {
+    history.BID_MADE: "bid",
+    history.DEALER_NAMED: "dealer",
+    history.FLIP: "flip",
+    history.TAKE: "take",
+    history.RECEIVE: "take",
+    history.BURIED: "bury",
+    history.CALLED: "call",
+    history.FAILED: "fail",
+    history.PLAYED: "play",
+    history.JOINED: "join",
+    history.WON: "win",
+    history.BOTTOM_WON: "bottom",
+    history.BURIER_JOINED: "reveal",
+}
+_LINES = ("match", "bomb", "ruff", "trump_bomb")
+
+
+class Event(NamedTuple):
+    """Something that a seat did, or that befell it. Passes are private, and are no events.
+
+    | kind | the seat | `cards` |
+    | --- | --- | --- |
+    | bid, swap | bid, before or after the first bury | the bid |
+    | dealer | won the contest to deal | |
+    | flip | is the dealer, and nobody bid | the bottom card that set the trump |
+    | take, bury | picked up the bottom; buried | the six cards |
+    | call | called its friends | the two calls, such as "SA#1" |
+    | fail | tried a throw that failed; its play follows | the whole attempt |
+    | play | played | the play |
+    | join | played a called copy, and became a friend | |
+    | win | won the trick, and its `points` | |
+    | bottom | won the last trick, and the bottom's multiplied `points` | the bottom |
+    | reveal | buried last, and is on the dealer's side since a called copy was never played | |
+    """
+
+    kind: str
+    seat: int
+    cards: tuple[str, ...]
+    move: int  # how many moves had been made, the one that caused it included
+    trick: int  # how many tricks had been finished before it
+    points: int = 0
+    ahead: str | None = (
+        None  # of a play that became the best: "match", "bomb", "ruff", "trump_bomb"
+    )
+
+
+class Trick(NamedTuple):
+    leader: int
+    plays: list[list[str]]  # the leader's first
+    winner: int
+    points: int
+
+
+class _Row(NamedTuple):
+    kind: int
+    seat: int
+    card: int
+    copies: int
+    trick: int
+    detail: int
+    move: int
+
+
+def read_events(deal: RawDeal) -> list[Event]:
+    log = deal.logs[0]
+    columns = (log[name][: log["count"]].tolist() for name in ("events", "details", "move_of"))
+    rows = (
+        _Row._make([*event, detail, move]) for event, detail, move in zip(*columns, strict=True)
+    )
+    events: list[Event] = []
+    swaps_open = False
+    for (kind, move), group in itertools.groupby(rows, lambda row: (_KINDS[row.kind], row.move)):
+        same = list(group)
+        last, cards = same[-1], _cards(kind, same)
+        event = Event(
+            "swap" if kind == "bid" and swaps_open else kind, last.seat, cards, move, last.trick
+        )
+        if kind == "play" and last.detail != NOTHING:
+            event = event._replace(ahead=_LINES[last.detail])
+        elif kind == "win":
+            event = event._replace(points=POINT_UNIT * last.detail)
+        elif kind == "bottom":
+            points = deal.state["result"]["points"][last.seat] - deal.table["points"][last.seat]
+            event = event._replace(
+                cards=tuple(deal.names(deal.state["bottom"])), points=int(points)
+            )
+        elif kind == "join" and not last.detail:
+            continue  # the last seat to play was the burier, and its reveal follows
+        swaps_open |= kind == "take"
+        events.append(event)
+    return events
+
+
+def _cards(kind: str, rows: list[_Row]) -> tuple[str, ...]:
+    if kind == "call":
+        return tuple(f"{CARD_NAMES[row.card]}#{row.copies}" for row in rows)
+    return tuple(CARD_NAMES[row.card] for row in rows for _ in range(row.copies))
+
+
+def plays_before_log(deal: RawDeal) -> list[Event]:
+    """A deal that was rebuilt within a trick has plays on the table that its log never saw."""
+    table, unlogged = deal.table, deal.logs["count"][0] == 0
+    seats = [(int(table["leader"]) + turn) % SEATS for turn in range(table["plays"] * unlogged)]
+    return [Event("play", seat, tuple(deal.names(table["trick"][seat])), 0, 0) for seat in seats]
+
+
+def seen_by(events: Iterable[Event], seat: int) -> list[Event]:
+    """Without the cards that other seats picked up and buried."""
+    return [
+        event._replace(cards=()) if event.kind in ("take", "bury") and event.seat != seat else event
+        for event in events
+    ]
+
+
+def tricks_in(events: Iterable[Event]) -> list[Trick]:
+    tricks: list[Trick] = []
+    plays: list[Event] = []
+    for event in events:
+        if event.kind == "play":
+            plays.append(event)
+        elif event.kind == "win":
+            cards = [list(play.cards) for play in plays]
+            tricks.append(Trick(plays[0].seat, cards, event.seat, event.points))
+            plays = []
+    return tricks
