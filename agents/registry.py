@@ -4,6 +4,8 @@ import copy
 import dataclasses
 import functools
 import hashlib
+import itertools
+import math
 import os
 import re
 from collections.abc import Callable
@@ -14,7 +16,7 @@ from shengji_env import Agent, RandomAgent, Rules
 from shengji_env.envs.contracts import abilities_of
 from shengji_env.files import PathLike
 
-from . import plugins
+from . import endgame, plugins
 from .rule_based.players import BaselineAgent, HeuristicAgent
 from .search.player import SearchAgent
 
@@ -44,10 +46,10 @@ class Recipe:
 class _StoredModel:
     """It travels to other processes as the file's bytes. PyTorch loads only when one is made."""
 
-    def __init__(self, path: Path, network: str | None) -> None:
+    def __init__(self, path: Path, allowed: list[str]) -> None:
         from .neural import tensor_file
 
-        self._path, self._network, self.data = path, network, tensor_file.read_bytes(path)
+        self._path, self._allowed, self.data = path, allowed, tensor_file.read_bytes(path)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in self.__dict__.items() if name != "model"}
@@ -56,39 +58,56 @@ class _StoredModel:
     def model(self) -> "Model":
         from .neural.model import Model
 
-        return Model.load(self._path, self._network, self.data)
+        return Model.load(self._path, self._allowed, self.data)
 
-    def __call__(self, seed: int | None) -> Agent:
+    def __call__(self, seed: int | None, temperature: float = 0.0) -> Agent:
         from .neural.player import NeuralAgent
 
-        agent = NeuralAgent(self.model, seed)
+        agent = NeuralAgent(self.model, seed, temperature)
         return agent if agent.harmless else copy.deepcopy(agent)
 
 
-def _without_search(name: str) -> tuple[str, str | None]:
-    """The base player's name, and the search's `@rollouts` suffix if there is a search."""
-    if match := re.fullmatch(r"(?:(.+)\+)?search(?:@(.*))?", name):
-        return match[1] or "heuristic", match[2] or ""
-    return name, None
-
-
-def model_file(name: str) -> tuple[Path, str | None] | None:
-    """The file that a player's name stands for, with any `@module:factory` after it."""
-    name = _without_search(name)[0]
-    if name == "pretrained":
-        return PRETRAINED, None
-    if name in _RULE_BASED or (plugins.is_factory_name(name) and not Path(name).exists()):
+def _last_suffix(name: str) -> tuple[str, str, str | None] | None:
+    """`pretrained+search@1000` gives the base player, `search`, and the number."""
+    match = re.fullmatch(r"(?:(.+)\+)?(search|sample|endgame)(?:@([^+]*))?", name)
+    if not match or not (match[1] or match[2] == "search"):
         return None
-    path, _, network = name.rpartition("@")
-    if not (path and plugins.is_factory_name(network)):
-        path, network = name, ""
-    if not Path(path).exists():
-        if Path(path).suffix or len(Path(path).parts) > 1:
+    return match[1] or "heuristic", match[2], match[3] or None
+
+
+def without_suffixes(name: str) -> str:
+    while parts := _last_suffix(name):
+        name = parts[0]
+    return name
+
+
+def code_in(name: str) -> list[str]:
+    """Each `module:factory` in a player's name: the player itself, or those after a model file."""
+    first, *others = without_suffixes(name).split("@")
+    if not others and plugins.is_factory_name(first) and not os.path.exists(first):
+        return [first]
+    return list(itertools.takewhile(plugins.is_factory_name, reversed(others)))[::-1]
+
+
+def model_file(name: str) -> tuple[Path, list[str]] | None:
+    """The file that a player's name stands for, with any `@module:factory` after it."""
+    name, code = without_suffixes(name), code_in(name)
+    if name == "pretrained":
+        return PRETRAINED, []
+    if name in _RULE_BASED or code == [name]:
+        return None
+    path = Path(name.rsplit("@", len(code))[0])
+    if not (name and path.exists()):
+        if path.suffix or len(path.parts) > 1:
             raise ValueError(f"there is no model file {path}")
         raise ValueError(
             f"unknown player {name!r}: choose from {', '.join(NAMES)}, a model file or module:factory"
         )
-    return Path(path) / "model.safetensors" if Path(path).is_dir() else Path(path), network or None
+    return path / "model.safetensors" if path.is_dir() else path, code
+
+
+def _in_endgame(base: Maker, cards: int, seed: int | None) -> Agent:
+    return endgame.only_in_endgame(base(seed), cards, seed)
 
 
 def _searching(base: Maker, rollouts: int | None, seed: int | None) -> Agent:
@@ -104,16 +123,40 @@ def _from_factory(name: str, seed: int | None) -> Agent:
     return agent
 
 
+def _sampling(base: Recipe, given: object) -> Maker:
+    try:
+        temperature = float(given)  # type: ignore[arg-type]
+    except (TypeError, ValueError):
+        temperature = math.nan
+    if not 0 <= temperature < math.inf:
+        raise ValueError(f"a temperature is a number, 0 or more, not {given!r:.40}")
+    if not isinstance(base.make, _StoredModel):
+        raise ValueError(f"only a model has a policy to sample, and {base.name} is not one")
+    return functools.partial(base.make, temperature=temperature)
+
+
+def _with_suffix(base: Recipe, suffix: str, number: str | None) -> Maker:
+    if suffix == "sample":
+        return _sampling(base, number or 1.0)
+    if suffix == "search":
+        if number and not number.isdecimal():
+            raise ValueError("after search@ comes a number of rollouts, as in search@2000")
+        return functools.partial(_searching, base.make, int(number) if number else None)
+    fewest, most = endgame.FEWEST_CARDS, endgame.MOST_CARDS
+    if not (number and number.isdecimal() and fewest <= int(number) <= most):
+        raise ValueError(f"after endgame@ come the cards in a hand, from {fewest} to {most}")
+    return functools.partial(_in_endgame, base.make, int(number))
+
+
 def resolve(name: PathLike) -> Recipe:
     """Read the player that `load` would build."""
     name = os.fspath(name)
-    base, rollouts = _without_search(name)
-    if rollouts is not None:
-        if rollouts and not rollouts.isdecimal():
-            raise ValueError(f"{name}: after search@ comes a number of rollouts, as in search@2000")
-        recipe = resolve(base)
-        make = functools.partial(_searching, recipe.make, int(rollouts) if rollouts else None)
-        return dataclasses.replace(recipe, name=name, make=make)
+    if parts := _last_suffix(name):
+        base = resolve(parts[0])
+        try:
+            return dataclasses.replace(base, name=name, make=_with_suffix(base, *parts[1:]))
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
     if name in _RULE_BASED:
         return Recipe(name, _RULE_BASED[name])
     if file := model_file(name):
@@ -122,10 +165,13 @@ def resolve(name: PathLike) -> Recipe:
     return Recipe(name, functools.partial(_from_factory, name))
 
 
-def load(name: PathLike, seed: int | None = 0) -> Any:
+def load(name: PathLike, seed: int | None = 0, temperature: float = 0.0) -> Any:
     """A player: one of `NAMES`, a model file or run folder, or `module:factory`.
 
     `NAME+search` searches on top of any of them, and `search@2000` sets the rollouts a pick.
+    A `temperature`, or `NAME+sample@0.5`, samples a model's policy. `NAME+endgame@8` leaves the
+    deal to the heuristic until the hands have eight cards.
     What it offers besides `act` depends on the name, so its type is left open.
     """
-    return resolve(name).build(seed)
+    recipe = resolve(name)
+    return _sampling(recipe, temperature)(seed) if temperature else recipe.build(seed)

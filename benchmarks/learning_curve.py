@@ -1,31 +1,31 @@
-"""Draw a run's strength against deals played, and save the points beside the picture as CSV."""
+"""Draw one run's strength against deals played, and save the points beside the picture as CSV."""
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from shengji_env.arrays import Floats
+from train.records import read_metrics
 
 OPPONENTS, KEYS = ("baseline", "heuristic"), ("mean", "low", "high")
 STRENGTHS = [f"{opponent}_{key}" for opponent in OPPONENTS for key in KEYS]
 TOTALS = ["deals", "core_hours"]
 
 
-def points_of(run_dir: str) -> Any:
+def points_of(run_dir: Path) -> Floats:
     """A row for each evaluation: the totals, then the strengths."""
-    events = EventAccumulator(run_dir).Reload()
+    rows = [row for row in read_metrics(run_dir) if f"strength/{STRENGTHS[0]}" in row]
+    return np.array(
+        [
+            [row["deals"], row["core_seconds"] / 3600, *(row[f"strength/{x}"] for x in STRENGTHS)]
+            for row in rows
+        ]
+    )
 
-    def series(tag: str) -> Any:
-        return np.array([(event.step, event.value) for event in events.Scalars(tag)]).T
 
-    steps = series(f"strength/{STRENGTHS[0]}")[0]
-    totals = [np.interp(steps, *series(f"speed/{name}")) for name in TOTALS]
-    return np.column_stack([*totals, *(series(f"strength/{name}")[1] for name in STRENGTHS)])
-
-
-def draw(points: Any, picture: Path) -> None:
+def draw(points: Floats, picture: Path) -> None:
     columns = dict(zip(TOTALS + STRENGTHS, points.T, strict=True))
     figure = Figure((7, 3.6), dpi=110, layout="constrained")
     axes, deals = figure.subplots(), columns["deals"] / 1000
@@ -46,7 +46,7 @@ def draw(points: Any, picture: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run_dir")
+    parser.add_argument("run_dir", type=Path)
     parser.add_argument("picture", type=Path)
     parser.add_argument("--after", metavar="CSV", help="the points of the run's --init model")
     options = parser.parse_args()

@@ -17,8 +17,8 @@ from networks import Network
 import agents
 from agents.neural.critic import Critic
 from agents.neural.model import Model
-from agents.neural.network import UserPolicy
 from agents.neural.player import NeuralAgent
+from agents.neural.user_networks import UserPolicy
 from shengji_env import PASS, Game, Rules, View, slot_actions
 from shengji_env.engine.layout import SPANS
 from shengji_env.features import action_features, critic_features, legal_actions, match_features

@@ -1,11 +1,13 @@
 """Users' own networks, as the tests name them with `networks:Network`."""
 
 import multiprocessing
+import os
 
 import torch
 from torch import nn
 
-from shengji_env import OBSERVATION_SIZE, block
+from shengji_env import OBSERVATION_SIZE, STATE_SIZE, block
+from shengji_env.features import ACTION_FEATURES
 
 
 class Network(nn.Module):
@@ -73,3 +75,71 @@ class FailsInWorkers(Network):
         if multiprocessing.parent_process():
             raise KeyError("only here")
         return super().forward(observations, masks)
+
+
+class Spy(nn.Module):
+    """It asks for every input, and notes all that it is given."""
+
+    calls, labels = [], []
+
+    def __init__(self):
+        super().__init__()
+        self.score, self.guess = nn.Linear(len(ACTION_FEATURES), 1), nn.Linear(OBSERVATION_SIZE, 6)
+
+    def forward(self, observations, masks, history, features):
+        self.calls.append((observations, masks, history, features))
+        logits = features.logits(self.score(features.action))
+        return logits, (self.guess(observations / 9), observations)
+
+    def losses(self, predictions, labels):
+        self.labels.append((predictions[1], labels))
+        return {"sides": (predictions[0] - labels.dealer_side).square().mean()}
+
+
+class FollowsHistory(nn.Module):
+    """Its picks depend on the events and on nothing else."""
+
+    def __init__(self):
+        super().__init__()
+        self.table = nn.Embedding(97, 217)
+
+    def forward(self, observations, masks, history):
+        return self.table(history.sum((1, 2)) % 97)
+
+
+class LossPerRow(Network):
+    def losses(self, predictions, labels):
+        return {"mine": labels.rewards.sum(1)}
+
+
+class LossCalledValue(Network):
+    def losses(self, predictions, labels):
+        return {"value": labels.rewards.sum()}
+
+
+class Sized(Network):
+    def __init__(self, scale=1.0):
+        super().__init__()
+        self.scale = scale
+
+    def forward(self, observations, masks):
+        return self.scale * super().forward(observations, masks)
+
+
+def from_file():
+    network = Network()
+    network.load_state_dict(torch.load(os.environ["TEST_WEIGHTS"]))
+    return network
+
+
+class Critic(nn.Module):
+    def __init__(self, values=6):
+        super().__init__()
+        self.layer = nn.Linear(STATE_SIZE + 6, values)
+
+    def forward(self, states, bot_seats):
+        return self.layer(torch.cat([states / 9, bot_seats], 1))
+
+
+def critic_of_one_seat():
+    return Critic(1)

@@ -12,8 +12,9 @@ import agents
 from agents.neural import tensor_file
 from agents.neural.critic import Critic
 from agents.neural.model import Model
-from agents.neural.network import FeaturePolicy, UserPolicy
+from agents.neural.network import FeaturePolicy
 from agents.neural.player import RulesWarning
+from agents.neural.user_networks import UserPolicy
 from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES, critic_features

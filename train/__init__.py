@@ -1,1 +1,6 @@
-"""Self-play training: `python -m train.selfplay`."""
+"""Self-play training: `python -m train.selfplay`, or `train.run(...)` from Python."""
+
+from .api import run
+from .learning.rewards import Outcome
+
+__all__ = ["Outcome", "run"]

@@ -2,21 +2,21 @@
 
 import difflib
 import math
-import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pydantic
 import tomli_w
 from pydantic import Field
 
+from agents import endgame as endgames
+from agents import registry
 from agents.plugins import is_factory_name
 from shengji_env import Rules
 from shengji_env.arrays import JsonObject
-from shengji_env.files import first_problem, read_text
+from shengji_env.files import first_problem
 
 CONFIG_VERSION = 1
-LARGEST_CONFIG = 2**16
 
 # A wheel has the configs inside the package, and a checkout has them beside it.
 _INSTALLED = Path(__file__).with_name("configs")
@@ -25,15 +25,11 @@ CONFIGS = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[1] / "co
 
 Settings = JsonObject  # some of a run's settings, by name
 
-_WARM_START = 8
-_WARM_START_SHARE, _WARM_START_PER_MINUTE = 1 / 4, 8  # a short run's default is less
-# A setting, and those that it replaces. A flag silences them in a file.
-_REPLACES = {
-    "updates": ("minutes",),
-    "minutes": ("updates",),
-    "init": ("width", "action_width", "critic_width", "warm_start"),
-    "network": ("width", "action_width"),
-}
+SNAPSHOTS = "snapshots"  # among the opponents: the run's own past policies
+WARM_START = 8
+WARM_START_SHARE, _WARM_START_PER_MINUTE = 1 / 4, 8  # a short run's default is less
+_POLICY_WIDTHS = ("width", "action_width")
+SET_BY_INIT = (*_POLICY_WIDTHS, "critic_width", "warm_start", "teacher")
 
 
 def _setting(default: object, description: str, **limits: float) -> Any:
@@ -51,24 +47,43 @@ class Config(pydantic.BaseModel):
     )
     seed: int = _setting(0, "of the weights, the deals and the sampling", ge=0, lt=2**63)
     rules: JsonObject = _setting({}, "house rules")
+    episode: Literal["deal", "match"] = _setting("deal", "deal, or match")
+    endgame: int = _setting(
+        0,
+        "the heuristic plays until the hands have this many cards; 0 for whole deals",
+        ge=0,
+        le=endgames.MOST_CARDS,
+    )
+    reward: str = _setting("levels", "levels, win, or your own, as module:function")
 
     init: str = _setting(
         "", "a model to start from, such as pretrained; it sets the networks' shapes"
     )
     network: str = _setting("", "your own policy network, as module:factory")
+    critic: str = _setting("", "your own critic, as module:factory")
     width: int = _setting(128, "of the policy's trunk", ge=2, le=8192)
     action_width: int = _setting(48, "of the layers that score each action", ge=2, le=8192)
     critic_width: int = _setting(96, "of the critic", ge=2, le=8192)
 
+    teacher: str = _setting("heuristic", "the player that the warm start imitates")
     warm_start: int = _setting(
-        _WARM_START,
-        "updates spent imitating the heuristic; unless given, fewer in a short run, 0 with init",
+        WARM_START,
+        "updates spent imitating; unless given, fewer in a short run, and 0 with trained weights",
         ge=0,
     )
-    deals: int = _setting(256, "played by each process for an update", ge=1, le=2**16)
-    mixed_share: float = _setting(
-        0.4, "the share of deals in which the heuristic has some seats", ge=0, le=1
+    opponents: list[str] = _setting(
+        ["heuristic"], f"the other players in training; {SNAPSHOTS} for past selves", min_length=1
     )
+    mixed_share: float = _setting(
+        0.4, "the share of deals in which an opponent has some seats", ge=0, le=1
+    )
+    learner_seats: int = _setting(
+        0, "in every deal, with an opponent in the others; 0 leaves it to mixed_share", ge=0, le=5
+    )
+    kept_snapshots: int = _setting(8, "how many past selves to keep", ge=1, le=1000)
+    snapshot_updates: int = _setting(10, "updates between one snapshot and the next", ge=1)
+
+    deals: int = _setting(256, "played by each process for an update", ge=1, le=2**16)
     minibatch: int = _setting(1024, "picks from each process in a gradient step", ge=1)
     learning_rate: float = _setting(2e-3, "at the start; it falls steadily to 2% of this", gt=0)
     entropy: float = _setting(0.018, "the entropy bonus; it falls steadily to 10% of this", ge=0)
@@ -78,7 +93,10 @@ class Config(pydantic.BaseModel):
         0.3, "the same for a follow, whose effect is small and soon seen", ge=0, le=1
     )
     points_weight: float = _setting(
-        0.5, "the share of the reward that follows the points taken, not the levels won", ge=0, le=1
+        0.5,
+        "the share of the reward that follows the points; unless given, 0 with another reward",
+        ge=0,
+        le=1,
     )
     averaging: float = _setting(
         0.9, "the saved weights are an average that keeps this much at each update", ge=0, lt=1
@@ -90,6 +108,11 @@ class Config(pydantic.BaseModel):
     )
     threads: int = _setting(0, "for each process; 0 shares out the cores", ge=0, le=1024)
 
+    eval_against: list[str] = _setting(
+        ["baseline", "heuristic"],
+        "the judges; unless given, the opponents with learner_seats",
+        min_length=1,
+    )
     evaluations: int = _setting(
         5, "evenly spaced, the last at the end; at most one an update", ge=0
     )
@@ -104,6 +127,25 @@ class Config(pydantic.BaseModel):
     def _all_rules(cls, rules: JsonObject) -> JsonObject:
         return Rules.from_dict(rules).to_dict()
 
+    @pydantic.field_validator("opponents", "eval_against", mode="before")
+    @classmethod
+    def _one_or_more(cls, names: object) -> object:
+        return [names] if isinstance(names, str) else names
+
+    @pydantic.field_validator("reward")
+    @classmethod
+    def _known_reward(cls, name: str) -> str:
+        if name not in ("levels", "win") and not is_factory_name(name):
+            raise ValueError("it must be levels, win or module:function")
+        return name
+
+    @pydantic.field_validator("endgame")
+    @classmethod
+    def _leaves_a_choice(cls, cards: int) -> int:
+        if 0 < cards < endgames.FEWEST_CARDS:
+            raise ValueError(f"a choice needs at least {endgames.FEWEST_CARDS} cards")
+        return cards
+
     @property
     def house_rules(self) -> Rules:
         return Rules.from_dict(self.rules)
@@ -111,41 +153,61 @@ class Config(pydantic.BaseModel):
     @property
     def code(self) -> list[str]:
         """The user's own code that the run imports, each as module:factory."""
-        return code_in(self.model_dump())
+        players = [self.init, self.teacher, *self.opponents, *self.eval_against]
+        named = [self.network, self.critic, self.reward]
+        named += (code for player in players for code in registry.code_in(player))
+        return list(dict.fromkeys(filter(is_factory_name, named)))
+
+    @property
+    def unused(self) -> dict[str, str]:
+        """The settings that others leave without effect, and why."""
+        mixed = self.mixed_share or self.learner_seats
+        cases = [
+            (self.updates, ["minutes"], "with updates"),
+            (self.network, _POLICY_WIDTHS, "with network"),
+            (self.critic, ["critic_width"], "with critic"),
+            (self.learner_seats, ["mixed_share"], "with learner_seats"),
+            (not self.warm_start, ["teacher"], "with warm_start at 0"),
+            (not mixed, ["opponents"], "with mixed_share at 0"),
+            (
+                not mixed or SNAPSHOTS not in self.opponents,
+                ["kept_snapshots", "snapshot_updates"],
+                f"unless {SNAPSHOTS} is one of the opponents",
+            ),
+        ]
+        return {name: why for holds, names, why in cases if holds for name in names}
 
     def in_effect(self) -> Settings:
-        """Every setting but those that another has replaced."""
-        unused = {"minutes"} if self.updates else set()
-        return self.model_dump(exclude=unused | {*(_REPLACES["network"] if self.network else ())})
+        return self.model_dump(exclude={*self.unused})
 
     def to_toml(self) -> str:
         return tomli_w.dumps({"version": CONFIG_VERSION, **self.in_effect()})
 
 
-def code_in(settings: Settings) -> list[str]:
-    named = [settings.get("network", ""), settings.get("init", "").rpartition("@")[2]]
-    return list(dict.fromkeys(filter(is_factory_name, named)))
-
-
 def shapes_of(model: JsonObject) -> Settings:
     """The settings that a model's header fixes."""
-    policy = model["policy"]
-    widths = {name: policy[name] for name in _REPLACES["network"] if name in policy}
-    return widths | {"network": policy.get("factory", ""), "critic_width": model["critic"]["width"]}
+    policy, critic = model["policy"], model["critic"]
+    shapes = {"network": policy.get("factory", ""), "critic": critic.get("factory", "")}
+    shapes |= {name: policy[name] for name in _POLICY_WIDTHS if name in policy}
+    return shapes | ({"critic_width": critic["width"]} if "width" in critic else {})
 
 
 def overlay(earlier: Settings, later: Settings) -> Settings:
-    """The later settings win, and drop the earlier ones that they replace."""
-    settings = dict(earlier)
-    for name, replaced in _REPLACES.items():
-        if later.get(name) and later[name] != earlier.get(name):
-            settings = {key: value for key, value in settings.items() if key not in replaced}
-    if isinstance(later.get("rules"), dict):
-        later = later | {"rules": earlier.get("rules", {}) | later["rules"]}
-    return settings | later
+    """The later settings win, and drop the earlier ones that they replace or leave without effect."""
+    each_checked(later)
+    dropped = set[str]()
+    if "minutes" in later:
+        dropped.add("updates")
+    if later.get("init"):
+        dropped.update(SET_BY_INIT)
+    settings = {name: value for name, value in earlier.items() if name not in dropped} | later
+    if "rules" in later:
+        settings["rules"] = earlier.get("rules", {}) | later["rules"]
+    silenced = each_checked(settings).unused.keys() - each_checked(earlier).unused.keys() - {*later}
+    return {name: value for name, value in settings.items() if name not in silenced}
 
 
-def _each_checked(settings: Settings) -> Config:
+def each_checked(settings: Settings) -> Config:
     for key in settings:
         if key not in Config.model_fields:
             close = difflib.get_close_matches(key, Config.model_fields, 1)
@@ -162,78 +224,34 @@ def _each_checked(settings: Settings) -> Config:
         ) from None
 
 
+def _fitted_defaults(config: Config, is_taught: bool) -> Settings:
+    room = config.updates * WARM_START_SHARE or config.minutes * _WARM_START_PER_MINUTE
+    defaults: Settings = {"warm_start": math.ceil(min(WARM_START, room)) if is_taught else 0}
+    if config.reward != "levels":
+        defaults["points_weight"] = 0.0
+    if config.learner_seats and (judges := [*filter(SNAPSHOTS.__ne__, config.opponents)]):
+        defaults["eval_against"] = judges
+    if config.episode == "match":
+        defaults["evaluations"] = 1  # whole matches take long to judge
+    return defaults
+
+
 def make_config(settings: Settings) -> Config:
     """Each setting is honoured or refused. Only defaults bend to fit the others."""
-    config = _each_checked(settings)
-    for name, other in (("minutes", "updates"), ("width", "network"), ("action_width", "network")):
-        if name in settings and settings.get(other):
-            raise ValueError(f"{name} has no effect with {other}: leave one of them out")
-    if config.init and settings.get("warm_start"):
-        raise ValueError("a warm start would overwrite the model from init: leave warm_start out")
-    if 0 < config.updates < settings.get("warm_start", 0):
+    given = each_checked(settings)
+    is_taught = not given.init or "teacher" in settings
+    config = each_checked(_fitted_defaults(given, is_taught) | settings)
+    for name, why in config.unused.items():
+        if name in settings:
+            raise ValueError(f"{name} has no effect {why}: leave it out")
+    if config.warm_start and not is_taught:
+        raise ValueError(
+            "a warm start would overwrite the model from init: leave warm_start out, or name a teacher"
+        )
+    if 0 < config.updates < config.warm_start:
         raise ValueError(f"warm_start is {config.warm_start}, but updates is only {config.updates}")
-    room = config.updates * _WARM_START_SHARE or config.minutes * _WARM_START_PER_MINUTE
-    usual = 0 if config.init else math.ceil(min(_WARM_START, room))
-    return config.model_copy(
-        update={
-            "warm_start": settings.get("warm_start", usual),
-            "evaluations": min(config.evaluations, config.updates or config.evaluations),
-        }
-    )
-
-
-_FIRST_RELEASE = """minutes updates seed rules init network width action_width critic_width
-warm_start deals mixed_share minibatch learning_rate entropy clip gae_lambda follow_lambda
-points_weight averaging device workers threads evaluations eval_deals final_deals checkpoint_seconds"""
-
-
-def upgraded(settings: Settings, updates_done: int = 0, seconds_done: float = 0) -> Settings:
-    """Release 0.1.0 recorded every setting, even those that it ignored or cut short."""
-    if settings.keys() != {*_FIRST_RELEASE.split()}:
-        return settings
-    old = _each_checked(settings)
-    ignored = {
-        each
-        for name in ("updates", "init", "network")
-        if settings[name]
-        for each in _REPLACES[name]
-    }
-    if old.updates:
-        warm_start = min(old.warm_start, math.ceil(old.updates * _WARM_START_SHARE))
-    elif seconds_done >= 60 * old.minutes * _WARM_START_SHARE:
-        warm_start = min(old.warm_start, updates_done)
-    else:
-        warm_start = old.warm_start
-    used = settings | {"warm_start": warm_start}
-    if warm_start == _WARM_START and not updates_done:
-        ignored.add("warm_start")  # a default, which may bend to a shorter run
-    return {name: value for name, value in used.items() if name not in ignored}
-
-
-def find_config(name: str) -> Path:
-    """A file, or else a shipped config: `long`, `long.toml` or `configs/long.toml`."""
-    path = Path(name)
-    shipped = CONFIGS / f"{path.name.removesuffix('.toml')}.toml"
-    if path.is_file():
-        return path
-    if path.parent in (Path(), Path("configs")) and shipped.is_file():
-        return shipped
-    names = ", ".join(sorted(each.stem for each in CONFIGS.glob("*.toml")))
-    raise ValueError(f"there is no config {name}: give a TOML file, or one of {names}")
-
-
-def read_settings(path: Path, as_written: bool = False) -> Settings:
-    """The settings that a file gives, each checked."""
-    try:
-        settings = tomllib.loads(read_text(path, LARGEST_CONFIG))
-        if (version := settings.pop("version", CONFIG_VERSION)) != CONFIG_VERSION:
-            raise ValueError(
-                f"it has version {version!r:.20}, and this release reads version {CONFIG_VERSION}"
-            )
-        _each_checked(settings)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"{path}: {error}") from None
-    if as_written:
-        return settings
-    replaced = _REPLACES["updates"] if settings.get("updates") else ()
-    return {name: value for name, value in upgraded(settings).items() if name not in replaced}
+    if config.reward != "levels" and config.points_weight == 1:
+        raise ValueError("reward has no effect with points_weight at 1: lower that")
+    evaluations = min(config.evaluations, config.updates or config.evaluations)
+    judges = list(dict.fromkeys(config.eval_against))
+    return config.model_copy(update={"evaluations": evaluations, "eval_against": judges})

@@ -39,6 +39,7 @@ class Ranks:
         """PyTorch's settings are put back afterwards, for a caller that goes on using it."""
         self.device, self.threads = own_device(device, self.rank), threads
         with contextlib.ExitStack() as stack:
+            stack.enter_context(torch.random.fork_rng([]))
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(threads)
             if ON_ARM:  # oneDNN is 100 µs a call slower there

@@ -4,12 +4,12 @@ Settings come from --config, and flags override them. Ctrl-C saves; --resume goe
 """
 
 import argparse
-import typing
 from pathlib import Path
 
 from shengji_env import Rules, cli
 
-from .config import CONFIGS, Config, Settings, find_config, overlay, read_settings
+from .config import Config, Settings
+from .config_files import gather_settings
 from .running.launch import TORCHRUN, launch
 
 
@@ -35,26 +35,23 @@ def parse_options() -> argparse.Namespace:
     parser.add_rules()
     for name, field in Config.model_fields.items():
         if name != "rules":
-            choices = typing.get_args(field.annotation) or None
-            kind = type(field.default)
+            is_list = isinstance(field.default, list)
+            kind = str if is_list else type(field.default)
+            default = " ".join(field.default) if is_list else field.default
             text = (
-                field.description
-                if field.default == ""
-                else f"{field.description} (default: {field.default})"
+                f"{field.description} (default: {default})" if default != "" else field.description
             )
             parser.add_argument(
                 "--" + name.replace("_", "-"),
                 type=kind,
-                choices=choices,
-                metavar={int: "N", float: "X"}.get(kind, None if choices else "NAME"),
+                metavar={int: "N", float: "X"}.get(kind, "NAME"),
                 help=str(text).replace("%", "%%"),
+                **({"nargs": "+", "action": "extend"} if is_list else {}),  # type: ignore[arg-type]
             )
     return parser.parse_args()
 
 
-def gather_settings(options: argparse.Namespace) -> Settings:
-    name = options.config or (None if options.resume else str(CONFIGS / "default.toml"))
-    settings = read_settings(find_config(name)) if name else {}
+def settings_from(options: argparse.Namespace) -> Settings:
     flags = {
         name: value
         for name, value in vars(options).items()
@@ -62,16 +59,15 @@ def gather_settings(options: argparse.Namespace) -> Settings:
     }
     if rules := flags.pop("rules"):
         named = {option.partition("=")[0].strip() for option in rules}
-        given = {
+        flags["rules"] = {
             key: value for key, value in Rules.from_options(rules).to_dict().items() if key in named
         }
-        flags["rules"] = given
-    return overlay(settings, flags)
+    return gather_settings(options.config, flags, options.resume)
 
 
 def main() -> None:
     options = parse_options()
-    launch(gather_settings(options), options.run_dir, options.resume, options.rendezvous)
+    launch(settings_from(options), options.run_dir, options.resume, options.rendezvous)
 
 
 if __name__ == "__main__":

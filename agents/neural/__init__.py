@@ -1,1 +1,7 @@
 """The networks, the model file, and a model as a player. Only this folder needs PyTorch."""
+
+from .decisions import DecisionDataset
+from .saving import save_model
+from .user_networks import CriticTensors, FeatureTensors, Labels
+
+__all__ = ["CriticTensors", "DecisionDataset", "FeatureTensors", "Labels", "save_model"]

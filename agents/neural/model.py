@@ -1,5 +1,8 @@
 """A trained model, and its file."""
 
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
 import torch
 from torch import Tensor, nn
 
@@ -10,25 +13,38 @@ from shengji_env.files import PathLike
 
 from .. import plugins
 from . import tensor_file
-from .critic import Critic
-from .network import FeaturePolicy, UserPolicy
+from .critic import BaseCritic, Critic
+from .network import FeaturePolicy, Policy
+from .user_networks import UserCritic, UserPolicy
 
 MODEL_VERSION = 1
+_PARTS = ("policy", "critic")
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 class Model(nn.Module):
-    def __init__(self, policy: FeaturePolicy | UserPolicy, critic: Critic, rules: Rules) -> None:
+    def __init__(self, policy: Policy, critic: BaseCritic, rules: Rules) -> None:
         super().__init__()
         self.policy, self.critic, self.rules = policy, critic, rules
+        self.reward_unit = 1.0  # the reward that the critic calls 1
+        self.values_deals = True  # whether the critic has learned whole deals' own rewards
         self.notes: JsonObject = {}
 
     def header(self) -> JsonObject:
+        rules = self.rules.to_dict()
+        if self.rules.teams == Rules().teams:
+            del rules[
+                "teams"
+            ]  # so that release 0.1.0, which has no such rule, still opens the file
         return {
             "observation_version": OBSERVATION_VERSION,
             "features_version": FEATURES_VERSION,
-            "rules": self.rules.to_dict(),
+            "rules": rules,
             "policy": self.policy.shape,
             "critic": self.critic.shape,
+            **({"reward_unit": self.reward_unit} if self.reward_unit != 1 else {}),
+            **({} if self.values_deals else {"values_deals": False}),
             "notes": self.notes,
         }
 
@@ -36,13 +52,15 @@ class Model(nn.Module):
         tensor_file.write(path, "model", MODEL_VERSION, self.header(), self.state_dict())
 
     @classmethod
-    def load(cls, path: PathLike, network: str | None = None, data: bytes | None = None) -> "Model":
-        """`network` allows the import of that `module:factory`, if the file was trained with it."""
-        return cls.build(path, *tensor_file.read(path, "model", MODEL_VERSION, data), network)
+    def load(
+        cls, path: PathLike, allowed: Sequence[str] = (), data: bytes | None = None
+    ) -> "Model":
+        """`allowed` are the `module:factory` names that the user has given for its own networks."""
+        return cls.build(path, *tensor_file.read(path, "model", MODEL_VERSION, data), allowed)
 
     @classmethod
     def build(
-        cls, path: PathLike, header: JsonObject, weights: dict[str, Tensor], network: str | None
+        cls, path: PathLike, header: JsonObject, weights: dict[str, Tensor], allowed: Sequence[str]
     ) -> "Model":
         try:
             if (
@@ -54,15 +72,16 @@ class Model(nn.Module):
                 )
             if not all(tensor.isfinite().all() for tensor in weights.values()):
                 raise ValueError("it has weights that are not finite")
-            user_policy = _user_policy(path, header["policy"].get("factory"), network)
-            # The meta device allocates nothing, so a header cannot ask for more than the file holds.
-            with torch.device("meta"):
-                policy = user_policy or FeaturePolicy(**header["policy"])
-                model = cls(policy, Critic(**header["critic"]), Rules.from_dict(header["rules"]))
-            policy.load_state_dict(
-                tensor_file.under_prefix("policy", weights), assign=not user_policy
-            )
-            model.critic.load_state_dict(tensor_file.under_prefix("critic", weights), assign=True)
+            code = _code_to_run(path, header, allowed)
+            policy = _network(header["policy"], code.get("policy"), FeaturePolicy, UserPolicy)
+            critic = _network(header["critic"], code.get("critic"), Critic, UserCritic)
+            model = cls(policy, critic, Rules.from_dict(header["rules"]))
+            for part, network in model.named_children():
+                network.load_state_dict(
+                    tensor_file.under_prefix(part, weights), assign=part not in code
+                )
+            model.reward_unit = float(header.get("reward_unit", 1))
+            model.values_deals = bool(header.get("values_deals", True))
             model.notes = dict(header["notes"])
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
@@ -73,13 +92,36 @@ class Model(nn.Module):
         return model.float().eval()
 
 
-def _user_policy(path: PathLike, factory: str | None, network: str | None) -> UserPolicy | None:
-    """A file never chooses code to run: the user has named this factory, now or in training."""
+def _code_to_run(path: PathLike, header: JsonObject, allowed: Sequence[str]) -> dict[str, str]:
+    """A file never chooses code to run: the user has named each factory, now or in training.
+
+    A name that the file does not know stands in for one that it does, since code gets moved.
+    """
+    code = {part: header[part]["factory"] for part in _PARTS if "factory" in header[part]}
+    others = [name for name in allowed if name not in code.values()]
+    for part, factory in code.items():
+        if factory not in allowed and others:
+            code[part] = others.pop(0)
+        elif factory not in allowed and not plugins.is_trusted(factory):
+            raise ValueError(
+                f"it was trained with the network {factory!r:.80}; if you trust that code, "
+                f"name it after the file, as {path}{'@module:factory' * len(code)}"
+            )
+    return code
+
+
+def _network(
+    shape: JsonObject,
+    factory: str | None,
+    built_in: Callable[..., Network],
+    wrapper: Callable[..., Network],
+) -> Network:
     if factory is None:
-        return None
-    if not network and not plugins.is_trusted(factory):
-        raise ValueError(
-            f"it was trained with the network {factory!r:.80}; if you trust that code, "
-            f"name it after the file, as {path}@module:factory"
-        )
-    return UserPolicy(network or factory, plugins.build(network or factory))
+        # The meta device allocates nothing, so a header cannot ask for more than the file holds.
+        with torch.device("meta"):
+            return built_in(**shape)
+    if "class" in shape:  # the factory read files that may be gone, and its class needs none
+        network = plugins.build(f"{factory.partition(':')[0]}:{shape['class']}", base=nn.Module)
+    else:
+        network = plugins.build(factory, shape.get("arguments"))
+    return wrapper(**shape | {"factory": factory, "network": network})

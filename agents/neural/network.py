@@ -3,19 +3,20 @@
 import contextlib
 import platform
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shengji_env import ACTIONS
-from shengji_env.arrays import Masks, Observations
+from shengji_env.arrays import Histories, JsonObject, Masks, Observations
 from shengji_env.features import (
     ACTION_FEATURES,
+    MATCH_FEATURES,
     SITUATION_FEATURES,
     Legal,
     action_features,
-    legal_actions,
+    match_features,
 )
 
 ON_ARM = platform.machine() == "aarch64"
@@ -47,13 +48,26 @@ def inference() -> Iterator[None]:
         mkldnn.enabled = enabled
 
 
-class Policy(nn.Module):
-    """Called with NumPy observations and masks; gives a logit for each entry of `Legal`.
+class Scored(NamedTuple):
+    logits: Tensor  # one for each entry of `legal`
+    legal: Legal
+    predictions: object = None  # whatever else a user's network returned
 
-    A third array, like the masks, narrows the actions to score.
+
+class Policy(nn.Module):
+    """Called with NumPy observations, masks, `wanted` and histories; gives `Scored`.
+
+    `wanted` is like the masks, and narrows the actions to score.
     """
 
+    shape: JsonObject  # what a model file needs to build it again
     threads = 1  # that compute features
+    wants_history = wants_labels = False
+
+
+def with_zero_columns(weight: Tensor, count: int) -> Tensor:
+    """So that a trained layer takes new inputs, and at first ignores them."""
+    return nn.functional.pad(weight, (0, count))
 
 
 class FeaturePolicy(Policy):
@@ -71,7 +85,9 @@ class FeaturePolicy(Policy):
             "situation_inputs": list(situation_inputs),
             "action_inputs": list(action_inputs),
         }
-        self._situation_columns = input_columns(situation_inputs, SITUATION_FEATURES)
+        self._reads_match = not {*situation_inputs}.isdisjoint(MATCH_FEATURES)
+        available = SITUATION_FEATURES + (MATCH_FEATURES if self._reads_match else ())
+        self._situation_columns = input_columns(situation_inputs, available)
         self._action_columns = input_columns(action_inputs, ACTION_FEATURES)
         self._context_parts = [action_width, action_width, action_width // 2]
         self.situation = nn.Linear(len(situation_inputs), width)
@@ -81,11 +97,28 @@ class FeaturePolicy(Policy):
         self.mix = nn.Linear(action_width, action_width // 2)
         self.score = nn.Linear(action_width // 2, 1, bias=False)
 
+    def reading_the_match(self) -> "FeaturePolicy":
+        known = self.shape["situation_inputs"]
+        added = [name for name in MATCH_FEATURES if name not in known]
+        grown, weights = (
+            FeaturePolicy(**self.shape | {"situation_inputs": known + added}),
+            self.state_dict(),
+        )
+        weights["situation.weight"] = with_zero_columns(weights["situation.weight"], len(added))
+        grown.load_state_dict(weights)
+        return grown
+
     def forward(
-        self, observations: Observations, masks: Masks, wanted: Masks | None = None
-    ) -> tuple[Tensor, Legal]:
+        self,
+        observations: Observations,
+        masks: Masks,
+        wanted: Masks | None = None,
+        histories: Histories | None = None,
+    ) -> Scored:
         scored = masks if wanted is None else wanted
         situations, actions, legal = action_features(observations, scored, self.threads)
+        if self._reads_match:
+            situations = np.hstack([situations, match_features(observations)])
         arrays = (
             situations[:, self._situation_columns],
             actions[:, self._action_columns],
@@ -103,29 +136,7 @@ class FeaturePolicy(Policy):
             for each in (shift, 1 + scale, _LOGIT_SCALE * (self.score.weight + _GATE_SCALE * gate))
         )
         mixed = self.mix(shift.addcmul_(self.action(action), scale).relu_()).relu_()
-        return (mixed * gate).sum(1), legal
-
-
-class UserPolicy(Policy):
-    """Wraps a user's module: (float observations [N, D], bool masks [N, 217]) to logits [N, 217]."""
-
-    def __init__(self, factory: str, network: object) -> None:
-        super().__init__()
-        if not isinstance(network, nn.Module) or not list(network.parameters()):
-            raise ValueError(f"{factory} must return a torch.nn.Module that has weights")
-        self.shape, self.network = {"factory": factory}, network
-
-    def forward(
-        self, observations: Observations, masks: Masks, wanted: Masks | None = None
-    ) -> tuple[Tensor, Legal]:
-        weight, legal = next(self.parameters()), legal_actions(masks if wanted is None else wanted)
-        inputs = torch.tensor(observations, device=weight.device).to(weight.dtype)
-        logits = self.network(inputs, torch.tensor(np.asarray(masks) != 0, device=weight.device))
-        if not isinstance(logits, Tensor) or logits.shape != (len(masks), ACTIONS):
-            raise ValueError(
-                f"the network from {self.shape['factory']} must return logits of shape (N, {ACTIONS})"
-            )
-        return logits[legal.rows, legal.actions].float(), legal
+        return Scored((mixed * gate).sum(1), legal)
 
 
 def log_softmax(logits: Tensor, legal: Legal) -> Tensor:

@@ -1,17 +1,29 @@
 """Tiny runs, in this process or in others."""
 
+import collections
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import time
 import tomllib
 
+import numpy as np
+import torch
 from helpers import ROOT
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from train.learning.learner import Learner
+from train.learning.opponents import seat_draws
+from train.learning.ppo import Exploring
+from train.learning.rollouts import joined
+from train.learning.stopwatch import Stopwatch
+from train.ranks import Ranks
 from train.running import launch as launching
+from train.running import loop
 from train.running.checkpoint import Checkpoint
+from train.running.starting import first_model
 
 BRIEF = {"deals": 4, "updates": 3, "workers": 1, "threads": 1, "evaluations": 0, "final_deals": 0}
 TINY = BRIEF | {"width": 8, "action_width": 8, "critic_width": 8, "warm_start": 1}
@@ -73,5 +85,49 @@ def recorded(folder):
 
 
 def scalars(folder):
+    """For each of TensorBoard's tags, the deals played at its points."""
     events = EventAccumulator(str(folder)).Reload()
     return {tag: [event.step for event in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
+
+
+def learner_for(settings, policy=None):
+    config, model = first_model(TINY | settings, torch.device("cpu"))
+    model.policy = policy or model.policy
+    return Learner(config, model, Ranks())
+
+
+Explored = collections.namedtuple("Explored", "rollout samples picks bot_seats")
+
+
+def explored(learner, update=0):
+    """The deals of one update of PPO, which learns nothing from them."""
+    random = np.random.default_rng(update)
+    draws = seat_draws(learner.config.deals, random)
+    draws = learner.matches.seat_draws(draws) if learner.matches else draws
+    playing = Exploring(
+        learner.model.policy, learner.opponents.lineup(draws, update, random), random
+    )
+    rollout = learner._rollouts.play(playing.company, random, Stopwatch())
+    return Explored(
+        rollout, joined(playing.samples), joined(playing.picks), playing.company.bot_seats
+    )
+
+
+def stop_after(monkeypatch, updates, number=signal.SIGINT):
+    """The next run gets the signal in that update."""
+    run_update = loop.run_update
+
+    def interrupted(learner, progress):
+        if progress.update + 1 == updates:
+            signal.raise_signal(number)
+        return run_update(learner, progress)
+
+    monkeypatch.setattr(loop, "run_update", interrupted)
+
+
+def assert_resumes_to_the_same_model(settings, stop, folder, monkeypatch):
+    launch(settings, folder / "whole")
+    stop_after(monkeypatch, stop)
+    assert not launch(settings, folder / "broken")["finished"]
+    assert resume(folder / "broken")["finished"]
+    assert model_bytes(folder / "broken") == model_bytes(folder / "whole")

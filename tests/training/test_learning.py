@@ -1,24 +1,23 @@
-"""The parts of an update: who plays, which picks are kept, returns, and looking ahead."""
+"""The parts of an update: which picks are kept, returns, advantages, the loss, and looking ahead."""
 
 import numpy as np
 import pytest
 import torch
-from runs import TINY, launch
+from runs import TINY, explored, launch, learner_for
 
 from agents.arena import compare
 from agents.neural.critic import Critic
 from agents.neural.model import Model
-from agents.neural.network import FeaturePolicy, UserPolicy
+from agents.neural.network import FeaturePolicy
 from agents.neural.player import NeuralAgent
+from agents.neural.user_networks import UserPolicy
 from agents.search.lookahead import at_rest, values_at_rest
 from shengji_env import OBSERVATION_SIZE, BatchEnv, Game, Rules, block
 from shengji_env.arrays import select
-from train.config import make_config
-from train.learning.actors import Actors
-from train.learning.ppo import Picks, choose_picks, ppo_terms
+from train.learning.ppo import ppo_terms
 from train.learning.returns import advantages_of, lambda_returns
-from train.learning.rollouts import Positions, Rollout, joined, play_deals
-from train.learning.stopwatch import Stopwatch
+from train.learning.rollouts import Positions, Rollout
+from train.learning.samples import Samples
 
 
 class ByAction(torch.nn.Module):
@@ -35,40 +34,32 @@ class ByAction(torch.nn.Module):
 
 @pytest.fixture(scope="module")
 def played():
-    random, policy = np.random.default_rng(0), UserPolicy("", ByAction())
-    actors, parts = Actors(policy, 12, 0.5, random), []
+    policy = UserPolicy("", ByAction())
+    return policy, explored(learner_for({"deals": 12, "mixed_share": 0.5}, policy))
 
-    def move(turn):
-        actions, choices = actors.move(turn.deals, turn.step)
-        if choices:
-            parts.append(choose_picks(turn, choices, random))
-        return actions
 
-    rollout = play_deals(make_config({}), actors.bot_seats, move, random, Stopwatch(), 1)
-    return policy, actors, rollout, joined(parts)
+def one_deal(seats, in_play):
+    positions = Positions(*[None] * 3, np.array([0, 0]), np.array(seats), np.array(in_play))
+    return Rollout(positions, [1, 2], None, None, None)
 
 
 @pytest.mark.parametrize(
     ("in_play", "first"), [(1, [10.5, 6, 1.5, 2, 2.5, 0]), (0, [1, 2, 3, 4, 5, 0])]
 )
 def test_returns_follow_each_seat_along_the_deal(in_play, first):
-    positions = Positions(*[None] * 3, np.array([0, 0]), np.array([1, 2]), np.array([0, in_play]))
     values = np.array([[0.0] * 6, [10, 0, 0, 0, 0, 20]])
-    returns = lambda_returns(Rollout(positions, [1, 2], np.arange(6.0)[None]), values, 0.5)
+    returns = lambda_returns(one_deal([1, 2], [0, in_play]), values, np.arange(6.0)[None], 0.5)
     assert returns.tolist() == [first, [2, 3, 4, 5, 0, 1]]
 
 
 def test_an_advantage_is_the_seats_own_return_less_its_value_before():
     """Seat 1 leads and seat 3 follows; then seat 2 leads the last trick that the critic sees."""
-    positions = Positions(*[None] * 3, np.array([0, 0]), np.array([1, 2]), np.array([1, 1]))
     values = np.array([[1.0, 0, -2, 0, 0, 0], [3, 8, 0, 0, 0, -4]])  # from the seat to move
-    rollout = Rollout(positions, [1, 2], np.array([[0.0, 2, 1, -4, 0, 0]]))
-    seen = np.zeros((3, OBSERVATION_SIZE), np.int8)
+    rewards, seen = np.array([[0.0, 2, 1, -4, 0, 0]]), np.zeros((3, OBSERVATION_SIZE), np.int8)
     block(seen, "winner")[1, 4] = 1
-    picks = Picks(*[None] * len(Picks._fields))._replace(
-        observation=seen, seat=np.array([1, 3, 2]), position=np.array([0, 0, 1])
-    )
-    lead, follow, last = advantages_of(picks, rollout, values, 0.75, 0.25)
+    samples = Samples(seen, None, None, None, np.array([1, 3, 2]), None, None)
+    rollout, before = one_deal([1, 2], [1, 1]), np.array([0, 0, 1])
+    lead, follow, last = advantages_of(samples, before, rollout, values, rewards, 0.75, 0.25)
     assert lead == (0.75 * 2 + 0.25 * -4) - 1
     assert follow == (0.25 * -4 + 0.75 * 8) - -2
     assert last == 1 - 3
@@ -76,12 +67,13 @@ def test_an_advantage_is_the_seats_own_return_less_its_value_before():
 
 @pytest.mark.parametrize("advantage", [1, -1])
 def test_the_loss_moves_a_pick_the_way_of_its_advantage_until_it_is_clipped(played, advantage):
-    policy, _, _, picks = played
-    pick, advantages = select(picks, slice(0, 1)), np.full(1, advantage, np.float32)
+    policy, deals = played
+    sample, pick = (select(each, slice(0, 1)) for each in (deals.samples, deals.picks))
 
     def push(moved):
         before = pick._replace(log_prob=pick.log_prob - np.float32(moved))
-        loss = ppo_terms(policy, before, advantages, 0.2)["policy"]
+        scored = sample.scored_by(policy, pick.plausible)
+        loss = ppo_terms(scored, before, np.full(1, advantage, np.float32), 0.2)["policy"]
         return -torch.autograd.grad(loss, policy.network.logits)[0][pick.action[0]].item()
 
     assert push(0) * advantage > 0
@@ -97,18 +89,20 @@ def test_ppo_alone_learns_from_random_weights(tmp_path):
 
 
 def test_only_the_policys_own_picks_are_learned_from(played):
-    _, actors, rollout, picks = played
-    assert actors.bot_seats.any()
-    assert not actors.bot_seats[rollout.positions.deal[picks.position], picks.seat].any()
+    _, deals = played
+    assert deals.bot_seats.any()
+    assert not deals.bot_seats[deals.samples.deal, deals.samples.seat].any()
+    assert np.array_equal(deals.rollout.positions.deal[deals.picks.position], deals.samples.deal)
 
 
 def test_leaving_out_negligible_actions_keeps_every_ratio_at_one(played):
-    policy, _, _, picks = played
-    assert picks.plausible.sum() < 0.8 * picks.mask.sum()
-    terms = ppo_terms(policy, picks, np.ones(len(picks.seat), np.float32), 1e-3)
+    policy, (_, samples, picks, _) = played
+    assert picks.plausible.sum() < 0.8 * samples.mask.sum()
+    scored = samples.scored_by(policy, picks.plausible)
+    terms = ppo_terms(scored, picks, np.ones(len(samples.seat), np.float32), 1e-3)
     assert terms["clip_fraction"] == 0
     assert -terms["policy"].item() == pytest.approx(picks.weight.sum(), rel=1e-4)
-    assert np.array_equal(policy.network.masks, picks.mask)  # a user's network may read its mask
+    assert np.array_equal(policy.network.masks, samples.mask)  # a user's network may read its mask
 
 
 def test_looking_ahead_stops_between_tricks_or_plays_a_short_deal_out():

@@ -1,11 +1,34 @@
-"""`--network`: what people write must train, or fail in one line before anything is written."""
+"""`--network` and `--critic`: what people write must train, or fail in one line at the start."""
 
 import shutil
 
+import numpy as np
 import pytest
-from runs import BRIEF, launch, model_bytes, recorded, resume, updates_saved
+import torch
+from networks import Network, Spy
+from runs import (
+    BRIEF,
+    assert_resumes_to_the_same_model,
+    launch,
+    model_bytes,
+    recorded,
+    resume,
+    scalars,
+    updates_saved,
+)
 
+import agents
 from agents.arena import compare
+from agents.neural import FeatureTensors, Labels, save_model
+from agents.neural.critic import Critic
+from agents.neural.model import Model
+from agents.neural.player import NeuralAgent
+from agents.neural.user_networks import UserPolicy
+from shengji_env import BatchEnv, Game, Rules, block
+from train.learning.learner import Learner
+from train.learning.stopwatch import Stopwatch
+from train.ranks import Ranks
+from train.running.starting import first_model
 
 OWN = BRIEF | {"critic_width": 8, "network": "networks:Network"}
 
@@ -13,7 +36,7 @@ OWN = BRIEF | {"critic_width": 8, "network": "networks:Network"}
 def test_a_users_network_trains_and_enters_the_arena(tmp_path):
     launch(OWN, tmp_path)
     assert compare(str(tmp_path / "model.safetensors"), "random", 2)["games"] == 12
-    assert "width" not in recorded(tmp_path)
+    assert "width" not in recorded(tmp_path) and recorded(tmp_path)["warm_start"] == 1
 
 
 def test_a_network_never_gets_an_empty_batch(tmp_path):
@@ -37,6 +60,8 @@ def test_unusual_layers_train_and_resume(tmp_path):
         ("networks:Squeezes", r"shape \(N, 217\)"),
         ("networks:SpoilsItsGradient", "inplace operation"),
         ("networks:NotFinite", "not finite"),
+        ("networks:LossPerRow", "dict from names to scalar tensors"),
+        ("networks:LossCalledValue", "rename yours"),
         ("networks:Missing", "cannot load networks:Missing"),
     ],
 )
@@ -67,3 +92,107 @@ def test_without_a_home_ones_own_run_resumes_and_a_copy_runs_no_code(tmp_path, m
         resume(copy, updates=5)
     resume(copy, updates=5, network="networks:Network")
     assert updates_saved(copy) == 5
+
+
+@pytest.fixture
+def spied(monkeypatch):
+    monkeypatch.setattr(Spy, "calls", [])
+    monkeypatch.setattr(Spy, "labels", [])
+    return Spy
+
+
+def test_no_label_or_hidden_card_reaches_a_networks_inputs(monkeypatch, spied):
+    """Every input, in acting, imitation and PPO, is one that a seat had or follows from one."""
+    shown, step = set(), BatchEnv.step
+
+    def noting(batch, actions, rows=None):
+        if batch.history:
+            for row, seat in zip(rows, batch.positions(rows).seats, strict=True):
+                seen = batch.observe(row, seat)
+                events = seen["history"][seen["history"][:, 0] > 0]
+                shown.add(b"".join(map(bytes, (seen["observation"], seen["action_mask"], events))))
+        return step(batch, actions, rows=rows)
+
+    config, model = first_model(OWN | {"network": "networks:Spy"}, "cpu")
+    spied.calls.clear()
+    monkeypatch.setattr(BatchEnv, "step", noting)
+    learner, random = Learner(config, model, Ranks()), np.random.default_rng(0)
+    learner.imitate(random, Stopwatch())
+    assert learner.improve(random, Stopwatch(), 1, 0.0)["losses/sides"] > 0
+    assert len(spied.calls) > 100 and len(spied.labels) > 1
+    for observations, masks, history, features in spied.calls:
+        for seen, mask, events in zip(observations, masks, history, strict=True):
+            parts = (each.to(torch.int8).numpy() for each in (seen, mask, events[events.any(1)]))
+            assert b"".join(map(bytes, parts)) in shown
+        assert all(map(torch.equal, features, FeatureTensors.of(observations, masks)))
+
+
+def test_a_decision_with_other_hidden_cards_gives_a_network_the_same_inputs(spied):
+    hands = ["H9 H9 S3", "HT HT H3", "C3 C4 C5", "C3 C4 C5", "D6 D7 D8", "D6 D7 SA"]
+    agent = NeuralAgent(Model(UserPolicy("", Spy()), Critic(4), Rules()))
+    for others in (hands[1:], hands[:0:-1]):
+        agent.act(Game.from_position([hands[0], *others], calls="HT#1 SA#1").observe(0, True))
+    one, other = ([*inputs[:3], *inputs[3]] for inputs in spied.calls)
+    assert all(map(torch.equal, one, other))
+
+
+def test_labels_are_the_truth_as_seen_from_the_seat_that_moved(tmp_path, spied):
+    launch(OWN | {"network": "networks:Spy", "points_weight": 0.0}, tmp_path)
+    assert scalars(tmp_path).keys() >= {"losses/sides"}
+    seen = torch.cat([each for each, _ in spied.labels])
+    labels = Labels(*map(torch.cat, zip(*(each for _, each in spied.labels), strict=True)))
+    assert torch.equal(labels.hands[:, 0], block(seen, "hand"))
+    playing = block(seen, "phase")[:, 4] > 0
+    accounted = (
+        labels.hands.sum(1) + labels.bottom + block(seen, "played").sum(1) + block(seen, "picks")
+    )
+    assert (accounted[playing] == 4).all()
+    assert (labels.dealer_side >= block(seen, "dealer_side"))[playing].all()
+    assert (labels.dealer_side > block(seen, "dealer_side"))[playing].any()
+    same_side = labels.dealer_side == labels.dealer_side[:, :1]
+    assert torch.equal(labels.rewards == labels.rewards[:, :1], same_side)
+
+
+def test_a_users_critic_trains_resumes_and_serves_search(tmp_path, monkeypatch):
+    settings = BRIEF | {"critic": "networks:Critic", "network": "networks:Network"}
+    assert_resumes_to_the_same_model(settings, 2, tmp_path, monkeypatch)
+    first = first_model(settings, "cpu")[1].critic.network.layer.weight
+    assert not torch.equal(agents.load(tmp_path / "whole").model.critic.network.layer.weight, first)
+    game = Game.from_position(["H3 H4 S5 S6 S7", "H5 H6 D6 D7 D8"] * 3)
+    searcher = agents.load(f"{tmp_path / 'whole'}+search@30")
+    assert searcher.act(game.observe(0)) in game.legal_actions()
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "another user"))
+    with pytest.raises(ValueError, match="'networks:Critic'; if you trust"):
+        agents.load(f"{tmp_path / 'whole'}@networks:Network")
+    assert agents.load(f"{tmp_path / 'whole'}@networks:Network@networks:Critic").model.critic
+
+
+def test_a_saved_network_is_tuned_as_it_is_and_may_get_a_new_critic(tmp_path):
+    save_model(network := Network(), tmp_path / "clone")
+    start = {"init": str(tmp_path / "clone"), "critic": "networks:Critic", "learning_rate": 1e-5}
+    launch(BRIEF | start, tmp_path / "run")
+    tuned = agents.load(tmp_path / "run").model.policy.network
+    assert 0 < (tuned.layer.weight - network.layer.weight).abs().max() < 1e-4
+
+
+def test_a_critic_of_the_wrong_shape_is_refused(tmp_path):
+    with pytest.raises(
+        ValueError, match=r"values of shape \(N, 6\), but for N = 2 it returned \(2, 1\)"
+    ):
+        launch(BRIEF | {"critic": "networks:critic_of_one_seat"}, tmp_path)
+
+
+@pytest.mark.parametrize("teacher", [{}, {"teacher": "heuristic"}])
+def test_loaded_weights_get_no_warm_start_unless_asked_and_need_their_file_no_more(
+    tmp_path, monkeypatch, teacher
+):
+    monkeypatch.setenv("TEST_WEIGHTS", str(weights := tmp_path / "weights.pt"))
+    torch.save(Network().state_dict(), weights)
+    launch(OWN | {"network": "networks:from_file"} | teacher, run := tmp_path / "run")
+    assert (
+        ("losses/imitation" in scalars(run)) == bool(teacher) == bool(recorded(run)["warm_start"])
+    )
+    weights.unlink()
+    assert resume(run, updates=4)["finished"]
+    assert compare(run, "random", 2)["games"] == 12

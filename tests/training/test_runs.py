@@ -17,6 +17,7 @@ from runs import (
     resume,
     scalars,
     started,
+    stop_after,
     updates_saved,
     wait_until,
 )
@@ -27,6 +28,7 @@ from agents.neural import tensor_file
 from agents.neural.model import Model
 from train.learning.learner import Learner
 from train.ranks import Ranks
+from train.records import read_metrics
 from train.running import run_folder, stopping
 from train.running.checkpoint import Checkpoint
 
@@ -53,22 +55,11 @@ def test_the_same_seed_and_budget_give_the_same_model(tmp_path):
     assert one == again != other
 
 
-def signal_in_update(monkeypatch, number):
-    improve = Learner.improve
-
-    def interrupted(self, *arguments):
-        if self.config.deals == TINY["deals"]:  # and not the rehearsal's
-            signal.raise_signal(number)
-        return improve(self, *arguments)
-
-    monkeypatch.setattr(Learner, "improve", interrupted)
-
-
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_finishes_the_update_and_saves(tmp_path, monkeypatch, capsys, name):
     before = signal.signal(number := getattr(signal, name), signal.default_int_handler)
-    signal_in_update(monkeypatch, number)
+    stop_after(monkeypatch, 2, number)
     try:
         launch(TINY, tmp_path)
     finally:
@@ -80,7 +71,7 @@ def test_a_signal_finishes_the_update_and_saves(tmp_path, monkeypatch, capsys, n
 @posix_only
 def test_nohup_is_respected(tmp_path, monkeypatch):
     before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
-    signal_in_update(monkeypatch, signal.SIGHUP)
+    stop_after(monkeypatch, 2, signal.SIGHUP)
     try:
         launch(TINY, tmp_path)
     finally:
@@ -113,7 +104,8 @@ def test_a_run_that_loses_its_terminal_and_is_killed_ends_as_if_it_had_not(tmp_p
         wait_until(lambda: updates_saved(folder) > min(stopped_at, 15), process)
     resume(folder)
     assert model_bytes(folder) == model_bytes(tmp_path / "whole")
-    assert scalars(folder)["losses/value"] == list(range(1, 17))
+    assert scalars(folder)["losses/value"] == list(range(12, 76, 4))
+    assert [row["update"] for row in read_metrics(folder)] == list(range(1, 17))
 
 
 def test_a_new_run_never_overwrites_an_old_one(tmp_path, monkeypatch):

@@ -9,7 +9,9 @@ from helpers import ROOT, STORED
 from runs import BRIEF, TINY, launch, recorded, resume, scalars, updates_saved
 
 from train import selfplay
-from train.config import find_config, make_config, read_settings, upgraded
+from train.config import make_config
+from train.config_files import find_config, read_settings, upgraded
+from train.records import read_metrics
 from train.running.checkpoint import Checkpoint
 
 PRETRAINED_WIDTHS = {"width": 192, "action_width": 64, "critic_width": 160}
@@ -38,7 +40,7 @@ def edit(folder, **changes):
 
 def from_flags(monkeypatch, words):
     monkeypatch.setattr(sys, "argv", ["selfplay", *words.split()])
-    return selfplay.gather_settings(selfplay.parse_options())
+    return selfplay.settings_from(selfplay.parse_options())
 
 
 def test_under_init_the_models_own_widths_are_recorded(tmp_path):
@@ -74,7 +76,9 @@ def test_the_recorded_warm_start_is_the_one_made(tmp_path, given, made):
 @pytest.mark.parametrize(("asked", "after"), [(0, []), (1, [4]), (2, [2, 4]), (9, [1, 2, 3, 4])])
 def test_the_recorded_evaluations_are_the_ones_made(tmp_path, asked, after):
     launch(TINY | {"updates": 4, "evaluations": asked, "eval_deals": 2}, tmp_path)
-    assert scalars(tmp_path).get("strength/heuristic_mean", []) == after
+    assert [
+        row["update"] for row in read_metrics(tmp_path) if "strength/heuristic_mean" in row
+    ] == after
     assert recorded(tmp_path)["evaluations"] == len(after)
     assert (tmp_path / "best.safetensors").exists() == bool(after)
 

@@ -1,4 +1,4 @@
-"""PPO: which picks to learn from, and the loss."""
+"""PPO: sampling the policy, which of its picks to learn from, and the loss."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.neural.network import Policy, log_softmax
-from shengji_env.arrays import Actions, Floats, Masks, Observations, Rows, Seats
+from agents.neural.network import Policy, Scored, log_softmax
+from shengji_env import ACTIONS, CALLER, Lineup
+from shengji_env.arrays import Actions, Floats, Masks, Rows
+from shengji_env.features import Legal
 
-from .actors import Choices
-from .rollouts import Decisions
+from .optimizer import Diverged
+from .rollouts import Company, Decisions
+from .samples import Samples, samples_of
 
 _NEGLIGIBLE = 0.003  # an action this unlikely has almost no gradient, and is not scored again
 # A pick is kept with a chance in proportion to the policy's doubt, 1 - p, but never below a floor.
@@ -18,42 +21,69 @@ _CHANCE_PER_DOUBT, _LEAST_CHANCE = 3, 0.05
 
 
 class Picks(NamedTuple):
-    observation: Observations
-    mask: Masks
+    """What the policy did in each of its `Samples`."""
+
     plausible: Masks  # the mask, less the negligible actions
     action: Actions
     log_prob: Floats  # among the plausible
     weight: Floats
-    seat: Seats
     position: Rows  # the last of the rollout's positions before the pick
 
 
-def choose_picks(decisions: Decisions, choices: Choices, random: np.random.Generator) -> Picks:
-    """Near-certain picks have little gradient, so few are kept, and their weight makes up."""
-    step, legal, probs = decisions.step, choices.legal, np.exp(choices.log_probs)
-    plausible = probs > _NEGLIGIBLE
-    plausible[choices.chosen] = True
-    prob = probs[choices.chosen] / np.add.reduceat(probs * plausible, legal.starts[:-1])
-    chances = np.clip(_CHANCE_PER_DOUBT * (1 - prob), _LEAST_CHANCE, 1)
-    kept = (prob < 1) & (random.random(len(prob)) < chances)
-    masks = np.zeros((len(prob), step.action_mask.shape[1]), np.int8)
-    masks[legal.rows, legal.actions] = plausible
-    rows = choices.rows[kept]
-    return Picks(
-        step.observation[rows],
-        step.action_mask[rows],
-        masks[kept],
-        legal.actions[choices.chosen[kept]],
-        np.log(prob[kept]),
-        1 / chances[kept],
-        step.seat[rows],
-        decisions.positions[rows],
-    )
+class Exploring:
+    """One update's deals, in which the policy samples its picks for the line-up's open seats."""
+
+    def __init__(self, policy: Policy, lineup: Lineup, random: np.random.Generator) -> None:
+        self._policy, self._random = policy, random
+        self.samples: list[Samples] = []
+        self.picks: list[Picks] = []
+        self.company = Company(lineup, lineup.seating != CALLER, self._move)
+
+    def _move(self, decisions: Decisions, actions: Actions) -> Actions:
+        step, rows = decisions.step, np.flatnonzero(actions == CALLER)
+        if not len(rows):
+            return actions
+        histories = step.history if self._policy.wants_history else None
+        with torch.no_grad():  # a network may keep what it computes, which inference_mode spoils
+            logits, legal, _ = self._policy(
+                step.observation[rows],
+                step.action_mask[rows],
+                None,
+                None if histories is None else histories[rows],
+            )
+            log_probs = log_softmax(logits, legal).cpu().numpy()
+        if np.isnan(log_probs).any():
+            raise Diverged("the policy's logits are not finite")
+        chosen = legal.argmax(log_probs + self._random.gumbel(size=len(log_probs)))
+        actions[rows] = legal.actions[chosen]
+        self._keep(decisions, rows, legal, np.exp(log_probs), chosen)
+        return actions
+
+    def _keep(
+        self, decisions: Decisions, rows: Rows, legal: Legal, probs: Floats, chosen: Rows
+    ) -> None:
+        """Near-certain picks have little gradient, so few are kept, and their weight makes up."""
+        plausible = probs > _NEGLIGIBLE
+        plausible[chosen] = True
+        prob = probs[chosen] / np.add.reduceat(probs * plausible, legal.starts[:-1])
+        chances = np.clip(_CHANCE_PER_DOUBT * (1 - prob), _LEAST_CHANCE, 1)
+        kept = self._random.random(len(prob)) < chances
+        if not self._policy.wants_labels:  # a certain pick can teach only the network's own losses
+            kept &= prob < 1
+        if not kept.any():
+            return
+        masks = np.zeros((len(prob), ACTIONS), np.int8)
+        masks[legal.rows, legal.actions] = plausible
+        actions, positions = legal.actions[chosen[kept]], decisions.positions[rows[kept]]
+        self.samples.append(samples_of(decisions, rows[kept], self._policy))
+        self.picks.append(
+            Picks(masks[kept], actions, np.log(prob[kept]), 1 / chances[kept], positions)
+        )
 
 
-def ppo_terms(policy: Policy, picks: Picks, advantages: Floats, clip: float) -> dict[str, Tensor]:
-    """Each is a weighted sum over the picks."""
-    logits, legal = policy(picks.observation, picks.mask, picks.plausible)
+def ppo_terms(scored: Scored, picks: Picks, advantages: Floats, clip: float) -> dict[str, Tensor]:
+    """Each is a weighted sum over the picks. `scored` covers their plausible actions."""
+    logits, legal, _ = scored
     log_probs = log_softmax(logits, legal)
     entries = np.flatnonzero(legal.actions == picks.action[legal.rows])
     taken, before, advantage, weight = (

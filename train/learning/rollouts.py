@@ -1,22 +1,38 @@
-"""Playing deals, and keeping what there is to learn from.
+"""Playing deals, and keeping what the critic needs.
 
-Each update plays whole deals, seeded by the update's number. So nothing carries over between
-updates but the weights, and a resumed run is the run that would have been.
+Each update plays whole deals, seeded by the update's number. So no deal is ever half played, and
+a resumed run is the run that would have been.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from agents.rewards import smoothed_rewards
+from agents.endgame import in_endgame
+from agents.neural.model import Model
+from agents.rule_based.players import HeuristicAgent
 from agents.search.lookahead import at_rest, places_from
-from shengji_env import SEATS, BatchEnv, Step, block
-from shengji_env.arrays import Actions, Columns, Flags, Floats, Rewards, Rows, Seats, select
+from shengji_env import SEATS, BatchEnv, Lineup, Step, block
+from shengji_env.arrays import (
+    Actions,
+    AllSeeingStates,
+    Columns,
+    Flags,
+    Floats,
+    Rewards,
+    Rows,
+    Seats,
+)
+from shengji_env.envs.playing import Turn, last_steps, play_on
 from shengji_env.features import critic_features
 from shengji_env.game.notation import PHASE_NAMES
+from shengji_env.seeds import drawn_seeds
 
 from ..config import Config
+from .matches import Matches
+from .rewards import Outcome, rewards_for
 from .stopwatch import Stopwatch
 
 _PLAY = PHASE_NAMES.index("play")
@@ -31,60 +47,125 @@ class Positions(NamedTuple):
     deal: Rows
     seat: Seats
     in_play: Flags
+    states: AllSeeingStates | None = None  # if the critic reads them
 
 
 class Rollout(NamedTuple):
     positions: Positions
     step_ends: list[int]  # the positions of one step are of different deals
     rewards: Rewards
+    ends: Step  # a row for each deal, as it ended
+    next_deals: Positions | None  # of the matches that go on
 
 
 class Decisions(NamedTuple):
     """One step of the deals that are not over."""
 
+    batch: BatchEnv
     deals: Rows
     step: Step
     positions: Rows  # each deal's latest row of `Positions`
 
 
+class Company(NamedTuple):
+    """Who plays. `move` is given the line-up's actions, fills in the caller's, and keeps samples."""
+
+    lineup: Lineup
+    bot_seats: Flags  # what the critic is told
+    move: Callable[[Decisions, Actions], Actions]
+
+
 def joined(parts: Sequence[Columns]) -> Columns:
-    return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
+    columns = zip(*parts, strict=True)
+    arrays: list[Any] = [None if each[0] is None else np.concatenate(each) for each in columns]
+    return type(parts[0])(*arrays)
 
 
-def play_deals(
-    config: Config,
-    bot_seats: Flags,
-    move: Callable[[Decisions], Actions],
-    random: np.random.Generator,
-    watch: Stopwatch,
-    threads: int,
-) -> Rollout:
-    """A deal for each row of `bot_seats`. `move` gives the actions, and keeps what it needs."""
-    seed, count = int(random.integers(2**63)), len(bot_seats)
-    batch = BatchEnv(count, seed, threads, config.house_rules, autoreset=False)
-    deals: Rows = np.arange(count)
-    step = batch.reset()
-    rewards, latest = np.zeros((count, SEATS), np.float32), np.zeros(count, int)
-    parts: list[Positions] = []
-    step_ends = [0]
-    while len(deals):
-        with watch("critic"):
-            if (resting := at_rest(step.observation)).any():
-                deal, seat = deals[resting], step.seat[resting]
-                features = critic_features(batch.state(deal), threads)
-                in_play = block(step.observation, "phase")[resting, _PLAY] > 0
-                bots = bot_seats[deal[:, None], places_from(seat)]
-                parts.append(Positions(*features, bots, deal, seat, in_play))
-                latest[deal] = step_ends[-1] + np.arange(len(deal))
-                step_ends.append(step_ends[-1] + len(deal))
-        with watch("acting"):
-            actions = move(Decisions(deals, step, latest[deals]))
-        with watch("engine"):
-            step = batch.step(actions, rows=deals)
-            if step.done.any():
-                last = select(step, step.done)
-                outcome = last.rewards, last.points, last.dealer_side
-                rewards[deals[step.done]] = smoothed_rewards(*outcome, config.points_weight)
-                deals, step = deals[~step.done], select(step, ~step.done)
-    batch.close()
-    return Rollout(joined(parts), step_ends[1:], rewards)
+def _noting_dealers(turns: Iterable[Turn], dealers: Seats) -> Iterator[Turn]:
+    """In a match, the step that ends a deal already shows the next one's dealer."""
+    for turn in turns:
+        if (ended := turn.after.deal_done).any():
+            places = block(turn.before.observation, "dealer")[ended].argmax(1)
+            dealers[turn.rows[ended]] = (turn.before.seat[ended] + places) % SEATS
+        yield turn
+
+
+class _Recorder:
+    """Chooses for `play_on`, and keeps each position on the way."""
+
+    def __init__(
+        self, batch: BatchEnv, company: Company, keeps_states: bool, watch: Stopwatch
+    ) -> None:
+        self._batch, self._company, self._watch = batch, company, watch
+        self._keeps_states = keeps_states
+        self._latest = np.full(batch.num_envs, -1)
+        self.parts: list[Positions] = []
+        self.step_ends = [0]
+
+    def positions(self, step: Step, deals: Rows, chosen: Flags) -> Positions:
+        deal, seat = deals[chosen], step.seat[chosen]
+        states = self._batch.state(deal)
+        features = critic_features(states, self._batch.threads)
+        bots = self._company.bot_seats[deal[:, None], places_from(seat)]
+        in_play = block(step.observation, "phase")[chosen, _PLAY] > 0
+        return Positions(
+            *features, bots, deal, seat, in_play, states if self._keeps_states else None
+        )
+
+    def choose(self, step: Step, deals: Rows) -> Actions:
+        with self._watch("critic"):
+            if (kept := at_rest(step.observation) | (self._latest[deals] < 0)).any():
+                self.parts.append(self.positions(step, deals, kept))
+                self.step_ends.append(self.step_ends[-1] + int(kept.sum()))
+                self._latest[deals[kept]] = np.arange(*self.step_ends[-2:])
+        with self._watch("acting"):
+            decisions = Decisions(self._batch, deals, step, self._latest[deals])
+            return self._company.move(decisions, self._company.lineup.act(step, deals))
+
+
+class Rollouts:
+    def __init__(self, config: Config, model: Model, threads: int, matches: Matches | None) -> None:
+        self._config, self._model, self._threads, self._matches = config, model, threads, matches
+
+    def play(self, company: Company, random: np.random.Generator, watch: Stopwatch) -> Rollout:
+        """A deal for each row of the company's seating."""
+        config, deals = self._config, np.arange(len(company.bot_seats))
+        seed, dealers = int(random.integers(2**63)), np.zeros(len(deals), np.int64)
+        batch = BatchEnv(
+            len(deals),
+            seed,
+            self._threads,
+            config.house_rules,
+            autoreset=False,
+            history=company.lineup.wants_history or self._model.policy.wants_history,
+            episode=config.episode,
+        )
+        with watch("engine"), contextlib.closing(batch):
+            seeds = drawn_seeds(seed, len(deals))
+            step = batch.reset(games=self._matches.next_deals(seeds) if self._matches else None)
+            company.lineup.start_deals(deals, seeds)
+            if config.endgame:
+                step = last_steps(step, _noting_dealers(self._openings(batch, step), dealers))
+                if step.deal_done.all():  # long throws left no endgame
+                    return self.play(company, random, watch)
+            recorder = _Recorder(batch, company, self._model.critic.reads_states, watch)
+            turns = play_on(batch, step, recorder.choose, waits=lambda now, _: now.deal_done)
+            ends = last_steps(step, _noting_dealers(turns, dealers))
+            next_deals = None if ends.done.all() else recorder.positions(ends, deals, ~ends.done)
+            if self._matches:
+                self._matches.advance(ends)
+        won = ends.rewards > 0
+        outcome = Outcome(
+            ends.rewards, ends.points, dealers, ends.dealer_side, won, ends.match_winners
+        )
+        rewards = rewards_for(config, outcome)
+        return Rollout(joined(recorder.parts), recorder.step_ends[1:], rewards, ends, next_deals)
+
+    def _openings(self, batch: BatchEnv, step: Step) -> Iterator[Turn]:
+        heuristic, cards = HeuristicAgent(), self._config.endgame
+        return play_on(
+            batch,
+            step,
+            lambda now, _: heuristic.act_batch(now.observation, now.action_mask),
+            waits=lambda now, _: now.deal_done | in_endgame(now.observation, cards),
+        )

@@ -7,11 +7,16 @@ from collections.abc import Iterator
 
 
 class Stopwatch:
+    """Time in an inner part does not count for the outer one too."""
+
     def __init__(self) -> None:
         self.seconds: dict[str, float] = collections.defaultdict(float)
+        self._counted = 0.0
 
     @contextlib.contextmanager
     def __call__(self, part: str) -> Iterator[None]:
-        started = time.perf_counter()
+        started, counted = time.perf_counter(), self._counted
         yield
-        self.seconds[part] += time.perf_counter() - started
+        own = time.perf_counter() - started - (self._counted - counted)
+        self.seconds[part] += own
+        self._counted += own

@@ -1,12 +1,16 @@
 """Everything that a run needs to go on, in one file."""
 
 import dataclasses
+import itertools
 from pathlib import Path
+
+import torch
 
 from agents.neural import tensor_file
 from agents.neural.model import Model
 
-from ..config import Config, Settings, make_config, shapes_of, upgraded
+from ..config import Config, Settings, make_config, shapes_of
+from ..config_files import upgraded
 from ..learning.learner import Learner
 from ..ranks import Ranks
 
@@ -22,7 +26,7 @@ class Progress:
     seconds: float = 0.0
     core_seconds: float = 0.0
     evaluations: int = 0
-    best: float | None = None  # against the heuristic
+    best: float | None = None  # the score of best.safetensors
 
     def share(self, config: Config) -> float:
         return min(
@@ -38,6 +42,10 @@ def save_checkpoint(path: Path, learner: Learner, progress: Progress) -> None:
     tensors |= tensor_file.with_prefix("average", learner.average.state_dict())
     for name, optimizer in learner.optimizers.items():
         tensors |= tensor_file.with_prefix(f"soap.{name}", optimizer.tensors())
+    for number, weights in enumerate(learner.opponents.snapshots):
+        tensors |= tensor_file.with_prefix(f"snapshot.{number}", weights)
+    if learner.matches:
+        tensors["matches"] = torch.from_numpy(learner.matches.standings)
     header = {
         "model": learner.model.header(),
         "config": learner.config.in_effect(),
@@ -60,17 +68,21 @@ class Checkpoint:
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path} is damaged: {error!r}") from None
 
-    def model(self, which: str = "model", network: str | None = None) -> Model:
+    def model(self, which: str = "model") -> Model:
+        """It runs the code that the file names, so the caller must have vetted `config.code`."""
         weights = tensor_file.under_prefix(which, self._tensors)
-        return Model.build(self._path, self._header["model"], weights, network)
+        return Model.build(self._path, self._header["model"], weights, self.config.code)
 
     def learner(self, config: Config, ranks: Ranks) -> Learner:
-        """It runs the code that `config` names, so the caller must have vetted that."""
-        learner = Learner(config, self.model("model", config.network), ranks)
-        learner.average.load_state_dict(self.model("average", config.network).state_dict())
-        for name, optimizer in learner.optimizers.items():
-            try:
+        learner = Learner(config, self.model(), ranks)
+        learner.average.load_state_dict(self.model("average").state_dict())
+        try:
+            for name, optimizer in learner.optimizers.items():
                 optimizer.restore(tensor_file.under_prefix(f"soap.{name}", self._tensors))
-            except KeyError as error:
-                raise ValueError(f"{self._path} is damaged: it lacks {error}") from None
+            if learner.matches:
+                learner.matches.restore(self._tensors["matches"].numpy())
+        except KeyError as error:
+            raise ValueError(f"{self._path} is damaged: it lacks {error}") from None
+        kept = (tensor_file.under_prefix(f"snapshot.{n}", self._tensors) for n in itertools.count())
+        learner.opponents.snapshots.extend(itertools.takewhile(bool, kept))
         return learner

@@ -9,9 +9,11 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from agents import plugins
+from shengji_env.arrays import JsonObject
 from shengji_env.files import write_atomically
 
-from ..config import Config, Settings, make_config, read_settings
+from ..config import Config, Settings, each_checked, make_config
+from ..config_files import read_settings
 from . import run_folder
 from .console import resume_command, say
 from .processes import environment, given_place, local_ranks, local_workers, threads_each
@@ -33,13 +35,15 @@ def _begin(
     own_device(config.device, local_ranks=local_ranks(config))
     with Ranks().computing_on(config.device, threads_each(config)) as alone:
         config, model = first_model(settings, alone.device)
-        rehearse(config, model, alone.device)
+        rehearse(config, model, alone.device, 0)
         learner = Learner(config, model, alone)
     folder = run_folder.new_run(folder)
     stack.callback(run_folder.claim(folder).release)
     run_folder.take_over(folder)
     save_checkpoint(folder / run_folder.CHECKPOINT, learner, Progress())
     say(f"Training in {folder}")
+    if config.warm_start:
+        say(f"The first {config.warm_start} updates imitate {config.teacher} (see --warm-start)")
     if settings.get("evaluations", 0) > config.evaluations:
         say(f"note: {config.updates} updates have room for only {config.evaluations} evaluations")
     return config, folder
@@ -56,7 +60,8 @@ def _resume(settings: Settings, folder: Path, stack: contextlib.ExitStack) -> Co
     config = resumed_config(folder, checkpoint, settings)
     own_device(config.device, local_ranks=local_ranks(config))
     with Ranks().computing_on(config.device, threads_each(config)) as alone:
-        rehearse(config, checkpoint.learner(config, alone).model, alone.device)
+        model = checkpoint.learner(config, alone).model  # a damaged one is refused here
+        rehearse(config, model, alone.device, checkpoint.progress.update)
     say(f"Resuming {folder} after update {checkpoint.progress.update}")
     return config
 
@@ -70,7 +75,7 @@ def _record(config: Config, folder: Path) -> None:
         plugins.trust(name)
 
 
-def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -> None:
+def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -> JsonObject | None:
     from ..ranks import RankLost
     from .loop import train
     from .meeting import meet
@@ -82,7 +87,7 @@ def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -
         url, workers = stack.enter_context(local_workers(size))
     try:
         with meet(url, 0, size, workers) as ranks:
-            train(ranks, config, folder)
+            return train(ranks, config, folder)
     except RankLost as error:
         advice = "start all ranks again with --resume" if place else resume_command(folder)
         raise ValueError(f"{error}. The last checkpoint is intact. To go on: {advice}") from error
@@ -105,13 +110,13 @@ def _likely_threads(settings: Settings, resumed: Path | None) -> int:
     known: Settings = {}
     if resumed and (resumed / run_folder.CONFIG).exists():
         known = read_settings(resumed / run_folder.CONFIG, as_written=True)
-    known |= settings
-    names = {"device", "workers", "threads"} & known.keys()
-    return threads_each(make_config({name: known[name] for name in names}))
+    return threads_each(each_checked(known | settings))
 
 
-def launch(settings: Settings, folder: Path | None, resume: bool, url: str = TORCHRUN) -> None:
-    """`settings` are those that the user gave; on resume they are laid over the run's own."""
+def launch(
+    settings: Settings, folder: Path | None, resume: bool, url: str = TORCHRUN
+) -> JsonObject | None:
+    """`settings` are the user's; on resume they are laid over the run's own. Rank 0 gets the result."""
     place = given_place()
     if place and settings.get("workers", 0) not in (0, 1, place.local_size, place.size):
         raise ValueError(f"workers is {settings['workers']}, but WORLD_SIZE is {place.size}")
@@ -126,7 +131,7 @@ def launch(settings: Settings, folder: Path | None, resume: bool, url: str = TOR
         stack.enter_context(environment("OMP_NUM_THREADS", str(_likely_threads(settings, resumed))))
         if place and not leads:
             _follow(url, place.rank, place.size)
-            return
+            return None
         if resumed:
             config, folder = _resume(settings, resumed, stack), resumed
         else:
@@ -134,4 +139,4 @@ def launch(settings: Settings, folder: Path | None, resume: bool, url: str = TOR
         if place:
             config = config.model_copy(update={"workers": 0})
         _record(config, folder)
-        _lead(config, folder, url, stack)
+        return _lead(config, folder, url, stack)

@@ -9,6 +9,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from agents.arena.heats import global_seeds
+from shengji_env.arrays import JsonObject
+
 from ..config import Config, make_config
 from ..learning.learner import Learner
 from ..learning.optimizer import Diverged
@@ -16,6 +19,7 @@ from ..learning.stopwatch import Stopwatch
 from ..ranks import Ranks
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
+from .judging import JUDGED_BY
 from .processes import threads_each
 from .rehearsal import rehearse, users_code_blamed
 from .reporting import Reporter
@@ -28,11 +32,11 @@ def run_update(learner: Learner, progress: Progress) -> dict[str, float]:
     random = np.random.default_rng([config.seed, ranks.rank, progress.update])
     torch.manual_seed(int(random.integers(2**63)))
     try:
-        with users_code_blamed(config):
+        with users_code_blamed(config), global_seeds(config.seed, ranks.rank, progress.update):
             if progress.update < config.warm_start:
                 figures = learner.imitate(random, watch)
             else:
-                figures = learner.improve(random, watch, progress.share(config))
+                figures = learner.improve(random, watch, progress.update, progress.share(config))
     except Diverged as error:
         raise ValueError(
             f"{error} in update {progress.update + 1}. The last checkpoint is intact: "
@@ -42,7 +46,7 @@ def run_update(learner: Learner, progress: Progress) -> dict[str, float]:
     progress.update += 1
     progress.deals += deals
     figures |= {f"time/{part}": spent / seconds for part, spent in watch.seconds.items()}
-    return figures | {"speed/deals_per_second": deals / seconds, "speed/deals": progress.deals}
+    return figures | {"speed/deals_per_second": deals / seconds}
 
 
 def _run_updates(learner: Learner, progress: Progress, reporter: Reporter | None) -> None:
@@ -56,11 +60,11 @@ def _run_updates(learner: Learner, progress: Progress, reporter: Reporter | None
             progress.core_seconds += ranks.size * (time.process_time() - processor)
             processor = time.process_time()
             if reporter:
-                reporter.log_update(figures | {"speed/core_hours": progress.core_seconds / 3600})
+                reporter.log_update(figures)
                 if not stopping:
-                    reporter.keep_up(learner)
+                    reporter.keep_up()
         if reporter:
-            reporter.save(learner)
+            reporter.save()
 
 
 def _writers_start(
@@ -74,16 +78,21 @@ def _writers_start(
         return make_config(json.loads(settings)), Checkpoint(path)
 
 
-def train(ranks: Ranks, config: Config | None = None, folder: Path | None = None) -> Learner:
+def train(
+    ranks: Ranks, config: Config | None = None, folder: Path | None = None
+) -> JsonObject | None:
     """Go on from the checkpoint, to the end or a signal. Only rank 0 has `config` and `folder`."""
     config, checkpoint = _writers_start(ranks, config, folder)
     with ranks.computing_on(config.device, threads_each(config)):
         learner, progress = checkpoint.learner(config, ranks), checkpoint.progress
         if folder is None:
-            rehearse(config, learner.model, ranks.device)  # as rank 0 has done already
+            rehearse(
+                config, learner.model, ranks.device, progress.update
+            )  # as rank 0 has done already
             _run_updates(learner, progress, None)
-            return learner
-        with contextlib.closing(Reporter(folder, config, progress)) as reporter:
+            return None
+        if any(getattr(config, name) != getattr(checkpoint.config, name) for name in JUDGED_BY):
+            progress.best = None
+        with contextlib.closing(Reporter(folder, learner, progress)) as reporter:
             _run_updates(learner, progress, reporter)
-            reporter.finish(learner)
-    return learner
+            return reporter.finish()

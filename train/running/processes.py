@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import NamedTuple
 
+from agents import plugins
 from shengji_env.cli import become_worker, usable_cores
 
 from ..config import Config
@@ -45,6 +46,10 @@ def local_ranks(config: Config) -> int:
     """The processes on this machine."""
     if place := given_place():
         return place.local_size
+    if in_main := [*filter(plugins.is_in_main, config.code)]:
+        if config.workers > 1:
+            raise ValueError(f"workers cannot import {in_main[0]}: move it to a module of its own")
+        return 1
     if config.workers:
         return config.workers
     # Small networks gain little from threads. But gloo must not listen beyond this machine.

@@ -10,16 +10,23 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from agents import plugins
 from agents.neural.model import Model
+from agents.registry import resolve
+from agents.rule_based.players import HeuristicAgent
+from shengji_env import SEATS, Lineup
 
-from ..config import Config
+from ..config import SNAPSHOTS, Config
 from ..learning.learner import Learner
+from ..learning.matches import Matches
 from ..learning.optimizer import Diverged
+from ..learning.rollouts import Company, Rollouts
 from ..learning.stopwatch import Stopwatch
 from ..ranks import RankLost, Ranks
 
 # Two deals end at different times, so a network meets batches of one, two and many.
-_REHEARSAL = {"deals": 2, "minibatch": 1024, "mixed_share": 0.0, "learning_rate": 1e-9}
+_SMALL = {"deals": 2, "minibatch": 1024, "mixed_share": 0.0, "learning_rate": 1e-9}
+_REWARD_DEALS = 256
 
 
 @contextlib.contextmanager
@@ -30,7 +37,10 @@ def users_code_blamed(config: Config) -> Iterator[None]:
     except (RankLost, Diverged):
         raise
     except Exception as error:
-        packages = {re.split("[.:]", name)[0] for name in config.code}
+        packages = {
+            "__main__" if plugins.is_in_main(name) else re.split("[.:]", name)[0]
+            for name in config.code
+        }
         places = [
             f" at {Path(frame.f_code.co_filename).name}:{line}"
             for frame, line in traceback.walk_tb(error.__traceback__)
@@ -44,16 +54,35 @@ def users_code_blamed(config: Config) -> Iterator[None]:
         ) from error
 
 
-def rehearse(config: Config, model: Model, device: torch.device) -> None:
+def measure_reward(config: Config, model: Model) -> float:
+    """Its usual size, as a power of two, on enough of the heuristic's deals to meet rare results."""
+    matches = None
+    if config.episode == "match":
+        matches = Matches(_REWARD_DEALS, config.house_rules, Ranks())
+        matches.skip_to_last_level()  # so that many of them end
+    lineup = Lineup([HeuristicAgent])
+    lineup.seat(np.zeros((_REWARD_DEALS, SEATS), np.int64))
+    company = Company(lineup, lineup.seating == 0, lambda _, actions: actions)
+    with users_code_blamed(config):
+        random = np.random.default_rng(0)
+        rewards = Rollouts(config, model, 1, matches).play(company, random, Stopwatch()).rewards
+    size = np.sqrt(np.square(rewards, dtype=float).mean())
+    return float(2 ** np.round(np.log2(size or 1)))
+
+
+def rehearse(config: Config, model: Model, device: torch.device, updates_done: int) -> None:
     """On a copy of the model."""
+    for name in {*config.opponents} - {SNAPSHOTS} | {*config.eval_against}:
+        resolve(name).build()
     ranks, random = Ranks(), np.random.default_rng(config.seed)
-    ranks.device, small = device, config.model_copy(update=_REHEARSAL)
+    ranks.device = device
     try:
         with users_code_blamed(config):
-            learner = Learner(small, copy.deepcopy(model), ranks)
-            learner.improve(random, Stopwatch(), 0.0)
-            learner.imitate(random, Stopwatch())
-    except Diverged:
+            learner = Learner(config.model_copy(update=_SMALL), copy.deepcopy(model), ranks)
+            learner.improve(random, Stopwatch(), updates_done, 0.0)
+            if updates_done < config.warm_start:
+                learner.imitate(random, Stopwatch())
+    except Diverged as error:
         raise ValueError(
-            f"the first loss with {', '.join(config.code) or 'this model'} is not finite"
+            f"{error}, from the start, with {', '.join(config.code) or 'this model'}"
         ) from None

@@ -1,133 +1,152 @@
-"""What the writer shows and saves: the progress bar, TensorBoard, evaluations and models."""
+"""What rank 0 shows and saves as a run goes on: progress, figures, evaluations and models."""
 
 import copy
+import hashlib
 import time
 from pathlib import Path
 
-from torch.utils.tensorboard import SummaryWriter
-
+import shengji_env
 from agents import plugins
-from agents.arena import compare, interval_text
+from agents.arena import interval_text
 from agents.neural.model import Model
-from agents.neural.player import NeuralAgent
 from shengji_env.arrays import JsonObject
 
-from ..config import Config
+from .. import records
 from ..learning.learner import Learner
 from . import run_folder
 from .checkpoint import Progress, save_checkpoint
 from .console import ProgressBar, command, resume_command, say
+from .judging import FINAL_SEED, WATCH_SEED, Judges, Verdicts, as_metrics
+from .metrics import Metrics
 
-OPPONENTS = ("baseline", "heuristic")
-# Arena seeds of their own, so that picking the best model never looks at published deals.
-WATCH_SEED, FINAL_SEED = 2**31, 2**31 + 1
 _MOST_LOG_POINTS = 5000
 _ROUNDING = 1e-9
 
 
 class Reporter:
-    def __init__(self, folder: Path, config: Config, progress: Progress) -> None:
-        self.folder, self.config, self.progress = folder, config, progress
-        if any(folder.glob(run_folder.EVENTS)):
-            time.sleep(1.01 - time.time() % 1)  # TensorBoard orders files by their first second
-        # After a kill, the events past the checkpoint are of a future that will not happen.
-        self._board = SummaryWriter(str(folder), purge_step=progress.update + 1)
-        self._bar = ProgressBar(progress.share(config))
+    def __init__(self, folder: Path, learner: Learner, progress: Progress) -> None:
+        self.folder, self.learner, self.progress = folder, learner, progress
+        self.config = learner.config
+        self._judges, self._metrics = Judges(self.config), Metrics(folder, progress)
+        self._bar = ProgressBar(progress.share(self.config))
         progress.evaluations = min(progress.evaluations, self._evaluations_due())  # a longer budget
         self._saved_at, self._logged_share = time.monotonic(), -1.0
 
-    def log_update(self, figures: dict[str, float]) -> None:
+    def log_update(self, figures: records.Row) -> None:
         share = self.progress.share(self.config)
         if share - self._logged_share >= 1 / _MOST_LOG_POINTS:
             self._logged_share = share
-            for name, value in figures.items():
-                self._board.add_scalar(name, value, self.progress.update)
+            self._metrics.add(figures)
         stage = "warm start, " if "losses/imitation" in figures else ""
         speed = figures["speed/deals_per_second"]
         self._bar.show(share, f"{stage}{self.progress.deals:,} deals, {speed:,.0f}/s")
 
-    def keep_up(self, learner: Learner) -> None:
+    def keep_up(self) -> None:
         """Evaluate and save, when either is due. The last evaluation is left to `finish`."""
-        due = self._evaluations_due()
-        if self.progress.evaluations < due < self.config.evaluations:
+        if self.progress.evaluations < (due := self._evaluations_due()) < self.config.evaluations:
             self.progress.evaluations = due
-            self.watch(learner)
+            self._watch()
         if time.monotonic() - self._saved_at >= self.config.checkpoint_seconds:
-            self.save(learner)
+            self.save()
 
-    def watch(self, learner: Learner) -> None:
-        model = self._snapshot(learner)
-        reports = self._evaluate(model, self.config.eval_deals, WATCH_SEED, "strength")
-        figures = ", ".join(
-            f"{interval_text(report, '+.2f')} against {name}" for name, report in reports.items()
-        )
-        say(f"{self.progress.deals:>10,} deals: {figures}")
-        # Never by baseline: choosing a model by the yardstick would be training against it.
-        if self.progress.best is None or reports["heuristic"]["mean"] > self.progress.best:
-            self.progress.best = reports["heuristic"]["mean"]
-            model.save(self.folder / run_folder.BEST)
-            self.save(learner)
-
-    def save(self, learner: Learner) -> None:
-        self._board.flush()
-        save_checkpoint(self.folder / run_folder.CHECKPOINT, learner, self.progress)
-        self._snapshot(learner).save(self.folder / run_folder.MODEL)
+    def save(self) -> None:
+        """The checkpoint comes last: a resumed run drops what is past it, but cannot fill a gap."""
+        self._averaged_model().save(self.folder / run_folder.MODEL)
+        self._save_records()
+        save_checkpoint(self.folder / run_folder.CHECKPOINT, self.learner, self.progress)
         self._saved_at = time.monotonic()
 
-    def finish(self, learner: Learner) -> None:
+    def finish(self) -> JsonObject:
+        """After the last `save`."""
         config, progress = self.config, self.progress
         self._bar.close()
         if progress.share(config) < 1:
             say(f"Stopped and saved. To go on: {resume_command(self.folder)}")
-            return
+            return self._save_records()
         if config.evaluations:
-            self.watch(learner)
-        model = str(self.folder / run_folder.MODEL)
-        say(
-            f"\nTrained on {progress.deals:,} deals in {progress.seconds / 60:.1f} minutes: {model}"
-        )
+            self._watch()
+        path = self.folder / run_folder.MODEL
+        say(f"\nTrained on {progress.deals:,} deals in {progress.seconds / 60:.1f} minutes: {path}")
         if progress.update < config.warm_start:
             say(f"The time ran out after {progress.update} updates, all of them in the warm start.")
-        if deals := config.final_deals:
-            say(
-                f"Mean reward of one seat against five, on {deals:,} unseen deals, with 95% intervals:"
-            )
-            reports = self._evaluate(self._snapshot(learner), deals, FINAL_SEED, "final")
-            for name, report in reports.items():
-                say(f"  against {name:<10}{interval_text(report)}")
-        if config.network and not plugins.is_trusted(config.network):
-            model += f"@{config.network}"
-        say("Next:")
-        say("  " + command("agents.arena", model, "--against", "heuristic", "--deals", "5000"))
-        say("  " + command("shengji_table", "--model", model))
-        say("  " + command("tensorboard.main", "--logdir", self.folder))
+        result = self._save_records(self._last_verdicts() if config.final_deals else {})
+        self._say_what_next(str(path))
+        return result
 
     def close(self) -> None:
         self._bar.close()
-        self._board.close()
+        self._metrics.close()
 
     def _evaluations_due(self) -> int:
         return int(self.progress.share(self.config) * self.config.evaluations + _ROUNDING)
 
-    def _snapshot(self, learner: Learner) -> Model:
-        model = copy.deepcopy(learner.average)
-        progress = self.progress
-        model.notes = {
-            "seed": self.config.seed,
-            "updates": progress.update,
-            "deals": progress.deals,
-        }
+    def _averaged_model(self) -> Model:
+        model, now = copy.deepcopy(self.learner.average), self.progress
+        model.notes = {"seed": self.config.seed, "updates": now.update, "deals": now.deals}
         return model
 
-    def _evaluate(self, model: Model, deals: int, seed: int, section: str) -> dict[str, JsonObject]:
-        reports = {}
-        for name in OPPONENTS:
-            reports[name] = compare(
-                lambda: NeuralAgent(model), name, deals, seed, self.config.house_rules
-            )
-            for key in ("mean", "low", "high"):
-                if reports[name][key] is not None:
-                    self._board.add_scalar(
-                        f"{section}/{name}_{key}", reports[name][key], self.progress.update
-                    )
-        return reports
+    def _watch(self) -> None:
+        model = self._averaged_model()
+        verdicts = self._judges.judge(model, self.config.eval_deals, WATCH_SEED)
+        self._metrics.add(as_metrics("strength", verdicts))
+        figures = (
+            f"{interval_text(each, '+.2f')} against {name}" for name, each in verdicts.items()
+        )
+        say(f"{self.progress.deals:>10,} deals: {', '.join(figures)}")
+        score = self._judges.score(verdicts)
+        if self.progress.best is None or score > self.progress.best:
+            self.progress.best = score
+            model.save(self.folder / run_folder.BEST)
+            self.save()
+
+    def _last_verdicts(self) -> Verdicts:
+        verdicts = self._judges.judge(self._averaged_model(), self.config.final_deals, FINAL_SEED)
+        self._metrics.add(as_metrics("final", verdicts))
+        unit = "matches" if self.config.episode == "match" else "deals"
+        count, widest = next(iter(verdicts.values()))[unit], max(map(len, verdicts))
+        say(
+            f"Mean reward of one seat against five, on {count:,} unseen {unit}, with 95% intervals:"
+        )
+        for name, verdict in verdicts.items():
+            line = f"  against {name:<{widest}} {interval_text(verdict)}"
+            if verdict["match_win_rate"]:
+                line += (
+                    f"; it wins {interval_text(verdict['match_win_rate'], '.1%')} of the matches"
+                )
+                line += f", and each of them {verdict['judge_match_win_rate']['mean']:.1%}"
+            say(line)
+        return verdicts
+
+    def _save_records(self, final: Verdicts | None = None) -> JsonObject:
+        """The run is finished once it has its `final` verdicts, even if it was to have none."""
+        self._metrics.save()
+        now, model = self.progress, self.folder / run_folder.MODEL
+        result = records.Result(
+            package_version=shengji_env.__version__,
+            finished=final is not None,
+            settings=self.config.in_effect(),
+            processes=self.learner.ranks.size,
+            updates=now.update,
+            deals=now.deals,
+            seconds=now.seconds,
+            core_seconds=now.core_seconds,
+            model_sha256=hashlib.sha256(model.read_bytes()).hexdigest(),
+            final=final or {},
+        )
+        records.write_result(self.folder, result)
+        return result.model_dump() | {"run_dir": str(self.folder), "model": str(model)}
+
+    def _say_what_next(self, model: str) -> None:
+        config = self.config
+        own_networks = [name for name in (config.network, config.critic) if name]
+        if not all(map(plugins.is_trusted, own_networks)):
+            model = "@".join([model, *own_networks])
+        suffix = f"+endgame@{config.endgame}" if config.endgame else ""
+        usual = shengji_env.Rules().to_dict()
+        rules = [f"{name}={value}" for name, value in config.rules.items() if value != usual[name]]
+        contest = [model + suffix, "--against", config.eval_against[-1] + suffix]
+        contest += ["--matches", "200"] if config.episode == "match" else ["--deals", "5000"]
+        say("Next:")
+        say("  " + command("agents.arena", *contest, *(["--rules", *rules] if rules else [])))
+        say("  " + command("shengji_table", "--model", model))
+        say("  " + command("tensorboard.main", "--logdir", self.folder))

@@ -1,0 +1,54 @@
+"""How well history_transformer.py's head knows the hidden friends, beside the built-in estimate.
+
+python examples/friend_log_loss.py RUN_DIR
+"""
+
+import argparse
+import json
+
+import numpy as np
+from scipy import stats
+
+import agents
+from agents.arena import deal_seed
+from shengji_env import BatchEnv, block
+from shengji_env.features import SITUATION_FEATURES, action_features
+
+SIDE_CHANCES = [SITUATION_FEATURES.index(f"seat_side.{place}") for place in range(5)]
+OPEN_CALLS = SITUATION_FEATURES.index("open_calls")
+SUREST = 0.99  # neither estimate is charged as if it were surer than this
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("model")
+parser.add_argument("--deals", type=int, default=1000, help="default: 1000")
+parser.add_argument("--seed", type=int, default=7, help="of the arena's deals (default: 7)")
+options = parser.parse_args()
+
+model, batch = agents.load(options.model), BatchEnv(options.deals, autoreset=False, history=True)
+step = batch.reset(deal_seeds=[deal_seed(options.seed, each) for each in range(options.deals)])
+guesses = []
+while len(live := np.flatnonzero(~step.done)):
+    assert step.history is not None
+    seen = step.observation[live], step.action_mask[live], step.history[live]
+    situation = action_features(*seen[:2]).situation
+    chances = np.stack([model.predict(*seen).sigmoid(), situation[:, SIDE_CHANCES]], -1)
+    # A guess counts for each other seat whose side is still hidden, while a call is open.
+    hidden = (block(seen[0], "dealer_side")[:, 1:] == 0) & (situation[:, [OPEN_CALLS]] > 0)
+    rows, places = np.nonzero(hidden)
+    guesses.append((live[rows], (step.seat[live[rows]] + 1 + places) % 6, chances[hidden]))
+    actions = np.zeros(options.deals, np.int64)  # a finished deal ignores its action
+    actions[live] = model.act_batch(*seen)
+    step = batch.step(actions)
+
+deals, seats, chances = map(np.concatenate, zip(*guesses, strict=True))
+truth = step.dealer_side[deals, seats, None]
+losses = -np.log(np.where(truth, chances, 1 - chances).clip(1 - SUREST, SUREST))
+head, built_in = np.array([losses[deals == deal].mean(0) for deal in np.unique(deals)]).T
+gain = stats.ttest_rel(built_in, head).confidence_interval()
+figures = {
+    "head": head.mean(),
+    "built_in": built_in.mean(),
+    "gain_low": gain.low,
+    "gain_high": gain.high,
+}
+print(json.dumps({name: round(float(value), 4) for name, value in figures.items()}))

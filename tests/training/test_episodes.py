@@ -1,0 +1,182 @@
+"""Other learning problems: rewards, matches, endgames and fixed teams."""
+
+import numpy as np
+import pytest
+import rewards
+import torch
+from runs import (
+    BRIEF,
+    TINY,
+    assert_resumes_to_the_same_model,
+    explored,
+    launch,
+    learner_for,
+    recorded,
+    resume,
+)
+
+import agents
+from agents.arena import compare
+from agents.neural.player import NeuralAgent
+from shengji_env import BatchEnv, Game, Match, Rules, block
+from shengji_env.envs.playing import play_game
+from shengji_env.features import critic_features
+from shengji_env.game.notation import PHASE_NAMES
+from train.learning.matches import Matches
+from train.learning.returns import estimate_values, final_values
+from train.ranks import Ranks
+from train.running.judging import FINAL_SEED
+from train.running.starting import first_model
+
+SHORT_MATCHES = {"episode": "match", "rules": {"last_level": "3"}}
+
+
+def own_values(agent, batch):
+    states = batch.state()
+    bots = np.zeros((len(states), 6), bool)
+    return agent.model.critic(critic_features(states), bots, states).detach().numpy()
+
+
+def test_win_pays_one_to_each_winner_and_nothing_for_points():
+    rollout = explored(learner_for({"reward": "win"})).rollout
+    assert np.array_equal(rollout.rewards, rollout.ends.rewards > 0)
+
+
+def test_in_a_match_win_pays_only_those_who_win_it():
+    learner = learner_for(SHORT_MATCHES | {"reward": "win", "deals": 12})
+    rollouts = [explored(learner, update).rollout for update in range(3)]
+    assert all(np.array_equal(each.rewards, each.ends.match_winners) for each in rollouts)
+    paid = np.concatenate([each.rewards.any(1) for each in rollouts])
+    assert paid.any() and not paid.all()
+
+
+def test_a_reward_function_is_told_of_the_deal_that_ended_and_not_the_next():
+    learner = learner_for(SHORT_MATCHES | {"reward": "rewards:noted", "deals": 12})
+    explored(learner)
+    dealers = learner.matches.standings[:, 6] - 1
+    rollout = explored(learner, 1).rollout
+    outcome = rewards.OUTCOMES[-1]
+    assert np.array_equal(outcome.dealer[dealers >= 0], dealers[dealers >= 0])
+    assert outcome.dealer_side[np.arange(12), outcome.dealer].all()
+    assert outcome.match_winners.any() and not (outcome.match_winners & ~outcome.won).any()
+    assert rollout.rewards == pytest.approx(outcome.rewards + 10 * outcome.match_winners)
+
+
+def test_the_critic_learns_a_large_reward_that_does_not_sum_to_zero(tmp_path):
+    fast = {"updates": 5, "warm_start": 5, "minibatch": 16, "deals": 3, "critic_width": 32}
+    launch(TINY | fast | {"reward": "rewards:always_300"}, tmp_path)
+    batch, agent = BatchEnv(4), agents.load(tmp_path)
+    batch.reset()
+    value = agent.model.reward_unit * own_values(agent, batch).mean()
+    assert value == pytest.approx(300, rel=0.2)
+    assert recorded(tmp_path)["points_weight"] == 0
+    for_search = agent.value_states(batch.state())
+    assert np.array_equal(for_search, agents.load("pretrained").value_states(batch.state()))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"reward": "wins"}, "levels, win or module:function"),
+        ({"reward": "rewards:missing"}, "cannot load rewards:missing"),
+        ({"reward": "rewards:one_number"}, r"shape \(N, 6\)"),
+        ({"reward": "rewards:rarely_infinite"}, "inf, which is not finite"),
+        ({"reward": "rewards:broken_at_a_matchs_end", "episode": "match"}, "nan, which is not"),
+        ({"reward": "rewards:raises"}, r"AttributeError at rewards.py:\d+"),
+        ({"reward": "win", "points_weight": 1.0}, "reward has no effect"),
+        ({"episode": "game"}, "episode: .*'deal' or 'match'"),
+        ({"endgame": 1}, "at least 2 cards"),
+        ({"endgame": 36}, "endgame"),
+    ],
+)
+def test_a_bad_reward_or_episode_is_refused_before_training(tmp_path, settings, message):
+    with pytest.raises(ValueError, match=message):
+        launch(TINY | settings, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_match_carried_over_updates_goes_as_a_match_does():
+    rules, bot = Rules(last_level="5"), agents.load("heuristic")
+    carried, match, lengths = Matches(1, rules, Ranks()), None, []
+    for seed in range(12):
+        (game,) = carried.next_deals(np.array([seed]))
+        if match is None or match.winners:
+            assert (game.dealer, game.view(0).levels) == (None, Game(0).view(0).levels)
+            lengths.append(0)
+        else:
+            expected = match.next_deal()
+            assert (game.dealer, game.level) == (expected.dealer, expected.level)
+            assert game.view(0).levels == expected.view(0).levels
+        batch = BatchEnv(1, rules=rules, autoreset=False, episode="match")
+        step, match = batch.reset(games=[game]), Match(0, opening=game)
+        while not step.deal_done[0]:
+            step = batch.step(bot.act_batch(step.observation, step.action_mask))
+        play_game(game, lambda now: bot.act(now.observe(now.seat)))
+        carried.advance(step)
+        lengths[-1] += 1
+    assert len(lengths) > 1 < max(lengths)
+
+
+def test_a_match_keeps_its_seating_and_is_worth_its_reward_plus_what_is_ahead():
+    learner = learner_for(SHORT_MATCHES | {"learner_seats": 1, "deals": 12})
+    first, second = explored(learner), explored(learner, 1)
+    going = ~first.rollout.ends.done
+    assert np.array_equal(first.bot_seats[going], second.bot_seats[going])
+    rollout, critic = second.rollout, learner.average.critic
+    ahead, over = final_values(learner.average, rollout) - rollout.rewards, rollout.ends.done
+    assert over.any() and not ahead[over].any()
+    movers = ahead[~over, rollout.ends.seat[~over]]
+    assert movers == pytest.approx(estimate_values(critic, rollout.next_deals)[:, 0], abs=1e-5)
+
+
+def test_a_match_run_resumes_to_the_same_model_and_is_judged_in_matches(tmp_path, monkeypatch):
+    settings = TINY | SHORT_MATCHES | {"updates": 5, "reward": "win"}
+    assert_resumes_to_the_same_model(settings, 3, tmp_path, monkeypatch)
+    result = resume(tmp_path / "whole", updates=6, deals=3, final_deals=6, eval_against="random")
+    assert result["final"]["random"]["matches"] == 2
+    assert result["final"]["random"]["match_win_rate"]["mean"] is not None
+
+
+def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels():
+    _, model = first_model(
+        BRIEF | {"init": "pretrained", "episode": "match", "reward": "win"}, "cpu"
+    )
+    grown, original = NeuralAgent(model), agents.load("pretrained")
+    games = [Game(1, dealer=0, levels=["2", level, *"2222"]) for level in "2A"]
+    batch = BatchEnv(2)
+    step = batch.reset(games=games)
+
+    def opinions(agent):
+        scores = agent.score_actions(step.observation, step.action_mask)
+        return scores[:, step.action_mask[0] > 0], own_values(agent, batch)
+
+    for new, old in zip(opinions(grown), opinions(original), strict=True):
+        assert new == pytest.approx(old, abs=1e-4)
+    for layer in (model.policy.situation, model.critic.seat):
+        torch.nn.init.normal_(layer.weight, std=0.1)
+    assert not any(np.allclose(*each) for each in opinions(grown))
+
+
+@pytest.mark.parametrize("cards", [2, 8])
+@pytest.mark.parametrize("episode", ["deal", "match"])
+def test_in_an_endgame_the_policy_plays_only_the_last_cards(cards, episode):
+    deals = explored(learner_for({"endgame": cards, "deals": 24, "episode": episode}))
+    seen = deals.samples.observation
+    assert block(seen, "phase")[:, PHASE_NAMES.index("play")].all()
+    assert block(seen, "hand_size").max() == cards
+    assert deals.rollout.ends.deal_done.all() and deals.rollout.rewards.any(1).all()
+    assert np.array_equal(deals.rollout.positions.deal[deals.picks.position], deals.samples.deal)
+
+
+def test_an_endgame_run_is_judged_in_endgames_and_can_go_on_with_longer_ones(tmp_path):
+    result = launch(TINY | {"endgame": 4, "final_deals": 5, "eval_against": "random"}, tmp_path)
+    arena = compare(f"{tmp_path}+endgame@4", "random+endgame@4", 5, FINAL_SEED)
+    assert result["final"]["random"]["mean"] == arena["mean"]
+    assert resume(tmp_path, updates=4, endgame=12, final_deals=0)["settings"]["endgame"] == 12
+
+
+def test_fixed_teams_are_trained_on_and_stored_with_the_model(tmp_path):
+    settings = {"rules": {"teams": "fixed"}}
+    assert (explored(learner_for(settings)).rollout.ends.dealer_side.sum(1) == 3).all()
+    launch(TINY | settings, tmp_path)
+    assert agents.load(tmp_path).model.rules == Rules(teams="fixed")

@@ -1,0 +1,152 @@
+"""Who else plays in training, who teaches, and who judges."""
+
+import bots
+import numpy as np
+import pytest
+import torch
+from runs import (
+    BRIEF,
+    TINY,
+    assert_resumes_to_the_same_model,
+    explored,
+    launch,
+    learner_for,
+    recorded,
+    resume,
+    scalars,
+)
+
+import agents
+from agents.arena import compare
+from agents.neural import tensor_file
+from agents.registry import resolve
+from shengji_env import CALLER
+from train.config import make_config
+from train.learning.imitation import Teaching
+from train.learning.opponents import seat_draws, seating_for
+from train.learning.rollouts import joined
+from train.learning.stopwatch import Stopwatch
+from train.running.judging import FINAL_SEED, Judges
+
+
+@pytest.mark.parametrize("seats", [1, 3, 5])
+def test_the_learner_gets_its_seats_anywhere_and_the_opponents_share_the_deals(seats):
+    config = make_config({"learner_seats": seats, "opponents": ["random", "heuristic", "search"]})
+    seating = seating_for(config, seat_draws(3000, np.random.default_rng(0)))
+    assert ((seating == CALLER).sum(1) == seats).all()
+    assert (seating == CALLER).mean(0) == pytest.approx([seats / 6] * 6, abs=0.04)
+    assert np.bincount(seating.max(1)) / 3000 == pytest.approx([1 / 3] * 3, abs=0.04)
+    assert config.eval_against == config.opponents
+
+
+def test_a_best_response_meets_the_very_player_that_it_names(monkeypatch):
+    asked, act = [], bots.First.act
+    monkeypatch.setattr(bots.First, "act", lambda self, seen: asked.append(self) or act(self, seen))
+    deals = explored(learner_for({"learner_seats": 1, "opponents": "bots:First"}))
+    assert len({*map(id, asked)}) == 5 * TINY["deals"]
+    assert len({*zip(deals.samples.deal, deals.samples.seat, strict=True)}) == TINY["deals"]
+
+
+def test_every_kind_of_opponent_trains_and_repeats(tmp_path, monkeypatch):
+    kinds = ["random", "pretrained+sample", "bots:GlobalRandom", "bots:Remembers"]
+    settings = TINY | {"opponents": kinds, "mixed_share": 1.0, "deals": 6}
+    assert_resumes_to_the_same_model(settings, 2, tmp_path, monkeypatch)
+
+
+def test_a_run_with_snapshots_keeps_few_and_resumes_to_the_same_model(tmp_path, monkeypatch):
+    past = {"opponents": ["snapshots"], "kept_snapshots": 3, "snapshot_updates": 1}
+    settings = TINY | past | {"updates": 8, "learner_seats": 2, "learning_rate": 0.5}
+    assert_resumes_to_the_same_model(settings, 5, tmp_path, monkeypatch)
+    tensors = tensor_file.read(tmp_path / "whole/checkpoint.safetensors", "checkpoint", 1)[1]
+    kept = [
+        weight
+        for name, weight in tensors.items()
+        if name.startswith("snapshot.") and "trunk.w" in name
+    ]
+    assert len(kept) == len({weight.sum().item() for weight in kept}) == 3
+
+
+def test_the_past_self_that_plays_is_one_of_the_snapshots():
+    learner = learner_for({"opponents": "snapshots", "snapshot_updates": 1, "kept_snapshots": 2})
+    met = set()
+    for update in range(20):
+        torch.nn.init.constant_(learner.average.policy.trunk.bias, update)
+        random = np.random.default_rng(update)
+        agent = learner.opponents.lineup(seat_draws(1, random), update, random).agents[0]
+        met.add(update - agent.model.policy.trunk.bias[0].item())
+    assert met == {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"opponents": ["heuristic", "nobody"]}, "unknown player 'nobody'"),
+        ({"opponents": "gone.safetensors"}, "no model file"),
+        ({"opponents": "bots:Missing"}, "cannot load bots:Missing"),
+        ({"opponents": "bots:Raises", "learner_seats": 1}, "bots:Raises raised KeyError"),
+        ({"opponents": []}, "opponents: .*at least 1"),
+        ({"eval_against": "snapshots"}, "unknown player"),
+        ({"teacher": "nobody"}, "unknown player 'nobody'"),
+        ({"teacher": "bots:Cheats"}, "bots:Cheats picked the illegal action"),
+        ({"teacher": "random", "warm_start": 0}, "teacher has no effect"),
+        ({"opponents": "random", "mixed_share": 0.0}, "opponents has no effect"),
+        ({"learner_seats": 1, "mixed_share": 0.5}, "mixed_share has no effect"),
+        ({"learner_seats": 6}, "learner_seats"),
+        ({"kept_snapshots": 2}, "unless snapshots is one of the opponents"),
+    ],
+)
+def test_a_missing_player_or_a_contradiction_is_refused_before_training(
+    tmp_path, settings, message
+):
+    with pytest.raises(ValueError, match=message):
+        launch(TINY | settings, tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_named_judges_evaluate_as_the_arena_does(tmp_path):
+    judged = {"eval_against": ["random"], "evaluations": 1, "eval_deals": 2, "final_deals": 3}
+    result = launch(TINY | judged, tmp_path)
+    assert [*result["final"]] == ["random"]
+    assert result["final"]["random"]["mean"] == compare(tmp_path, "random", 3, FINAL_SEED)["mean"]
+    assert not any("heuristic" in tag for tag in scalars(tmp_path))
+
+
+def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, monkeypatch):
+    means = iter([(9, 1), (0, 3), (9, 2), (0, 0), (0, 0)])
+
+    def judge(self, model, deals, seed):
+        figures = dict.fromkeys(["low", "high", "win_rate", "match_win_rate"])
+        return {
+            name: figures | {"mean": mean}
+            for name, mean in zip(("baseline", "random"), next(means), strict=True)
+        }
+
+    monkeypatch.setattr(Judges, "judge", judge)
+    launch(TINY | {"eval_against": ["baseline", "random"], "evaluations": 3}, tmp_path)
+    assert agents.load(tmp_path / "best.safetensors").model.notes["updates"] == 2
+    resume(
+        tmp_path, updates=4, evaluations=1, eval_against=["heuristic"]
+    )  # scores no longer compare
+    assert agents.load(tmp_path / "best.safetensors").model.notes["updates"] == 4
+    assert Judges(make_config({})).score({"baseline": {"mean": 7}}) == 7
+
+
+@pytest.mark.parametrize("name", ["pretrained", "baseline", "bots:First"])
+def test_a_pupil_is_shown_its_teachers_scores_or_else_its_picks(name):
+    learner, random, teacher = learner_for({}), np.random.default_rng(0), agents.load(name)
+    teaching = Teaching(resolve(name), learner.model.policy, 2, random)
+    learner._rollouts.play(teaching.company, random, Stopwatch())
+    samples, scores = joined(teaching.samples), joined(teaching.lessons).scores
+    seen = zip(samples.observation, samples.mask, strict=True)
+    picks = [teacher.act({"observation": row, "action_mask": mask}) for row, mask in seen]
+    assert scores.argmax(1).tolist() == picks
+    assert (np.isfinite(scores).sum(1) > 1).all() == (name == "pretrained")
+
+
+def test_a_named_teacher_may_teach_a_trained_model(tmp_path, capsys):
+    launch(
+        BRIEF | {"init": "pretrained", "teacher": "bots:Remembers", "updates": 1, "deals": 1},
+        tmp_path,
+    )
+    assert recorded(tmp_path)["warm_start"] == len(scalars(tmp_path)["losses/imitation"]) == 1
+    assert "imitate bots:Remembers" in capsys.readouterr().out

@@ -1,0 +1,189 @@
+"""Compare runs: those with the same settings form a group, whose seeds give a 95% interval.
+
+  python -m train.compare runs/sweep/* --plot sweep.png
+
+A folder of runs stands for all the runs in it.
+"""
+
+import collections
+import json
+import math
+import statistics
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.special import stdtrit
+from tabulate import tabulate
+
+from agents.arena import interval_text
+from shengji_env import cli
+from shengji_env.arrays import Floats, JsonObject
+
+from . import records
+from .running.run_folder import CHECKPOINT
+
+# They do not change what is learned. The number of processes does, and counts in place of `workers`.
+_INCIDENTAL = {"seed", "device", "workers", "threads", "checkpoint_seconds"}
+_INCIDENTAL |= {"eval_against", "evaluations", "eval_deals", "final_deals"}
+_MEASURES = {"reward": "mean", "win_rate": "win_rate", "match_win_rate": "match_win_rate"}
+
+
+class Run(NamedTuple):
+    folder: Path
+    result: records.Result
+    rows: list[records.Row]
+
+    @property
+    def recipe(self) -> JsonObject:
+        settings = self.result.settings
+        kept = {name: settings[name] for name in settings if name not in {*_INCIDENTAL, "rules"}}
+        return kept | settings.get("rules", {}) | {"processes": self.result.processes}
+
+    def curve(self, column: str) -> Floats:
+        """[2, points]: deals, and the column's values."""
+        points = [(row["deals"], row[column]) for row in self.rows if column in row]
+        return np.array(points).reshape(-1, 2).T
+
+
+def _run_folders(given: Sequence[Path]) -> list[Path]:
+    found: dict[Path, Path] = {}
+    for path in given:
+        if path.is_file() and len(given) > 1:  # as a shell's * brings along
+            continue
+        results = [*path.glob(records.RESULT)] or sorted(path.glob(f"*/{records.RESULT}"))
+        if not results and (path / CHECKPOINT).exists():
+            raise ValueError(f"{path} has no {records.RESULT} yet: finish it with --resume")
+        if not results:
+            raise ValueError(f"there is no run in {path}")
+        found |= {result.parent.resolve(): result.parent for result in results}
+    return list(found.values())
+
+
+def read_groups(folders: Sequence[Path]) -> dict[str, list[Run]]:
+    """The finished runs, under a label of the settings that differ between groups."""
+    runs = []
+    for folder in _run_folders(folders):
+        if (result := records.read_result(folder)).finished:
+            runs.append(Run(folder, result, records.read_metrics(folder)))
+        else:
+            print(f"note: {folder} is not finished, and is left out", file=sys.stderr)
+    if not runs:
+        raise ValueError("none of these runs is finished")
+    recipes = [run.recipe for run in runs]
+    names = dict.fromkeys(name for recipe in recipes for name in recipe)
+    differing = [name for name in names if len({repr(each.get(name)) for each in recipes}) > 1]
+    groups = collections.defaultdict(list)
+    for run, recipe in zip(runs, recipes, strict=True):
+        words = (f"{name}={recipe[name]}" for name in differing if name in recipe)
+        groups[" ".join(words) or "all runs"].append(run)
+    return dict(groups)
+
+
+def across_seeds(values: Sequence[tuple[Run, float]]) -> JsonObject:
+    """Student's t over the seeds. Runs that share a seed are not independent, so they count once."""
+    by_seed = collections.defaultdict(list)
+    for run, value in values:
+        by_seed[run.result.settings["seed"]].append(value)
+    means = [statistics.fmean(each) for each in by_seed.values()]
+    mean, seeds = statistics.fmean(means) if means else None, len(means)
+    if mean is None or seeds < 2:
+        return {"mean": mean, "low": None, "high": None, "seeds": seeds}
+    margin = float(stdtrit(seeds - 1, 0.975)) * statistics.stdev(means) / math.sqrt(seeds)
+    return {"mean": mean, "low": mean - margin, "high": mean + margin, "seeds": seeds}
+
+
+def _judges(groups: dict[str, list[Run]]) -> list[str]:
+    runs = (run for group in groups.values() for run in group)
+    return list(dict.fromkeys(name for run in runs for name in run.result.settings["eval_against"]))
+
+
+def _last_figure(run: Run, tag: str) -> float | None:
+    """From the final evaluation, or else the last one along the way."""
+    last = run.rows[-1] if run.rows else {}
+    return last.get(f"final/{tag}", last.get(f"strength/{tag}"))
+
+
+def summarise(groups: dict[str, list[Run]], measure: str) -> list[JsonObject]:
+    summaries = []
+    for label, runs in groups.items():
+        against = {}
+        for judge in _judges(groups):
+            figures = [(run, _last_figure(run, f"{judge}_{_MEASURES[measure]}")) for run in runs]
+            against[judge] = across_seeds([(run, x) for run, x in figures if x is not None])
+        summaries.append(
+            {
+                "group": label,
+                "runs": [str(run.folder) for run in runs],
+                "seeds": sorted({run.result.settings["seed"] for run in runs}),
+                "deals": statistics.fmean(run.result.deals for run in runs),
+                "against": against,
+            }
+        )
+    return summaries
+
+
+def table_text(summaries: list[JsonObject], measure: str) -> str:
+    style = "+.3f" if measure == "reward" else ".1%"
+    headers = ["settings", "seeds", "deals", *(f"against {x}" for x in summaries[0]["against"])]
+    rows = [
+        [each["group"], len(each["seeds"]), f"{each['deals']:,.0f}"]
+        + [interval_text(figure, style) for figure in each["against"].values()]
+        for each in summaries
+    ]
+    title = f"Mean {measure.replace('_', ' ')} of one seat against five, with 95% intervals across seeds"
+    return f"{title}\n\n{tabulate(rows, headers, disable_numparse=True)}"
+
+
+def mean_curve(runs: Sequence[Run], column: str) -> Floats:
+    """[4, points]: deals, mean, low and high, over the stretch that all the runs cover."""
+    curves = [(run, curve) for run in runs if (curve := run.curve(column)).size]
+    if not curves:
+        return np.empty((4, 0))
+    start, stop = max(each[0, 0] for _, each in curves), min(each[0, -1] for _, each in curves)
+    points = []
+    for deals in np.unique(np.concatenate([each[0] for _, each in curves]).clip(start, stop)):
+        figure = across_seeds([(run, float(np.interp(deals, *each))) for run, each in curves])
+        points.append([deals, figure["mean"], figure["low"], figure["high"]])
+    return np.array(points, float).T
+
+
+def plot(groups: dict[str, list[Run]], measure: str) -> Figure:
+    judges = _judges(groups)
+    figure = Figure((max(7, 4.5 * len(judges)), 4.2), dpi=110, layout="constrained")
+    panels = figure.subplots(1, len(judges), sharey=True, squeeze=False)[0]
+    for axes, judge in zip(panels, judges, strict=True):
+        for number, (label, runs) in enumerate(groups.items()):
+            deals, mean, low, high = mean_curve(runs, f"strength/{judge}_{_MEASURES[measure]}")
+            axes.plot(deals / 1000, mean, f"C{number % 10}o-", markersize=3, label=label)
+            axes.fill_between(deals / 1000, low, high, color=f"C{number % 10}", alpha=0.2, lw=0)
+        axes.set(title=f"against {judge}", xlabel="thousands of deals", xlim=(0, None))
+        axes.grid(alpha=0.3)
+    panels[0].set_ylabel(f"{measure.replace('_', ' ')}, with 95% interval across seeds")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center")
+    return figure
+
+
+def main() -> None:
+    parser = cli.Parser("train.compare", __doc__)
+    parser.add_argument("run_dirs", nargs="+", type=Path, metavar="RUN_DIR")
+    parser.add_argument(
+        "--plot", type=Path, default="compare.png", metavar="FILE", help="default: compare.png"
+    )
+    parser.add_argument("--measure", choices=_MEASURES, default="reward", help="default: reward")
+    parser.add_argument("--json", action="store_true", help="print the table as JSON")
+    options = parser.parse_args()
+    groups = read_groups(options.run_dirs)
+    summaries = summarise(groups, options.measure)
+    print(
+        json.dumps(summaries, indent=1) if options.json else table_text(summaries, options.measure)
+    )
+    plot(groups, options.measure).savefig(options.plot)
+    print(f"The curves are in {options.plot}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    cli.run(main)
