@@ -5,7 +5,7 @@ import argparse
 import train
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--updates", type=int, default=36, help="of each run (default: 36)")
+parser.add_argument("--updates", type=int, default=24, help="of each run (default: 24)")
 parser.add_argument("--deals", type=int, default=256, help="in each update (default: 256)")
 budget = vars(parser.parse_args())
 
