@@ -41,6 +41,7 @@ class Run(NamedTuple):
     def recipe(self) -> JsonObject:
         settings = self.result.settings
         kept = {name: settings[name] for name in settings if name not in {*_INCIDENTAL, "rules"}}
+        kept |= {name: ",".join(value) for name, value in kept.items() if isinstance(value, list)}
         return kept | settings.get("rules", {}) | {"processes": self.result.processes}
 
     def curve(self, column: str) -> Floats:
@@ -49,17 +50,19 @@ class Run(NamedTuple):
         return np.array(points).reshape(-1, 2).T
 
 
+def _is_run(folder: Path) -> bool:
+    return (folder / records.RESULT).exists() or (folder / CHECKPOINT).exists()
+
+
 def _run_folders(given: Sequence[Path]) -> list[Path]:
     found: dict[Path, Path] = {}
     for path in given:
         if path.is_file() and len(given) > 1:  # as a shell's * brings along
             continue
-        results = [*path.glob(records.RESULT)] or sorted(path.glob(f"*/{records.RESULT}"))
-        if not results and (path / CHECKPOINT).exists():
-            raise ValueError(f"{path} has no {records.RESULT} yet: finish it with --resume")
-        if not results:
+        runs = [path] if _is_run(path) else sorted(filter(_is_run, path.glob("*")))
+        if not runs:
             raise ValueError(f"there is no run in {path}")
-        found |= {result.parent.resolve(): result.parent for result in results}
+        found |= {run.resolve(): run for run in runs}
     return list(found.values())
 
 
@@ -67,15 +70,18 @@ def read_groups(folders: Sequence[Path]) -> dict[str, list[Run]]:
     """The finished runs, under a label of the settings that differ between groups."""
     runs = []
     for folder in _run_folders(folders):
-        if (result := records.read_result(folder)).finished:
+        if (folder / records.RESULT).exists() and (result := records.read_result(folder)).finished:
             runs.append(Run(folder, result, records.read_metrics(folder)))
         else:
-            print(f"note: {folder} is not finished, and is left out", file=sys.stderr)
+            print(f"note: {folder} is left out until --resume finishes it", file=sys.stderr)
     if not runs:
-        raise ValueError("none of these runs is finished")
+        raise ValueError("none of these runs is finished: use --resume")
     recipes = [run.recipe for run in runs]
-    names = dict.fromkeys(name for recipe in recipes for name in recipe)
-    differing = [name for name in names if len({repr(each.get(name)) for each in recipes}) > 1]
+    values = collections.defaultdict(set)
+    for recipe in recipes:
+        for name, value in recipe.items():
+            values[name].add(value)
+    differing = [name for name in values if len(values[name]) > 1]
     groups = collections.defaultdict(list)
     for run, recipe in zip(runs, recipes, strict=True):
         words = (f"{name}={recipe[name]}" for name in differing if name in recipe)

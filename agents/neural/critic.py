@@ -24,7 +24,7 @@ _OPEN_CALLS = DEAL_FEATURES.index("open_calls")
 
 
 class BaseCritic(nn.Module):
-    """Any critic: the six seats' expected rewards in a deal at rest, from the seat to move.
+    """A critic gives the six seats' expected rewards in a deal at rest, from the seat to move.
 
     It is called with `CriticFeatures`, the [N, 6] seats that the model does not play, and states.
     """

@@ -33,10 +33,9 @@ class Model(nn.Module):
 
     def header(self) -> JsonObject:
         rules = self.rules.to_dict()
+        # Release 0.1.0 has no such rule, and still opens a model that leaves it at its default.
         if self.rules.teams == Rules().teams:
-            del rules[
-                "teams"
-            ]  # so that release 0.1.0, which has no such rule, still opens the file
+            del rules["teams"]
         return {
             "observation_version": OBSERVATION_VERSION,
             "features_version": FEATURES_VERSION,

@@ -118,7 +118,7 @@ def test_compare_groups_by_settings_with_intervals_across_seeds(sweep, monkeypat
         "entropy=0.5",
     )
     assert other["against"]["random"] == {"mean": -1, "low": None, "high": None, "seeds": 1}
-    assert "a-stopped is not finished" in printed.err
+    assert "a-stopped is left out" in printed.err
     assert picture.read_bytes().startswith(b"\x89PNG")
     curve = compare.plot(compare.read_groups([sweep]), "reward").axes[0].lines[0]
     assert curve.get_xydata() == pytest.approx(np.array([[0.01, 0.3], [0.02, 0.6]]))

@@ -13,6 +13,7 @@ from train.config import make_config
 from train.config_files import find_config, read_settings, upgraded
 from train.records import read_metrics
 from train.running.checkpoint import Checkpoint
+from train.running.resuming import resumed_config
 
 PRETRAINED_WIDTHS = {"width": 192, "action_width": 64, "critic_width": 160}
 FIRST_RELEASE = read_settings(STORED / "config-v1.toml", as_written=True)
@@ -116,6 +117,16 @@ def test_resume_refuses_what_it_cannot_honour_from_flags_or_the_file(run, change
     with pytest.raises(ValueError, match=message):
         resume(run)
     assert (run / "config.toml").read_bytes() == edited
+
+
+def test_resume_takes_the_files_minutes_once_updates_is_taken_away(tmp_path):
+    shutil.copy(STORED / "checkpoint-v1.safetensors", tmp_path / "checkpoint.safetensors")
+    shutil.copy(STORED / "config-v1.toml", tmp_path / "config.toml")
+    checkpoint = Checkpoint(tmp_path / "checkpoint.safetensors")
+    for updates in (0, None):
+        edit(tmp_path, updates=updates, minutes=7)
+        config = resumed_config(tmp_path, checkpoint, {})
+        assert (config.updates, config.minutes) == (0, 7)
 
 
 def test_resume_does_not_guess_what_a_deleted_line_means(run):

@@ -61,6 +61,11 @@ class Learner:
         switch_off_dropout(model)
         model.policy.threads = ranks.threads
         model.critic.shape["points_weight"] = config.points_weight
+        model.values_deals = (config.reward, config.episode, config.endgame) == (
+            "levels",
+            "deal",
+            0,
+        )
         self.average = copy.deepcopy(model)
         self.optimizers = {name: Optimizer(each, ranks) for name, each in model.named_children()}
         self.opponents = Opponents(config, self.average)

@@ -34,6 +34,8 @@ class Judges:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._judges = [_in_setting(resolve(name), config.endgame) for name in config.eval_against]
+        for judge in self._judges:
+            judge.build()  # so that one that cannot be built fails now
 
     def judge(self, model: Model, deals: int, seed: int) -> Verdicts:
         """One seat against five of each judge: on `deals` deals, or on matches of about as many."""

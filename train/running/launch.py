@@ -4,9 +4,10 @@ PyTorch is imported late, once its threads are known, since on ARM its pool igno
 """
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agents import plugins
 from shengji_env.arrays import JsonObject
@@ -18,7 +19,22 @@ from . import run_folder
 from .console import resume_command, say
 from .processes import environment, given_place, local_ranks, local_workers, threads_each
 
+if TYPE_CHECKING:
+    from ..ranks import Ranks
+
 TORCHRUN = "env://"
+
+
+@contextlib.contextmanager
+def _trying_alone(config: Config) -> Iterator["Ranks"]:
+    """Rank 0 meets any mistake by itself, before other ranks wait for it."""
+    from ..ranks import Ranks, own_device
+    from .judging import Judges
+
+    own_device(config.device, local_ranks=local_ranks(config))
+    Judges(config)
+    with Ranks().computing_on(config.device, threads_each(config)) as alone:
+        yield alone
 
 
 def _begin(
@@ -26,14 +42,12 @@ def _begin(
 ) -> tuple[Config, Path]:
     """Nothing is written until the settings have proved usable."""
     from ..learning.learner import Learner
-    from ..ranks import Ranks, own_device
     from .checkpoint import Progress, save_checkpoint
     from .rehearsal import rehearse
     from .starting import first_model
 
     config = make_config(settings)
-    own_device(config.device, local_ranks=local_ranks(config))
-    with Ranks().computing_on(config.device, threads_each(config)) as alone:
+    with _trying_alone(config) as alone:
         config, model = first_model(settings, alone.device)
         rehearse(config, model, alone.device, 0)
         learner = Learner(config, model, alone)
@@ -50,7 +64,6 @@ def _begin(
 
 
 def _resume(settings: Settings, folder: Path, stack: contextlib.ExitStack) -> Config:
-    from ..ranks import Ranks, own_device
     from .checkpoint import Checkpoint
     from .rehearsal import rehearse
     from .resuming import resumed_config
@@ -58,8 +71,7 @@ def _resume(settings: Settings, folder: Path, stack: contextlib.ExitStack) -> Co
     stack.callback(run_folder.claim(folder).release)
     checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
     config = resumed_config(folder, checkpoint, settings)
-    own_device(config.device, local_ranks=local_ranks(config))
-    with Ranks().computing_on(config.device, threads_each(config)) as alone:
+    with _trying_alone(config) as alone:
         model = checkpoint.learner(config, alone).model  # a damaged one is refused here
         rehearse(config, model, alone.device, checkpoint.progress.update)
     say(f"Resuming {folder} after update {checkpoint.progress.update}")

@@ -72,7 +72,7 @@ def measure_reward(config: Config, model: Model) -> float:
 
 def rehearse(config: Config, model: Model, device: torch.device, updates_done: int) -> None:
     """On a copy of the model."""
-    for name in {*config.opponents} - {SNAPSHOTS} | {*config.eval_against}:
+    for name in {*config.opponents} - {SNAPSHOTS}:
         resolve(name).build()
     ranks, random = Ranks(), np.random.default_rng(config.seed)
     ranks.device = device

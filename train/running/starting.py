@@ -50,7 +50,6 @@ def _new_critic(config: Config) -> BaseCritic:
 def _fit_to_the_problem(model: Model, config: Config) -> None:
     """The built-in networks get the inputs and outputs that a match or another reward needs."""
     plays_matches, zero_sum = config.episode == "match", config.reward == "levels"
-    model.values_deals = zero_sum and not plays_matches and not config.endgame
     if plays_matches and isinstance(model.policy, FeaturePolicy):
         model.policy = model.policy.reading_the_match()
     if (plays_matches or not zero_sum) and isinstance(model.critic, Critic):
