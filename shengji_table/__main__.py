@@ -1,40 +1,26 @@
-"""Play 快乐升级 in the browser, against five computer players.
+"""Play 快乐升级 in the browser, against computer players, alone or with friends.
 
-The table listens on 127.0.0.1 only, and saves the match after every move.
+The table listens on 127.0.0.1 only, unless you --share it. It saves the match after every move.
 """
 
-import errno
+import argparse
 import os
-import socket
+import sys
 import threading
-import warnings
 import webbrowser
 from pathlib import Path
 
 import platformdirs
+import segno
 
 from shengji_env import cli
 
-HOST, DEFAULT_PORT = "127.0.0.1", 8216
+from .web import network
+
+DEFAULT_PORT = 8216
 
 
-def listen(port: int) -> socket.socket:
-    if port > 65535:
-        raise ValueError(f"--port must be from 0 to 65535, not {port}")
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        if error.errno != errno.EADDRINUSE:
-            raise
-        raise ValueError(
-            f"port {port} is in use: close the other table, or choose another --port"
-        ) from None
-    # asyncio leaves Nagle's algorithm on for a socket that it did not make: 40 ms a reply.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def main() -> None:
+def parse_options() -> argparse.Namespace:
     parser = cli.Parser("shengji_table", __doc__)
     parser.add_argument(
         "--port",
@@ -42,7 +28,7 @@ def main() -> None:
         default=DEFAULT_PORT,
         help=f"default: {DEFAULT_PORT}; 0 takes any free one",
     )
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument("--no-browser", action="store_true", help="only print the link")
     parser.add_argument(
         "--model", metavar="FILE", help="a model to play against, and to take hints from"
     )
@@ -53,32 +39,46 @@ def main() -> None:
         metavar="DIR",
         help="where matches are saved (default: %(default)s)",
     )
+    parser.add_argument(
+        "--share", action="store_true", help="let people on your network join by invitation"
+    )
+    parser.add_argument(
+        "--host",
+        metavar="ADDRESS",
+        help="with --share: this computer's address on that network (default: its private one)",
+    )
     options = parser.parse_args()
-    listener = listen(options.port)
+    if options.host and not options.share:
+        parser.error("--host needs --share")
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    shared_at = network.guests_address(options.host) if options.share else None
+    listeners = network.listen(options.port, [network.LOOPBACK, shared_at or network.LOOPBACK])
 
     # Imported late, so that a mistake is answered at once, and PyTorch sees the setting.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    import uvicorn
+    from .play.bots import Bots, read_model
+    from .web.server import TableServer
 
-    from agents.neural.player import RulesWarning
-
-    from .play.bots import Bots
-    from .saved.storage import Storage
-    from .web.app import create_app
-    from .web.room import Room
-
-    warnings.simplefilter("ignore", RulesWarning)  # the page says it
-    players = Bots(options.model)
-    players.warm_up()
-    port = listener.getsockname()[1]
-    app = create_app(Room(Storage(options.data_dir), players), port)
-    print(f"The table is at http://{HOST}:{port}/ (Ctrl-C to stop)", flush=True)
+    model = read_model(options.model) if options.model else None
+    server = TableServer(listeners, options.data_dir, shared_at)
+    print(f"The table is at {server.url}#key={server.people.host.key} (Ctrl-C to stop)")
+    if shared_at:
+        print("That link is yours alone. Guests use this one, which the page also shows:")
+        print(invitation := server.people.invitation_link(server.guests_url))
+        if sys.stdout.isatty():
+            segno.make_qr(invitation).terminal(border=2)
+        if not options.host and (others := network.home_addresses()[1:]):
+            print(f"If they cannot reach it, try --host with one of: {', '.join(others)}")
+    sys.stdout.flush()
     if not options.no_browser:
         # In a thread, since a text-mode browser does not return until it is closed.
-        threading.Thread(
-            target=webbrowser.open, args=[f"http://{HOST}:{port}/"], daemon=True
-        ).start()
-    uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        link = f"{server.url}#ticket={server.people.new_ticket()}"
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    server.run(lambda: Bots(model))
 
 
 if __name__ == "__main__":

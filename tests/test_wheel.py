@@ -3,11 +3,13 @@
 import http.client
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 from helpers import ROOT, run_python
+from websockets.sync.client import connect
 
 
 @pytest.mark.slow
@@ -69,14 +71,18 @@ def test_the_wheel_trains_compares_and_plays(tmp_path):
         command, cwd=elsewhere, env=os.environ | env, stdout=subprocess.PIPE, text=True
     ) as server:
         try:
-            connection = http.client.HTTPConnection(server.stdout.readline().split("/")[2])
+            address, key = re.search(r"//(.+)/#key=(\S+)", server.stdout.readline()).groups()
+            connection = http.client.HTTPConnection(address)
             for path, expected in (
                 ("/", "快乐升级"),
-                ("/text-zh.js", "庄家"),
-                ("/api/state", "pretrained"),
+                ("/text/zh.js", "庄家"),
+                ("/vendor/preact.js", "render"),
             ):
                 connection.request("GET", path)
                 assert expected in connection.getresponse().read().decode()
+            with connect(f"ws://{address}/api/socket", proxy=None) as page:
+                page.send(json.dumps({"key": key}))
+                assert "pretrained" in next(message for message in page if '"state"' in message)
         finally:
             server.terminate()
     assert sorted(site.rglob("*")) == installed, "a read-only install would have failed"

@@ -1,21 +1,23 @@
-"""What the model thinks: its best whole moves, and what another move cost."""
+"""What the model thinks: its best whole moves, and how a move is likely to end."""
 
 import collections
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from shengji_env import BatchEnv, Game
-from shengji_env.envs.contracts import ScoresActions
+from shengji_env import BatchEnv, Game, Positions
+from shengji_env.envs.contracts import ActsInBatches, ScoresActions
+from shengji_env.envs.playing import last_steps, play_on
+from shengji_env.game.game import Result
 from shengji_env.knowledge.guessing import sample_positions
-
-from .judges import Trial, by_critic
-from .lookahead import HasCritic, values_at_rest
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
-_SAMPLES = 64
+
+
+class Advisor(ScoresActions, ActsInBatches, Protocol):
+    """A model: it ranks moves, and is quick enough to play many deals out."""
 
 
 class Suggestion(NamedTuple):
@@ -62,26 +64,27 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
     return [Suggestion(move, totals[move], spellings[move]) for move in ranked]
 
 
-def move_cost(
-    agent: HasCritic, game: Game, made: tuple[int, ...], better: tuple[int, ...]
-) -> float:
-    """The expected reward given up, over hands that the mover could not rule out: no hindsight."""
-    guesses = sample_positions(game.observe(game.seat), _SAMPLES, seed=0)
-    if not len(guesses):
-        return 0.0
-    trials = []
-    for actions in (better, made):
-        samples = guesses
-        for action in actions[:-1]:
-            samples = samples.after(np.full(len(samples), action))
-        trials.append(Trial(samples, np.array(actions[-1:])))
-    after_better, after_made = by_critic(agent)(trials)
-    return float(after_better.mean() - after_made.mean())
+def endings(
+    agent: Advisor, game: Game, moves: Sequence[tuple[int, ...]], count: int, seed: int
+) -> list[list[Result]]:
+    """For each move, how it ends on the same deals, with the agent playing on in every seat.
 
-
-def expected_rewards(agent: HasCritic, game: Game) -> Sequence[float]:
-    """The critic's, by seat, once the model has played out the trick. It sees every hand."""
-    if game.result:
-        return game.result.rewards
-    batch = BatchEnv(1, autoreset=False)
-    return values_at_rest(batch, batch.reset(games=[game]), agent)[0].tolist()
+    The deals are up to `count` that the mover could not tell from the real one, so there is no hindsight.
+    """
+    guesses = sample_positions(game.observe(game.seat), count, seed)
+    if len(guesses) < 2:  # its view leaves the hidden cards almost no other place to be
+        guesses = Positions.of([game, game])
+    starts = []
+    for actions in moves:
+        starts.append(guesses)
+        for action in actions:
+            starts[-1] = starts[-1].after(np.full(len(guesses), action))
+    batch = BatchEnv(len(moves) * len(guesses), autoreset=False)
+    first = batch.reset(games=Positions.joined(starts))
+    last_steps(
+        first,
+        play_on(batch, first, lambda now, _: agent.act_batch(now.observation, now.action_mask)),
+    )
+    ends = batch.positions()
+    results = [result for row in range(len(ends)) if (result := ends.game(row).result)]
+    return [results[start : start + len(guesses)] for start in range(0, len(ends), len(guesses))]

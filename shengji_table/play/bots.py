@@ -1,50 +1,96 @@
 """The computer players on offer. A request picks one by its label, and never names a file."""
 
-import agents
-from agents.neural.player import NeuralAgent
-from shengji_env import ACTIONS, Game, Rules
-from shengji_env.arrays import JsonObject
+import dataclasses
+import warnings
+from typing import cast
 
-from .scene import BIDDING
+import numpy as np
 
-BUILT_IN = ("pretrained", "pretrained+search", "heuristic", "baseline")
-OWN_MODEL = "model"
+from agents.registry import Recipe, model_file, resolve
+from agents.search import advice
+from shengji_env import BatchAgent, Game, Rules
+from shengji_env.envs.playing import finish_move
+from shengji_env.seeds import derive_seed
+
+from .credits import Mover
+from .stages import BIDDING
+
+OWN_MODEL, PRETRAINED, SEARCH = "model", "pretrained", "pretrained+search"
+_BUILT_IN = (PRETRAINED, SEARCH, "heuristic", "baseline")
+LABELS = (OWN_MODEL, *_BUILT_IN)
+
+
+def read_model(name: str) -> Recipe:
+    if model_file(name) is None or name.partition("@")[0].endswith("+search"):
+        raise ValueError(f"--model takes a model file, not {name}")
+    return resolve(name)
+
+
+@dataclasses.dataclass(frozen=True)
+class Bot:
+    label: str
+    recipe: Recipe
+    agent: BatchAgent
+    quick: BatchAgent  # the same without its search, whose delay would show who could bid
+
+    def move(self, game: Game, quickly: bool = False) -> str:
+        """The same position always gets the same move, so a take-back cannot re-roll a bot."""
+        agent = self.quick if quickly or game.phase in BIDDING else self.agent
+
+        def pick(now: Game) -> int:
+            seen = now.observe(now.seat)
+            seeds = np.array([derive_seed(now.moves_made, len(now.legal_actions()))])
+            return int(
+                agent.act_seeded(seen["observation"][None], seen["action_mask"][None], seeds)[0]
+            )
+
+        game = game.copy()
+        finish_move(game, pick)
+        return game.moves[-1].text
+
+    def credit(self, stands_in: bool) -> Mover:
+        return Mover(
+            name=self.label,
+            kind="autoplay" if stands_in else "bot",
+            model_sha256=self.recipe.sha256,
+        )
+
+    def untrained_for(self, rules: Rules) -> bool:
+        return bool(self.recipe.rules and self.recipe.rules.differences(rules))
 
 
 class Bots:
-    def __init__(self, model: str | None = None) -> None:
-        self.bots: JsonObject = {name: agents.load(name) for name in BUILT_IN}
-        if model:
-            self.bots = {OWN_MODEL: agents.load(model), **self.bots}
-        self.default = next(iter(self.bots))
-        self.advisor = self.bots[self.default]
-        if not isinstance(self.advisor, NeuralAgent):
-            raise ValueError(f"--model takes a model file, not {model}")
+    """Building them compiles every kernel, so that no move has to wait for one."""
 
-    def warm_up(self) -> None:
-        """Load every kernel now, so that no move waits for one."""
-        game = Game.from_position(
-            ["H3 H4 S5", "H5 H6 S6"] * 3, trump="S", rules=self.advisor.model.rules
-        )
-        for label in self.bots:
-            game.copy().play(self.move(label, game))
-        Game.draw(0).view(0)
+    def __init__(self, own_model: Recipe | None = None) -> None:
+        from agents.neural.player import RulesWarning  # PyTorch loads after the page is open
 
-    def untrained_for(self, label: str, rules: Rules) -> bool:
-        bot = getattr(self.bots[label], "base", self.bots[label])
-        return isinstance(bot, NeuralAgent) and bool(bot.model.rules.differences(rules))
-
-    def move(self, label: str, game: Game) -> str:
-        """The same position always gets the same move, so a take-back cannot re-roll a bot."""
-        bot, game, made = self.bots[label], game.copy(), len(game.moves)
-        if game.phase in BIDDING:
-            bot = getattr(bot, "base", bot)  # a search's delay would show who could bid
-        while len(game.moves) == made:
-            legal, seen = game.legal_actions(), game.observe(game.seat)
-            rows = (
-                seen["observation"][None],
-                seen["action_mask"][None],
-                [made * ACTIONS + len(legal)],
+        warnings.simplefilter("ignore", RulesWarning)  # the page says it
+        recipes = {OWN_MODEL: own_model} if own_model else {}
+        recipes |= {label: resolve(label) for label in _BUILT_IN}
+        agents = {label: cast(BatchAgent, recipe.build()) for label, recipe in recipes.items()}
+        self._bots = {
+            label: Bot(
+                label, recipes[label], agent, agents[PRETRAINED] if label == SEARCH else agent
             )
-            game.step(legal[0] if len(legal) == 1 else bot.act_seeded(*rows)[0])
-        return game.moves[-1].text
+            for label, agent in agents.items()
+        }
+        self.labels, self.own_model = list(self._bots), own_model is not None
+        self.advisor = self._bots[self.labels[0]]
+        self.model = cast(advice.Advisor, self.advisor.agent)
+        self._warm_up()
+
+    def playing_for(self, label: str) -> Bot:
+        """A match against a model that is not loaded goes on with a stand-in, and keeps its label."""
+        return self._bots.get(label, self.advisor)
+
+    def _warm_up(self) -> None:
+        game = Game.from_position(["H3 H4 S5", "H5 H6 S6"] * 3, trump="S")
+        for bot in self._bots.values():
+            bot.move(game)
+        game = Game.draw(0)
+        while not game.result:
+            game.view(0)
+            game.play(self.advisor.move(game))
+        start = game.rewound(0)
+        advice.endings(self.model, start, [advice.best_moves(self.model, start)[0].actions], 1, 0)

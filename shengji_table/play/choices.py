@@ -1,6 +1,9 @@
 """What the page dims and preselects. It is all read off the engine's mask."""
 
 from shengji_env import PASS, Game, action_text, block, split_action
+from shengji_env.arrays import JsonObject
+
+from .stages import BIDDING
 
 
 def _after(game: Game, action: int) -> Game:
@@ -44,9 +47,17 @@ def playable_and_forced(game: Game) -> tuple[list[str], list[str] | None]:
     return sorted(playable), extremes.pop().split() if len(extremes) == 1 else None
 
 
-def legal_bids(game: Game) -> list[str]:
-    return [action_text(action, game.phase) for action in game.legal_actions() if action != PASS]
+def options(game: Game) -> JsonObject:
+    """What the seat to move may do."""
+    actions = game.legal_actions()
+    if game.phase in BIDDING:
+        return {"bids": [action_text(each, game.phase) for each in actions if each != PASS]}
+    if game.phase == "call":
+        return {"callable": list(dict.fromkeys(split_action(each)[0] for each in actions))}
+    playable, forced = playable_and_forced(game)
+    return {"playable": playable, "forced": forced}
 
 
-def callable_cards(game: Game) -> list[str]:
-    return list(dict.fromkeys(split_action(action)[0] for action in game.legal_actions()))
+def is_forced(game: Game) -> bool:
+    """Whether the seat to move has only one move."""
+    return game.phase == "play" and playable_and_forced(game)[1] is not None

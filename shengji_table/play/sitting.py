@@ -1,145 +1,182 @@
-"""One sitting at the table: a deal or a match, who plays it, and what the player can do to it."""
+"""One sitting at the table: a deal or a match, who plays it, and what can be done to it."""
 
+import copy
 import dataclasses
+import time
+from collections.abc import Mapping
 
-import pydantic
-
-from shengji_env import SEATS, Game, Match, Record
-from shengji_env.arrays import JsonObject
+from shengji_env import Game, Match
 from shengji_env.seeds import seed_number
 
+from ..base import Refused
+from . import stages
 from .bots import Bots
-from .scene import BIDDING, announcements, options, scene
+from .credits import UNNAMED_PERSON, Credits, Mover
+from .setup import Setup
 
 
-class Refused(Exception):
-    """A request that makes no sense now. The page translates `code`."""
-
-    def __init__(self, code: str) -> None:
-        self.code = code
-
-
-class Settings(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(strict=True, extra="forbid", frozen=True)
-
-    opponents: str = pydantic.Field("pretrained", max_length=40)
-    single_deal: bool = False
-    watch: bool = False
-    seat: int = pydantic.Field(0, ge=0, lt=SEATS)
-
-
-@dataclasses.dataclass
+@dataclasses.dataclass(eq=False)
 class Sitting:
+    """Change only a `draft`, so that other threads may read the sitting that it came from."""
+
     match: Match
-    settings: Settings
-    players: Bots
-    events: list[JsonObject] = dataclasses.field(default_factory=list)
+    setup: Setup
+    credits: Credits
+    stage: int
+    hinted: frozenset[int] = frozenset()  # seats that have had a hint for their next move
+    passing: bool = False  # the player passes until the last packet
+
+    @classmethod
+    def begin(cls, match: Match, setup: Setup) -> "Sitting":
+        return cls(match, setup, [[]], stages.opening(match.game))
+
+    def draft(self) -> "Sitting":
+        match = copy.copy(self.match)
+        match.games = [*match.games[:-1], self.game.copy()]
+        return dataclasses.replace(self, match=match, credits=[*map(list, self.credits)])
+
+    def with_settings_of(self, other: "Sitting") -> "Sitting":
+        """For a step that was worked out while someone changed a seat, or asked for a hint."""
+        setup = other.setup.but(ended=self.setup.ended)
+        return dataclasses.replace(self, setup=setup, hinted=self.hinted | other.hinted)
 
     @property
     def game(self) -> Game:
         return self.match.game
 
     @property
-    def players_turn(self) -> bool:
-        return (
-            self.game.phase != "over"
-            and not self.settings.watch
-            and self.game.seat == self.settings.seat
-        )
+    def is_bidding(self) -> bool:
+        return stages.is_open(self.game, self.stage)
 
-    def draft(self) -> "Sitting":
-        return dataclasses.replace(self, match=self.match.copy(), events=[])
+    @property
+    def is_timed(self) -> bool:
+        """With several people, bidding goes by the clock: a wait would show who can bid."""
+        return self.is_bidding and len(self.setup.people) > 1
 
-    def play(self, move: str) -> None:
-        if not self.players_turn:
+    @property
+    def waits(self) -> bool:
+        """Whether only a person can move the table on."""
+        if self.is_bidding:
+            asked = not self.is_timed and stages.asks(self.game, self.stage)
+            return asked and self._decides(self.game.seat)
+        return self.game.phase == "over" or self._decides(self.game.seat)
+
+    @property
+    def has_next_deal(self) -> bool:
+        return self.game.phase == "over" and not self.setup.single_deal and not self.match.winners
+
+    @property
+    def open_games(self) -> list[Game]:
+        """The deals that may be seen whole."""
+        return [game for game in self.match.games if game.result or self.setup.watch]
+
+    def decision(self, seat: int) -> Game | None:
+        """The position in which this seat's person has a move to choose, if there is one."""
+        if not self._decides(seat) or self.game.phase == "over":
+            return None
+        if self.is_timed:
+            return stages.chance_of(seat, self.game, self.stage)
+        return self.game if self.waits and self.game.seat == seat else None
+
+    def play(self, seat: int, move: str) -> None:
+        if self.is_timed or not self.decision(seat):
             raise Refused("not_your_turn")
-        self._make(move)
-        self.skip_passes()
+        self._make(move, self._person_at(seat))
 
-    def step(self, autoplay: bool) -> None:
-        """One bot's move; with `autoplay`, the advisor's in the player's seat."""
-        if self.game.phase == "over" or (self.players_turn and not autoplay):
-            raise Refused("not_now")
-        label = self.players.default if self.players_turn else self.settings.opponents
-        self._make(self.players.move(label, self.game))
-        self.skip_passes()
+    def advance(self, bots: Bots, offers: Mapping[int, str]) -> None:
+        """One step that everyone can see. `offers` are the people's bids in a timed stage."""
+        if self.is_bidding:
+            self._close_stage(bots, offers)
+        else:
+            self._make(*self._automatic_move(bots, offers))
+        # Passes are private, so no step is ever spent on one.
+        while not self.is_timed and not self.waits and stages.asks(self.game, self.stage):
+            move, mover = self._automatic_move(bots, offers)
+            if move != "pass":
+                break
+            self._make(move, mover)
 
-    def skip_passes(self) -> None:
-        """Bots' passes are private, so the page never sees a position that waits on one."""
-        while self.game.phase in BIDDING and not self.players_turn:
-            if self.players.move(self.settings.opponents, self.game) != "pass":
-                return
-            self._make("pass")
+    def move_to_take_back(self, seat: int) -> int | None:
+        """Among people, a pass stays private, and a finished deal has shown every hand."""
+        if self.setup.shared and self.game.result:
+            return None
+        own = [
+            number
+            for number, move in enumerate(self.game.moves)
+            if move.seat == seat and not (self.setup.shared and move.text == "pass")
+        ]
+        return own[-1] if own else None
 
-    def take_back(self) -> None:
-        if (number := self._last_own_move()) is None:
+    def take_back(self, seat: int) -> None:
+        if (number := self.move_to_take_back(seat)) is None:
             raise Refused("nothing_to_take_back")
-        self.match.games[-1] = self.game.rewound(number)
+        had_hint = self.credits[-1][number].kind == "hint"
+        self._rewind(number)
+        self.stage, self.hinted = stages.reached(self.game), frozenset([seat] * had_hint)
+        self.set_autoplay(seat, False)
 
     def replay(self) -> None:
-        self.match.games[-1] = self.game.rewound(0)
-        self.skip_passes()
+        if self.setup.shared:
+            raise Refused("no_shared_replay")
+        self._rewind(0)
+        self.stage, self.hinted = stages.opening(self.game), frozenset()
 
     def next_deal(self) -> None:
-        if not self._has_next_deal():
+        if not self.has_next_deal:
             raise Refused("not_now")
-        self.match.seed = seed_number(None)  # so that a downloaded deal says nothing of the next
+        self.match.seed = seed_number(None)  # so that an exported deal says nothing of the next
         self.match.next_deal()
-        self.skip_passes()
+        self.credits.append([])
+        self.stage, self.passing = 0, False
 
-    def open_games(self) -> list[Game]:
-        """The deals that the player may see whole."""
-        return [game for game in self.match.games if game.result or self.settings.watch]
+    def set_autoplay(self, seat: int, on: bool) -> None:
+        others = [each for each in self.setup.autoplay if each != seat]
+        self.setup = self.setup.but(autoplay=others + [seat] * on)
 
-    def download(self) -> Record:
-        if not (games := self.open_games()):
-            raise Refused("no_finished_deal")
-        names = [
-            "human"
-            if seat == self.settings.seat and not self.settings.watch
-            else self.settings.opponents
-            for seat in range(SEATS)
-        ]
-        deals = [game.deal_record() for game in games]
-        return Record(
-            kind="deal" if self.settings.single_deal else "match",
-            rules=self.match.rules.to_dict(),
-            notes={"players": names},
-            deals=deals,
+    def _rewind(self, moves: int) -> None:
+        self.match.games[-1] = self.game.rewound(moves)
+        del self.credits[-1][moves:]
+        self.setup = self.setup.but(ended=self.setup.ended[: len(self.credits) - 1])
+        self.passing = False
+
+    def _decides(self, seat: int) -> bool:
+        passes = self.passing and self.stage < stages.laps(self.game)
+        return seat in self.setup.people and seat not in self.setup.autoplay and not passes
+
+    def _close_stage(self, bots: Bots, offers: Mapping[int, str]) -> None:
+        """Ask the seats in the engine's order, as far as the first bid."""
+        while stages.asks(self.game, self.stage):
+            if self.waits:
+                return
+            move, mover = self._automatic_move(bots, offers)
+            self._make(move, mover)
+            if move != "pass":
+                return
+        self.stage = stages.following(self.game, self.stage)
+
+    def _automatic_move(self, bots: Bots, offers: Mapping[int, str]) -> tuple[str, Mover]:
+        seat, setup = self.game.seat, self.setup
+        if seat in setup.people and seat not in setup.autoplay:
+            return offers.get(seat, "pass"), self._person_at(seat)
+        stands_in = seat in setup.people
+        bot = (
+            bots.advisor if stands_in and not setup.shared else bots.playing_for(setup.bot_at(seat))
         )
+        return bot.move(self.game), bot.credit(stands_in)
 
-    def to_record(self) -> Record:
-        return self.match.to_record({"table": self.settings.model_dump()})
+    def _person_at(self, seat: int) -> Mover:
+        name = self.setup.people[seat].name or UNNAMED_PERSON
+        return Mover(name=name, kind="hint" if seat in self.hinted else "person")
 
-    def state(self) -> JsonObject:
-        settings, match = self.settings, self.match
-        return {
-            "scene": scene(self.game, settings.seat, settings.watch),
-            "options": options(self.game) if self.players_turn else None,
-            "events": self.events,
-            "settings": settings.model_dump(),
-            "rules": match.rules.to_dict(),
-            "untrained_rules": self.players.untrained_for(settings.opponents, match.rules),
-            "deal": len(match.games),
-            "open_deals": len(self.open_games()),
-            "levels_after": match.levels,
-            "match_winners": [] if settings.single_deal else match.winners,
-            "has_next_deal": self._has_next_deal(),
-            "can_take_back": self._last_own_move() is not None,
-        }
-
-    def _has_next_deal(self) -> bool:
-        return (
-            self.game.phase == "over" and not self.settings.single_deal and not self.match.winners
-        )
-
-    def _last_own_move(self) -> int | None:
-        own = [
-            number for number, move in enumerate(self.game.moves) if move.seat == self.settings.seat
-        ]
-        return own[-1] if own and not self.settings.watch else None
-
-    def _make(self, move: str) -> None:
-        before = self.game.view(self.settings.seat)
+    def _make(self, move: str, mover: Mover) -> None:
+        seat = self.game.seat
         self.game.play(move)
-        self.events += announcements(before, self.game)
+        self.credits[-1].append(mover)
+        self.hinted -= {seat}
+        made = self.game.moves[-1]
+        swapped = made.phase == "swap" and made.text != "pass"
+        if swapped or (made.phase == "bury" and not self.game.rules.swaps):
+            self.stage += 1
+        if self.game.result:
+            unknown = [None] * (len(self.credits) - 1 - len(self.setup.ended))
+            self.setup = self.setup.but(ended=[*self.setup.ended, *unknown, time.time()])

@@ -1,111 +1,101 @@
-"""HTTP: the routes, and the checks that keep other sites and bad requests out."""
+"""HTTP: the page's files, the socket, opening a record, and the checks that keep other sites out."""
 
-import json
+import asyncio
+import collections
 import mimetypes
-from collections.abc import Callable
 from pathlib import Path
 
-import pydantic
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
-from starlette.middleware import Middleware
-from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Mount, Route
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from shengji_env import IllegalMove
-from shengji_env.files import first_problem
 from shengji_env.game.records import LARGEST_RECORD
 
-from ..play.sitting import Refused
-from . import room as bodies
-from .room import Room
+from ..base import Refused
+from ..room.people import People
+from ..room.room import Room
+from . import limits
+from .connection import Door, failure
 
-LARGEST_BODY = 2 * LARGEST_RECORD  # a record grows when it is quoted
-_TYPES = {
+STATIC = Path(__file__).parents[1] / "static"
+# Windows may have any of these registered as something that browsers refuse.
+TYPES = {
     ".html": "text/html",
     ".css": "text/css",
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
 
 
-def _json(content: object, status: int = 200) -> Response:
-    return Response(json.dumps(content), status, media_type="application/json")
+def create_app(people: People, room: "asyncio.Future[Room]", hosts: set[str]) -> ASGIApp:
+    """`hosts` are the table's own addresses, as a browser writes them in a request."""
 
-
-def _error(status: int, code: str, detail: str = "", **more: object) -> Response:
-    return _json({"error": code, "detail": detail, **more}, status)
-
-
-async def _answer(work: Callable[[], Response]) -> Response:
-    try:
-        return await run_in_threadpool(work)
-    except IllegalMove as error:
-        return _error(422, error.reason, error.detail, cards=error.cards, count=error.count)
-    except Refused as error:
-        return _error(409, error.code)
-    except pydantic.ValidationError as error:
-        return _error(400, "bad_request", first_problem(error))
-    except ValueError as error:
-        return _error(400, "bad_request", str(error))
-    except OSError as error:
-        return _error(507, "cannot_save", str(error))
-
-
-def _post(path: str, kind: type[bodies.Body], act: Callable[..., object]) -> Route:
-    async def endpoint(request: Request) -> Response:
-        if request.headers.get("content-type", "").partition(";")[0] != "application/json":
-            return _error(415, "bad_request", "send application/json")
-        body = bytearray()
+    async def open_record(request: Request) -> Response:
+        key = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if people.owner_of(key) != people.host:
+            return _refusal(403, Refused("not_allowed"))
+        data = bytearray()
         async for part in request.stream():
-            body += part
-            if len(body) > LARGEST_BODY:
-                return _error(413, "too_large")
-        return await _answer(lambda: _json(act(kind.model_validate_json(body))))
+            data += part
+            if len(data) > LARGEST_RECORD:
+                return _refusal(413, Refused("too_large"))
+        try:
+            ready = await asyncio.shield(room)
+            return JSONResponse({"result": {"match": await ready.open_record(bytes(data))}})
+        except (Refused, ValueError) as error:
+            return _refusal(400, error)
 
-    return Route(f"/api/{path}", endpoint, methods=["POST"])
-
-
-def create_app(table: Room, port: int) -> Starlette:
-    hosts = {f"{name}{'' if port == 80 else f':{port}'}" for name in ("127.0.0.1", "localhost")}
-
-    async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
-        host = request.headers.get("host")
-        if host not in hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
-            return _error(403, "foreign", "the table answers only its own page")
-        response = await call_next(request)
-        response.headers.update(_HEADERS)
-        return response
-
-    async def state(request: Request) -> Response:
-        return await _answer(lambda: _json(table.state()))
-
-    async def download(request: Request) -> Response:
-        return await _answer(lambda: Response(table.download(), media_type="application/json"))
-
-    for suffix, kind in _TYPES.items():  # Windows may have any of them registered wrongly
+    for suffix, kind in TYPES.items():
         mimetypes.add_type(kind, suffix)
     routes = [
-        Route("/api/state", state),
-        Route("/api/record", download),
-        _post("start", bodies.Start, table.start),
-        _post("adopt", bodies.Adopt, table.adopt),
-        _post("move", bodies.MakeMove, table.move),
-        _post("step", bodies.Advance, table.step),
-        _post("take-back", bodies.Change, table.take_back),
-        _post("replay", bodies.Change, table.replay),
-        _post("next-deal", bodies.Change, table.next_deal),
-        _post("hint", bodies.Change, table.hint),
-        _post("review", bodies.Review, table.review),
-        Mount("/", StaticFiles(directory=Path(__file__).parents[1] / "static", html=True)),
+        WebSocketRoute("/api/socket", Door(people, room).serve),
+        Route("/api/open", open_record, methods=["POST"]),
+        Mount("/", StaticFiles(directory=STATIC, html=True)),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)])
+    return _Guard(Starlette(routes=routes), hosts)
+
+
+def _refusal(status: int, error: Exception) -> Response:
+    return JSONResponse({"error": failure(error)}, status)
+
+
+class _Guard:
+    def __init__(self, app: ASGIApp, hosts: set[str]) -> None:
+        self._app, self._hosts = app, hosts
+        self._throttles: dict[str, limits.Throttle] = collections.defaultdict(
+            lambda: limits.Throttle(limits.REQUESTS_A_SECOND, limits.REQUEST_BURST)
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._throttles[(scope["client"] or [""])[0]].wait()
+        headers = Headers(scope=scope)
+        host = headers.get("host")
+        is_own = host in self._hosts and headers.get("origin") in (None, f"http://{host}")
+        is_socket = scope["type"] == "websocket"
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_headers(host))
+            await send(message)
+
+        if is_own and is_socket == (scope["path"] == "/api/socket"):
+            await self._app(scope, receive, send_with_headers)
+        elif is_socket:
+            await send({"type": "websocket.close"})
+        else:
+            await _refusal(403, Refused("foreign"))(scope, receive, send)
+
+
+def _headers(host: str | None) -> dict[str, str]:
+    # Older Safari does not count a page's own WebSocket as 'self'.
+    policy = f"default-src 'self'; connect-src 'self' ws://{host}; frame-ancestors 'none'; base-uri 'none'"
+    return {
+        "Content-Security-Policy": policy,
+        "X-Content-Type-Options": "nosniff",
+        "Cross-Origin-Resource-Policy": "same-origin",
+        "Cache-Control": "no-store",
+    }

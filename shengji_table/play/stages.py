@@ -1,0 +1,101 @@
+"""Bidding as everyone sees it.
+
+The engine asks only the seats that can bid, so where it stands gives away who can. The table
+therefore shows stages that every deal has, whatever the hands: each lap of packets, the contest for
+dealer, the round before the bottom, and a round of swaps after each bury. A stage asks a seat at
+most once between two bids. The engine may already be further on than the stage that is shown.
+"""
+
+import dataclasses
+
+from shengji_env import SEATS, Game, View, block
+
+BIDDING = ("bid", "swap")
+HAND_SIZE = 35
+_AFTER_PACKET = 2  # in the observation's "turn" block
+
+
+def laps(game: Game) -> int:
+    """Stages 1 to this are the laps. Stage 0 is before the first card."""
+    return HAND_SIZE // game.rules.packet
+
+
+def contest(game: Game) -> int:
+    return laps(game) + 1
+
+
+def before_bottom(game: Game) -> int:
+    return laps(game) + 2
+
+
+def reached(game: Game) -> int:
+    """The stage in which the engine stands, or the next to come if nobody is being asked."""
+    if game.phase != "bid":
+        buries = sum(move.phase == "bury" for move in game.moves)
+        return before_bottom(game) + buries + (game.phase != "swap")
+    if block(game.observe(game.seat)["observation"], "turn") == _AFTER_PACKET:
+        return laps(game) - len(game.undealt) // (SEATS * game.rules.packet)
+    return contest(game) if game.dealer is None else before_bottom(game)
+
+
+def opening(game: Game) -> int:
+    """A deal from a set position has no bidding to show."""
+    return 0 if game.deal_record().start else reached(game)
+
+
+def following(game: Game, stage: int) -> int:
+    return stage + 1 + (stage == laps(game) and not _has_contest(game))
+
+
+def is_open(game: Game, stage: int) -> bool:
+    return game.phase in BIDDING or stage < reached(game)
+
+
+def asks(game: Game, stage: int) -> bool:
+    return game.phase in BIDDING and reached(game) == stage
+
+
+def chance_of(seat: int, game: Game, stage: int) -> Game | None:
+    """The game when the seat is asked in this stage, if nobody bids before it and it can."""
+    game = game.copy()
+    while asks(game, stage):
+        if game.seat == seat:
+            return game
+        game.play("pass")
+    return None
+
+
+def hides_dealer(game: Game, stage: int) -> bool:
+    return stage <= contest(game) and _has_contest(game)
+
+
+def view_at(game: Game, stage: int, seat: int) -> View:
+    """A seat's view, without what the engine has done beyond the stage."""
+    view = game.view(seat)
+    if not is_open(game, stage):
+        return view
+    if stage > before_bottom(game):
+        return dataclasses.replace(view, phase="swap")
+    if hides_dealer(game, stage):
+        view = dataclasses.replace(view, dealer=None, dealer_side=[])
+    return dataclasses.replace(
+        view,
+        phase="bid",
+        hand=_dealt_to(seat, game, min(stage, laps(game))),
+        trump=view.trump if view.bid else None,
+        flipped=None,
+        burier=None,
+    )
+
+
+def _has_contest(game: Game) -> bool:
+    start = game.deal_record().start
+    return start is not None and start.dealer is None
+
+
+def _dealt_to(seat: int, game: Game, laps_dealt: int) -> list[str]:
+    start, packet = game.deal_record().start, game.rules.packet
+    assert start is not None
+    place = (seat - (start.first if start.dealer is None else start.dealer)) % SEATS
+    dealt = start.deck.split()[: laps_dealt * SEATS * packet]
+    return [card for index, card in enumerate(dealt) if index // packet % SEATS == place]

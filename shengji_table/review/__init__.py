@@ -1,0 +1,1 @@
+"""A finished deal, move by move, with the model's opinion."""

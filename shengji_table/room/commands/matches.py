@@ -1,0 +1,194 @@
+"""Commands about whole matches: new ones, saved ones, and opened records."""
+
+from collections.abc import Callable
+
+import pydantic
+
+from shengji_env import Game, Match, Rules
+from shengji_env.arrays import JsonObject
+
+from ...base import Refused, Seat
+from ...play import credits, outcomes
+from ...play.guide import GUIDE_OPPONENTS, guided_deal
+from ...play.setup import HOST, Label, Seated, Setup, stamped
+from ...play.sitting import Sitting
+from ...review.frames import replayed
+from ...saved import notes
+from .base import Asker, Command, Slow
+
+
+class Start(Command):
+    opponents: Label
+    single_deal: bool = False
+    watch: bool = False
+    hints: bool = True
+    rules: JsonObject = {}
+
+    def run(self, asker: Asker) -> None:
+        room, host = asker.room, asker.room.people.host
+        if self.opponents not in room.bots.labels:
+            raise Refused("no_such_bot")
+        rules = Rules.from_dict(self.rules)
+        guests = [
+            Seated(person=each.id, name=each.name, seat=each.place)
+            for each in room.people.admitted.values()
+            if each.id != HOST and each.place is not None and not self.watch
+        ]
+        setup = Setup(
+            **self.model_dump(exclude={"rules"}),
+            seat=host.place or 0,
+            host_name=host.name if guests else "",
+            guests=guests,
+            shared=bool(guests),
+        )
+        match = Match(rules=rules, opening=Game.draw(rules=rules) if self.single_deal else None)
+        room.usual_opponents = self.opponents
+        room.land(Sitting.begin(match, setup))
+
+
+class StartGuide(Command):
+    def run(self, asker: Asker) -> None:
+        setup = Setup(opponents=GUIDE_OPPONENTS, single_deal=True, guided=True)
+        asker.room.land(Sitting.begin(Match(opening=guided_deal()), setup))
+
+
+class ListMatches(Command):
+    def run(self, asker: Asker) -> Slow:
+        return asker.room.history.listing
+
+
+class AboutMatch(Command):
+    """`match` is an id from the list, or an opened record's. A guest has only the one being played."""
+
+    match: str
+
+    def source(self, asker: Asker) -> Callable[[], tuple[Sitting, list[Game]]]:
+        """It reads the match, with the deals that may be seen whole."""
+        room, opened = asker.room, asker.room.opened.get(self.match)
+        if not asker.is_host:
+            setup = room.sitting.setup
+            if self.match != setup.id or setup.seat_of(asker.person) is None:
+                raise Refused("not_allowed")
+
+        def read() -> tuple[Sitting, list[Game]]:
+            if opened:
+                return opened.sitting, opened.sitting.match.games
+            sitting = room.library.load(self.match)
+            return sitting, sitting.open_games
+
+        return read
+
+
+class Resume(AboutMatch):
+    def run(self, asker: Asker) -> None:
+        asker.room.land(asker.room.library.load(self.match))
+
+
+class Delete(AboutMatch):
+    def run(self, asker: Asker) -> None:
+        asker.room.delete(self.match)
+
+
+class Export(AboutMatch):
+    def run(self, asker: Asker) -> Slow:
+        read = self.source(asker)
+
+        def export() -> JsonObject:
+            sitting, games = read()
+            left_out = len(games) + 1 if len(games) < len(sitting.match.games) else None
+            return {"text": notes.to_export(sitting).to_json(), "left_out": left_out}
+
+        return export
+
+
+class PlayOn(AboutMatch):
+    """From an opened record, alone: whoever opened it has seen every hand."""
+
+    seat: Seat
+
+    def run(self, asker: Asker) -> JsonObject:
+        if (opened := asker.room.opened.get(self.match)) is None:
+            raise Refused("no_such_match")
+        sitting = opened.sitting.draft()
+        finished = [None for game in sitting.match.games if game.result]
+        sitting.setup = sitting.setup.but(id=stamped("match"), seat=self.seat, ended=finished)
+        asker.room.land(sitting)
+        return {"replaced": opened.replaced}
+
+
+class ScoreSheet(AboutMatch):
+    open_to = "people"
+
+    def run(self, asker: Asker) -> Slow:
+        read = self.source(asker)
+        return lambda: {"deals": [outcomes.outcome(game) for game in read()[1] if game.result]}
+
+
+class AboutDeal(AboutMatch):
+    open_to = "people"
+    deal: int | None = pydantic.Field(None, ge=1)  # by default, the last
+    seat: Seat | None = None  # by default, one's own
+
+    def deal_source(self, asker: Asker) -> Callable[[], tuple[Sitting, int, int, int]]:
+        """It gives the sitting, how many deals are open, the deal's index, and the seat."""
+        read = self.source(asker)
+        if not asker.is_host and self.seat not in (None, asker.seat):
+            raise Refused("not_allowed")
+        seat = self.seat if asker.is_host else asker.seat
+
+        def choose() -> tuple[Sitting, int, int, int]:
+            sitting, games = read()
+            if not 0 < (deal := self.deal or len(games)) <= len(games):
+                raise Refused("no_finished_deal")
+            return sitting, len(games), deal - 1, sitting.setup.seat if seat is None else seat
+
+        return choose
+
+
+class Review(AboutDeal):
+    def run(self, asker: Asker) -> Slow:
+        choose, person = self.deal_source(asker), asker.person
+
+        def review() -> JsonObject:
+            sitting, deals, index, seat = choose()
+            game, movers = sitting.match.games[index], sitting.credits[index]
+            return {
+                "deals": deals,
+                "deal": index + 1,
+                "seat": seat,
+                "own_seat": sitting.setup.seat_of(person),
+                "movers": [
+                    [each.model_dump(include={"name", "kind"}) for each in moved]
+                    for moved in credits.by_seat([game], [movers])
+                ],
+                **replayed(game, seat),
+            }
+
+        return review
+
+
+class Analyse(AboutDeal):
+    """Each request judges one more move, so that a page can show progress, or lose interest."""
+
+    def run(self, asker: Asker) -> Slow:
+        choose = self.deal_source(asker)
+
+        def analyse() -> JsonObject:
+            sitting, _, index, seat = choose()
+            return asker.room.analyses.continued(sitting, index, seat)
+
+        return analyse
+
+
+COMMANDS: dict[str, type[Command]] = {
+    "start": Start,
+    "guide": StartGuide,
+    "matches": ListMatches,
+    "resume": Resume,
+    "delete": Delete,
+    "export": Export,
+    "play_on": PlayOn,
+    "sheet": ScoreSheet,
+    "review": Review,
+    "analyse": Analyse,
+}

@@ -1,0 +1,157 @@
+"""Commands about the deal on the table."""
+
+from collections import Counter
+
+import pydantic
+
+from agents.search import advice
+from shengji_env import Game, IllegalMove
+from shengji_env.arrays import JsonObject
+
+from ...base import Refused, Seat
+from ...play import choices
+from ...play.moments import deal_for
+from ...play.setup import stamped
+from ..room import TakeBackRequest
+from .base import Asker, Command, Slow
+
+_WIDTH_OWED = {"follow_pair": 2, "follow_triple": 3, "follow_bomb": 4}
+
+
+class Decision(Command):
+    """It names the moment that it answers, so a double click or a second tab cannot move twice."""
+
+    open_to = "people"
+    moment: str
+
+    def position(self, asker: Asker) -> Game:
+        sitting = asker.room.sitting
+        if deal_for(sitting, asker.seat)["moment"] != self.moment:
+            raise Refused("stale")
+        if (game := sitting.decision(asker.seat)) is None:
+            raise Refused("not_your_turn")
+        return game
+
+
+class MakeMove(Decision):
+    move: str = pydantic.Field(max_length=400)
+    until_dealt: bool = False
+
+    def run(self, asker: Asker) -> None:
+        room, game = asker.room, self.position(asker)
+        if room.sitting.is_timed:
+            if self.move not in ("pass", *choices.options(game)["bids"]):
+                raise Refused("not_now")
+            room.offers[asker.seat] = self.move
+            return
+        with room.changing() as sitting:
+            try:
+                sitting.play(asker.seat, self.move)
+            except IllegalMove as error:
+                raise self._refusal(error) from None
+            sitting.passing = self.until_dealt
+
+    def _refusal(self, error: IllegalMove) -> Refused:
+        """A move that has one pair, and owes two, is told so."""
+        owed, widths = _WIDTH_OWED.get(error.reason), Counter(self.move.split()).values()
+        another = owed is not None and max(widths) >= owed
+        code = error.reason + "_more" * another
+        return Refused(code, cards=error.cards, count=error.count, detail=error.detail)
+
+
+class Hint(Decision):
+    def run(self, asker: Asker) -> Slow:
+        room, game = asker.room, self.position(asker).copy()
+        if not room.sitting.setup.hints:
+            raise Refused("no_hints")
+        if asker.seat not in room.sitting.hinted:
+            with room.changing() as sitting:
+                sitting.hinted |= {asker.seat}
+
+        def best() -> JsonObject:
+            moves = advice.best_moves(room.bots.model, game)
+            return {
+                "best": [{"move": each.move, "probability": each.probability} for each in moves]
+            }
+
+        return best
+
+
+class TakeBack(Command):
+    open_to = "people"
+
+    def run(self, asker: Asker) -> None:
+        room, seat = asker.room, asker.seat
+        if room.sitting.setup.watch or (move := room.sitting.move_to_take_back(seat)) is None:
+            raise Refused("nothing_to_take_back")
+        if room.take_back and room.take_back.seat != seat:
+            raise Refused("not_now")
+        room.take_back = room.take_back or TakeBackRequest(seat, move, {seat})
+
+
+class Consent(Command):
+    open_to = "people"
+    seat: Seat  # whose take-back
+    agree: bool
+
+    def run(self, asker: Asker) -> None:
+        room, own = asker.room, asker.seat
+        if not room.take_back or room.take_back.seat != self.seat:
+            raise Refused("stale")
+        if self.agree:
+            room.take_back.agreed.add(own)
+        else:
+            room.take_back = None
+
+
+class NextDeal(Command):
+    open_to = "people"
+    after: int
+
+    def run(self, asker: Asker) -> None:
+        sitting, seat = asker.room.sitting, asker.seat
+        if self.after != len(sitting.match.games) or not sitting.has_next_deal:
+            raise Refused("stale")
+        asker.room.ready.add(seat)
+
+
+class Autoplay(Command):
+    """One's own seat; or, for the host, anyone's."""
+
+    open_to = "people"
+    seat: Seat
+    on: bool
+
+    def run(self, asker: Asker) -> None:
+        allowed = asker.is_host or self.seat == asker.seat
+        if not allowed or self.seat not in asker.room.sitting.setup.people:
+            raise Refused("not_allowed")
+        with asker.room.changing() as sitting:
+            sitting.set_autoplay(self.seat, self.on)
+
+
+class Pause(Command):
+    on: bool
+
+    def run(self, asker: Asker) -> None:
+        with asker.room.changing() as sitting:
+            sitting.setup = sitting.setup.but(paused=self.on)
+
+
+class Replay(Command):
+    def run(self, asker: Asker) -> None:
+        with asker.room.changing() as sitting:
+            sitting.replay()
+            sitting.setup = sitting.setup.but(id=stamped("match"))  # the first try is kept too
+
+
+COMMANDS: dict[str, type[Command]] = {
+    "move": MakeMove,
+    "hint": Hint,
+    "take_back": TakeBack,
+    "consent": Consent,
+    "next_deal": NextDeal,
+    "autoplay": Autoplay,
+    "pause": Pause,
+    "replay": Replay,
+}

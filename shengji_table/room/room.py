@@ -1,0 +1,216 @@
+"""The one table of a server: its match, its open pages, and the task that moves the bots.
+
+Only the event loop changes a room. Threads are given drafts, or sittings that no longer change.
+"""
+
+import asyncio
+import contextlib
+import dataclasses
+import logging
+import time
+from collections.abc import Iterator
+
+from ..base import Refused
+from ..play import log
+from ..play.bots import Bots
+from ..play.moments import deal_for
+from ..play.sitting import Sitting
+from ..review.analysis import Analyses
+from ..saved import notes
+from ..saved.history import History
+from ..saved.library import Library
+from . import clock
+from .people import People
+
+SAVE_RETRY_SECONDS = 3.0
+_OPENED_KEPT = 4
+
+
+@dataclasses.dataclass(eq=False)
+class Page:
+    person: str | None  # None until someone with the invitation gives a name
+    attentive: bool = False  # on screen, and with nothing open over the table
+    stale: asyncio.Event = dataclasses.field(default_factory=asyncio.Event)
+
+
+@dataclasses.dataclass
+class TakeBackRequest:
+    seat: int
+    move: int
+    agreed: set[int]
+
+
+class Room:
+    def __init__(self, library: Library, people: People, bots: Bots, guests_url: str = "") -> None:
+        self.library, self.people, self.bots, self.guests_url = library, people, bots, guests_url
+        self.history, self.analyses = History(library), Analyses(bots)
+        self.pages: set[Page] = set()
+        self.opened: dict[str, notes.Opened] = {}
+        self.pace: clock.Pace = "normal"
+        self.offers: dict[int, str] = {}  # by seat: its answer in the timed stage
+        self.ready: set[int] = set()  # for the next deal
+        self.take_back: TakeBackRequest | None = None
+        self.step_began: float | None = None  # while the clock runs
+        self.bots_failed = False
+        self.usual_opponents = bots.advisor.label
+        if library.current and not (bots.own_model or library.current.setup.guided):
+            self.usual_opponents = bots.playing_for(library.current.setup.opponents).label
+        self._announced = False
+        self._step: asyncio.Task[None] | None = None
+        self._step_key: object = None
+        self._retry: asyncio.TimerHandle | None = None
+
+    @property
+    def sitting(self) -> Sitting:
+        if self.library.current is None:
+            raise Refused("not_now")
+        return self.library.current
+
+    def is_present(self, person: str) -> bool:
+        return any(page.person == person for page in self.pages)
+
+    @contextlib.contextmanager
+    def changing(self) -> Iterator[Sitting]:
+        """A draft of the sitting, which lands unless the change is refused."""
+        draft = self.sitting.draft()
+        yield draft
+        self.land(draft)
+
+    def land(self, sitting: Sitting) -> None:
+        before = self.library.current
+        if before is None or _position(before) != _position(sitting):
+            self.offers, self.ready = {}, set()
+            self._announced = before is not None and _has_news(before, sitting)
+        asked = self.take_back
+        if asked and (
+            _deal(sitting) != _deal(self.sitting)
+            or sitting.move_to_take_back(asked.seat) != asked.move
+        ):
+            self.take_back = None
+        self.library.keep(sitting)
+        self.refresh()
+
+    def delete(self, match: str) -> None:
+        self.library.delete(match)
+        if self.library.current is None:
+            self.take_back = None
+
+    async def open_record(self, data: bytes) -> str:
+        """Return the id under which the record can be reviewed, or played on."""
+        opened = await asyncio.to_thread(notes.from_file, data, self.bots.advisor.label)
+        if await asyncio.to_thread(self.history.shows_live_deal, opened.sitting):
+            raise Refused("live_deal")
+        latest = list(self.opened.items())[1 - _OPENED_KEPT :]
+        self.opened = dict([*latest, (opened.sitting.setup.id, opened)])
+        return opened.sitting.setup.id
+
+    def refresh(self) -> None:
+        """After any change: act on what people have agreed, set the clock, and tell the pages."""
+        if self.library.current and self._act_on_agreement():
+            return
+        self._set_clock()
+        if self.library.problem and not self._retry:
+            self._retry = asyncio.get_running_loop().call_later(
+                SAVE_RETRY_SECONDS, self._save_again
+            )
+        for page in self.pages:
+            page.stale.set()
+
+    def yet_to_agree(self) -> list[int]:
+        """To a take-back: everyone but those who have left a bot in their seat and gone."""
+        setup = self.sitting.setup
+        return [
+            seat
+            for seat, each in setup.people.items()
+            if self.take_back and seat not in self.take_back.agreed
+            if self.is_present(each.person) or seat not in setup.autoplay
+        ]
+
+    def not_ready(self) -> list[int]:
+        """For the next deal: nobody waits for those who are away, or have a bot playing."""
+        setup = self.sitting.setup
+        return [
+            seat
+            for seat, each in setup.people.items()
+            if seat not in self.ready
+            and seat not in setup.autoplay
+            and self.is_present(each.person)
+        ]
+
+    def _act_on_agreement(self) -> bool:
+        if self.take_back and not self.yet_to_agree():
+            seat, self.take_back = self.take_back.seat, None
+            with self.changing() as sitting:
+                sitting.take_back(seat)
+            return True
+        if self.ready and not self.not_ready():
+            with self.changing() as sitting:
+                sitting.next_deal()
+            return True
+        return False
+
+    def _save_again(self) -> None:
+        self._retry = None
+        self.library.flush()
+        self.refresh()
+
+    def _runs(self, sitting: Sitting) -> bool:
+        players = {each.person for each in sitting.setup.people.values()} or {self.people.host.id}
+        watched = any(page.attentive and page.person in players for page in self.pages)
+        return watched and not sitting.waits and not sitting.setup.paused
+
+    def _set_clock(self) -> None:
+        """A step under way starts again only if it is no longer the same step."""
+        sitting = self.library.current
+        key = (
+            (_position(sitting), sitting.is_timed, self.pace)
+            if sitting and self._runs(sitting)
+            else None
+        )
+        if key == self._step_key:
+            return
+        if self._step:
+            self._step.cancel()
+        self._step_key, self._step, self.step_began, self.bots_failed = key, None, None, False
+        if key:
+            self.step_began = time.monotonic()
+            self._step = asyncio.create_task(self._take_step(self.step_began))
+
+    async def _take_step(self, began: float) -> None:
+        """The bots think during the pause, so that it hides how long they took."""
+        due = began + clock.pause_seconds(self.sitting, self.pace, self._announced)
+        if self.sitting.is_timed:
+            await asyncio.sleep(due - clock.BIDDING_SECONDS - time.monotonic())
+        before = self.sitting
+        try:
+            draft = await asyncio.to_thread(_advanced, before, self.bots, dict(self.offers))
+        except Exception:
+            logging.getLogger(__name__).exception("A computer player failed")
+            self.bots_failed = True
+            self.refresh()
+            return
+        await asyncio.sleep(due - time.monotonic())
+        self._step = self._step_key = self.step_began = None
+        self.land(draft if self.sitting is before else draft.with_settings_of(self.sitting))
+
+
+def _advanced(sitting: Sitting, bots: Bots, offers: dict[int, str]) -> Sitting:
+    draft = sitting.draft()
+    draft.advance(bots, offers)
+    for seat in draft.setup.people:
+        deal_for(draft, seat)  # it is remembered, and takes longer the more seats can bid
+    return draft
+
+
+def _deal(sitting: Sitting) -> tuple[str, int]:
+    return sitting.setup.id, len(sitting.match.games)
+
+
+def _position(sitting: Sitting) -> tuple[object, ...]:
+    return *_deal(sitting), len(sitting.game.moves), sitting.stage
+
+
+def _has_news(before: Sitting, after: Sitting) -> bool:
+    """Whether everyone has just seen more than a plain play."""
+    old, new = (log.seen_at(each.game, each.stage, 0) for each in (before, after))
+    return any(entry["kind"] != "play" for entry in new[len(old) :])

@@ -1,0 +1,102 @@
+"""All that a page is told without asking. `static/types.d.ts` describes it for the page."""
+
+import functools
+
+import segno
+
+from shengji_env import SEATS
+from shengji_env.arrays import JsonObject
+from shengji_env.game.rules import CHOICES, DEFAULT_RULES
+
+from ..play.moments import deal_for
+from ..play.setup import HOST
+from ..play.sitting import Sitting
+from . import clock
+from .room import Room
+
+
+def state_for(room: Room, person: str | None) -> JsonObject:
+    if person is None:
+        return {"you": None}
+    sitting = room.library.current
+    seat = viewpoint(sitting, person) if sitting else None
+    return {
+        "you": {"id": person, "host": person == HOST},
+        "default_rules": DEFAULT_RULES.to_dict(),
+        "host": _for_host(room) if person == HOST else None,
+        "lobby": _lobby(room) if room.people.sharing else None,
+        "table": None if seat is None else _table(room, seat),
+    }
+
+
+def viewpoint(sitting: Sitting, person: str) -> int | None:
+    """The seat whose view this person gets. The host of six bots has one too."""
+    return sitting.setup.seat if person == HOST else sitting.setup.seat_of(person)
+
+
+def _table(room: Room, seat: int) -> JsonObject:
+    sitting, setup = room.sitting, room.sitting.setup
+    asked = room.take_back
+    timed = sitting.is_timed and room.step_began is not None
+    return deal_for(sitting, seat) | {
+        "seats": [_occupant(room, each) for each in range(SEATS)],
+        "settings": setup.model_dump(
+            include={"single_deal", "watch", "shared", "hints", "guided", "paused"}
+        ),
+        "rules": sitting.match.rules.to_dict(),
+        "open_deals": len(sitting.open_games),
+        "has_next_deal": sitting.has_next_deal,
+        "can_take_back": not setup.watch and sitting.move_to_take_back(seat) is not None,
+        "warnings": _warnings(room),
+        "chance_seconds": clock.chance_seconds(sitting, room.pace) if timed else None,
+        "offer": room.offers.get(seat),
+        "take_back": asked and {"seat": asked.seat, "waiting": room.yet_to_agree()},
+        "waiting_for": room.not_ready() if seat in room.ready else [],
+    }
+
+
+def _occupant(room: Room, seat: int) -> JsonObject:
+    setup = room.sitting.setup
+    person = setup.people.get(seat)
+    return {
+        "bot": room.bots.playing_for(setup.bot_at(seat)).label,
+        "person": person and {"id": person.person, "name": person.name},
+        "autoplay": seat in setup.autoplay,
+        "away": bool(person) and not room.is_present(setup.people[seat].person),
+    }
+
+
+def _warnings(room: Room) -> list[str]:
+    setup, rules = room.sitting.setup, room.sitting.match.rules
+    labels = {setup.bot_at(seat) for seat in range(SEATS) if seat not in setup.people}
+    found = {
+        "model_missing": not labels <= set(room.bots.labels),
+        "untrained": any(room.bots.playing_for(label).untrained_for(rules) for label in labels),
+        "bots_failed": room.bots_failed,
+    }
+    return [code for code, applies in found.items() if applies]
+
+
+def _for_host(room: Room) -> JsonObject:
+    link = room.people.invitation_link(room.guests_url)
+    set_aside = room.library.set_aside
+    return {
+        "opponents": room.bots.labels,
+        "usual_opponents": room.usual_opponents,
+        "rule_choices": CHOICES,
+        "set_aside": set_aside and str(set_aside),
+        "unsaved": room.library.problem,
+        "invitation": {"link": link, "code": _qr_rows(link)} if room.people.sharing else None,
+    }
+
+
+def _lobby(room: Room) -> list[JsonObject]:
+    return [
+        each.model_dump(include={"id", "name", "place"}) | {"away": not room.is_present(each.id)}
+        for each in room.people.admitted.values()
+    ]
+
+
+@functools.lru_cache(maxsize=1)
+def _qr_rows(link: str) -> list[str]:
+    return ["".join(map(str, row)) for row in segno.make_qr(link).matrix]

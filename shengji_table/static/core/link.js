@@ -1,0 +1,146 @@
+// The connection to the table. It comes back by itself, and a command waits until it has.
+import { state, update } from "./store.js";
+
+const RETRY_MS = 700;
+const HEARTBEAT_MS = 5000;
+const SILENCE_MS = 15000;
+/** @type {Record<number, State["link"]>} */
+const FINAL_CLOSES = { 4401: "unknown", 4429: "crowded" };
+// These name the moment that they answer, or change nothing, so sending one twice does no harm.
+const REPEATABLE = ["move", "hint", "next_deal", "matches", "sheet", "review", "analyse", "export"];
+
+/** @type {WebSocket | null} */
+let socket = null;
+/** @type {Record<string, string>} */
+const secrets = {};
+let lastHeard = 0;
+let lastNumber = 0;
+let attention = "";
+/** @type {(server: ServerState, elapsed: number) => void} */
+let accept = () => {};
+/** @type {Map<number, { text: string, repeatable: boolean, sent: boolean, settle: Function }>} */
+const waiting = new Map();
+
+/** A link's secret is after its #, which a browser never sends. It leaves the address bar at once. */
+function takeSecrets() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  for (const name of ["key", "ticket", "invitation"]) {
+    secrets[name] = given.get(name) ?? localStorage.getItem(name) ?? "";
+  }
+  history.replaceState(null, "", location.pathname);
+}
+
+function connect() {
+  const opened = new WebSocket(`ws://${location.host}/api/socket`);
+  socket = opened;
+  lastHeard = Date.now();
+  opened.onopen = () => opened.send(JSON.stringify(secrets));
+  opened.onmessage = ({ data }) => socket === opened && hear(JSON.parse(data));
+  opened.onclose = ({ code }) => socket === opened && drop(FINAL_CLOSES[code]);
+}
+
+/** @param {{ welcome?: { key: string | null }, starting?: true, state?: ServerState, elapsed: number, reply?: number }} message */
+function hear(message) {
+  lastHeard = Date.now();
+  if (message.welcome?.key) keep("key", message.welcome.key);
+  else if (message.welcome) keep("invitation", secrets.invitation);
+  if (message.starting) update({ link: "starting" });
+  if (message.state) accept(message.state, message.elapsed);
+  if (message.reply) {
+    waiting.get(message.reply)?.settle(message);
+    waiting.delete(message.reply);
+  }
+  sendWaiting();
+}
+
+/** Only once it has worked, so that a bad link cannot replace a good key. @param {string} name @param {string} secret */
+export function keep(name, secret) {
+  secrets[name] = secret;
+  localStorage.setItem(name, secret);
+}
+
+/** @param {State["link"]} [final] why it is no use trying again */
+function drop(final) {
+  socket?.close();
+  socket = null;
+  attention = "";
+  for (const [number, command] of waiting) {
+    if (final || (command.sent && !command.repeatable)) {
+      command.settle({ error: { code: "offline" } });
+      waiting.delete(number);
+    }
+    command.sent = false;
+  }
+  update(final ? { link: final, server: null, dialog: null, review: null } : { link: "offline" });
+  if (!final) setTimeout(connect, RETRY_MS);
+}
+
+function sendWaiting() {
+  if (state.link !== "open" || socket?.readyState !== WebSocket.OPEN) return;
+  for (const command of waiting.values()) {
+    if (!command.sent) socket.send(command.text);
+    command.sent = true;
+  }
+}
+
+/**
+ * It fails with a `Failure`. Any new state has arrived before it settles.
+ * @template {string} Name
+ * @param {Name} name
+ * @param {object} fields
+ * @returns {Promise<Replies[Name]>}
+ */
+export function ask(name, fields = {}) {
+  return new Promise((resolve, reject) => {
+    waiting.set(++lastNumber, {
+      text: JSON.stringify({ id: lastNumber, do: name, ...fields }),
+      repeatable: REPEATABLE.includes(name),
+      sent: false,
+      /** @param {{ result: Replies[Name], error?: Failure }} reply */
+      settle: ({ result, error }) => (error ? reject(error) : resolve(result)),
+    });
+    sendWaiting();
+  });
+}
+
+/** The bots wait while nobody is looking at the table. */
+export function reportAttention() {
+  const attentive = !state.hidden && !state.dialog && !state.review;
+  const report = { attentive, pace: state.preferences.pace };
+  if (state.link !== "open" || attention === JSON.stringify(report)) return;
+  attention = JSON.stringify(report);
+  ask("attend", report).catch(() => {});
+}
+
+/** A sleeping phone's connection can die without ever closing. */
+function heartbeat() {
+  if (!socket || state.hidden) return;
+  if (Date.now() - lastHeard > SILENCE_MS) drop();
+  else if (state.link === "open") {
+    ask("attend", { attentive: !state.dialog && !state.review }).catch(() => {});
+  }
+}
+
+/** @param {File} file @returns {Promise<string>} the id of the opened record */
+export async function upload(file) {
+  const headers = { Authorization: `Bearer ${secrets.key}` };
+  const { result, error } = await fetch("api/open", { method: "POST", headers, body: file })
+    .then((response) => response.json())
+    .catch(() => ({ error: { code: "offline" } }));
+  if (error) throw error;
+  return result.match;
+}
+
+/** @param {typeof accept} onState */
+export function startLink(onState) {
+  accept = onState;
+  takeSecrets();
+  connect();
+  setInterval(heartbeat, HEARTBEAT_MS);
+  document.addEventListener("visibilitychange", () => {
+    update({ hidden: document.hidden });
+    // A hidden page is silent anyway, so it gets until the next beat to prove its connection.
+    lastHeard = Math.max(lastHeard, Date.now() - SILENCE_MS + HEARTBEAT_MS / 2);
+  });
+  addEventListener("hashchange", () => location.reload());
+}

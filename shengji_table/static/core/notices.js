@@ -1,0 +1,24 @@
+// Telling the player how a command went.
+import { ask } from "./link.js";
+import { state, update } from "./store.js";
+
+const NOTICE_MS = 7000;
+
+/** @param {NonNullable<State["notice"]>} notice */
+export function notify(notice) {
+  update({ notice });
+  setTimeout(() => state.notice === notice && update({ notice: null }), NOTICE_MS);
+}
+
+/** A stale command needs no word: the page has already followed. @param {Failure} failure */
+export function report(failure) {
+  if (failure instanceof Error) throw failure;
+  if (failure.code !== "stale") notify({ key: "", failure });
+}
+
+/** A command whose result is seen in the next state. @param {string} name @param {object} [fields] */
+export const command = (name, fields) => ask(name, fields).catch(report);
+
+/** @param {Dialog} dialog */
+export const show = (dialog) => update({ dialog });
+export const closeDialog = () => update({ dialog: null });

@@ -1,0 +1,57 @@
+import { el } from "../core/dom.js";
+import { closeDialog } from "../core/notices.js";
+import { t } from "../text/text.js";
+
+/**
+ * A dialog's contents. The last button is gold, and has the focus unless `cautious`.
+ * @param {Child} title
+ * @param {Child} content
+ * @param {([string, (() => void)?] | false | null | undefined)[]} buttons
+ * @param {boolean} cautious for a dialog that opens by itself, perhaps under a key or a finger
+ */
+export function frame(title, content, buttons = [["close"]], cautious = false) {
+  const present = buttons.filter((each) => Array.isArray(each));
+  const row = present.map(([key, action], index) => {
+    const primary = index === present.length - 1;
+    /** @param {MouseEvent} event */
+    const onClick = (event) => {
+      if (cautious && event.detail === 2) return;
+      closeDialog();
+      action?.();
+    };
+    const marks = { primary, "first-focus": primary && !cautious };
+    return el("button", { id: `dialog-${key}`, marks, onClick }, t(key));
+  });
+  return [
+    el("h2", { id: "dialog-title", tabIndex: -1, marks: { "first-focus": cautious } }, title),
+    el(".content", {}, content),
+    el(".row.buttons", {}, row),
+  ];
+}
+
+/** @param {string} id @param {string} key @param {Child} input */
+export const field = (id, key, input) => el(".field", {}, el("label", { for: id }, t(key)), input);
+
+/** @param {Child[]} headings @param {Child} rows */
+export const grid = (headings, rows) =>
+  el(
+    ".scroller",
+    {},
+    el(
+      "table",
+      {},
+      el(
+        "thead",
+        {},
+        el(
+          "tr",
+          {},
+          headings.map((heading) => el("th", {}, heading)),
+        ),
+      ),
+      el("tbody", {}, rows),
+    ),
+  );
+
+/** @param {Child[]} cells */
+export const cells = (cells) => cells.map((cell) => el("td", {}, cell));

@@ -1,0 +1,165 @@
+// My matches, the player's record, and records as files.
+import { el, SEATS } from "../core/dom.js";
+import { ask, upload } from "../core/link.js";
+import { command, notify, report, show } from "../core/notices.js";
+import { liveTable, state } from "../core/store.js";
+import { openReview } from "../review/loading.js";
+import { line, plot } from "../review/plot.js";
+import { botName, dateText, list, percent, rankText, signed, t } from "../text/text.js";
+import { frame } from "./frame.js";
+import { bringToTable, lengthText } from "./new-game.js";
+import { showSheet } from "./results.js";
+
+const LARGEST_RECORD = 4 * 2 ** 20;
+const DOWNLOAD_MS = 60_000;
+
+export async function showMatches() {
+  if (state.dialog?.kind !== "matches") show({ kind: "matches", listing: null, deleting: null });
+  const listing = await ask("matches").catch(report);
+  if (listing && state.dialog?.kind === "matches")
+    show({ kind: "matches", listing, deleting: null });
+}
+
+/** @param {string} match */
+export async function exportMatch(match) {
+  const exported = await ask("export", { match }).catch(report);
+  if (!exported) return;
+  const href = URL.createObjectURL(new Blob([exported.text], { type: "application/json" }));
+  Object.assign(document.createElement("a"), { href, download: `shengji-${match}.json` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+  const deal = exported.left_out;
+  notify(deal ? { key: "saved_without", values: { deal } } : { key: "saved" });
+}
+
+/** @param {{ currentTarget: HTMLInputElement }} event */
+export async function openFile({ currentTarget: input }) {
+  const file = input.files?.[0];
+  if (!file) return;
+  const opening = file.size > LARGEST_RECORD ? Promise.reject({ code: "too_large" }) : upload(file);
+  await opening.then(
+    (match) => openReview(match, true, 1),
+    (failure) => show({ kind: "complaint", failure }),
+  );
+  input.value = "";
+}
+
+/** @param {string} against @param {PlayedDeal[]} deals */
+function recordAgainst(against, deals) {
+  const totals = [0];
+  for (const { levels } of deals) totals.push(totals[totals.length - 1] + levels);
+  const [count, won] = [deals.length, deals.filter((deal) => deal.won).length];
+  const reach = Math.max(3, ...totals.map(Math.abs));
+  const points = totals.map((total, index) => ({ x: index / count, y: 0.5 + total / reach / 2 }));
+  const tally = { won, count, share: percent(won / count), levels: signed(totals[count]) };
+  return el(
+    "li.record",
+    {},
+    el("b", {}, t("against", { names: botName(against) })),
+    el("", {}, t("record_line", tally)),
+    plot(t("record"), [signed(reach), "0", signed(-reach)], line(points)),
+    el(
+      ".row.soft.dates",
+      {},
+      [deals[0], deals[count - 1]].map(({ date }) => el("span", {}, dateText(date))),
+    ),
+  );
+}
+
+/** @param {SavedMatch} match */
+function description({
+  bots,
+  guests,
+  watch,
+  guided,
+  seat,
+  levels,
+  deals,
+  last_level,
+  won,
+  started,
+  id,
+}) {
+  const names = list([...guests, ...bots.map(botName)]);
+  const own = watch ? -1 : seat;
+  const marks = [
+    id === liveTable()?.match && "at_table",
+    !watch && won !== null && `match_result_${won}`,
+  ];
+  return [
+    el(
+      ".row",
+      {},
+      el("b", {}, guided ? t("guide") : t(watch ? "watched" : "against", { names })),
+      marks.map((key) => key && el("span.badge", {}, t(key))),
+    ),
+    el(
+      ".soft",
+      {},
+      [
+        dateText(started),
+        lengthText(last_level ?? "deal"),
+        last_level && t("deal_count", { count: deals }),
+      ]
+        .filter(Boolean)
+        .join(" · "),
+    ),
+    el(
+      ".row.levels",
+      {},
+      el("span.soft", {}, t("levels")),
+      levels.map((level, at) =>
+        el("span", { marks: { own: at === own } }, at === own && `${t("you")} `, rankText(level)),
+      ),
+    ),
+  ];
+}
+
+/** @param {SavedMatch} match @param {Listing} listing @param {boolean} isDeleting */
+function matchItem(match, listing, isDeleting) {
+  const { id, unreadable, open_deals, seat, watch, last_level } = match;
+  /** @param {string} key @param {() => void} onClick @param {unknown} usable */
+  const button = (key, onClick, usable = true) =>
+    el(`button.${key}`, { key, onClick, disabled: !usable }, t(key));
+  /** @param {string | null} deleting */
+  const confirm = (deleting) => () => show({ kind: "matches", listing, deleting });
+  const names = SEATS.map((at) =>
+    at === seat && !watch ? t("you") : t("seat_number", { seat: at }),
+  );
+  const question = [
+    el("span.warning", {}, t("delete_question")),
+    button("cancel", confirm(null)),
+    el(
+      "button.danger",
+      { onClick: () => command("delete", { match: id }).then(showMatches) },
+      t("delete"),
+    ),
+  ];
+  const usual = [
+    button("resume", () => bringToTable("resume", { match: id }), !unreadable),
+    button("review", () => openReview(id, false, null), open_deals),
+    button("sheet", () => showSheet(id, names, !last_level), open_deals),
+    button("export", () => exportMatch(id), open_deals),
+    button("delete", confirm(id)),
+  ];
+  return el(
+    "li.match",
+    { key: id, "data-match": id },
+    unreadable ? el("p.warning", {}, t("unreadable", { name: `${id}.json` })) : description(match),
+    el(".row", {}, isDeleting ? question : usual),
+  );
+}
+
+/** @param {Listing | null} listing @param {string | null} deleting */
+export function matchesDialog(listing, deleting) {
+  if (!listing) return frame(t("matches"), t("loading"));
+  const records = Object.entries(listing.record).map(([bot, deals]) => recordAgainst(bot, deals));
+  const items = listing.matches.map((match) => matchItem(match, listing, match.id === deleting));
+  return frame(t("matches"), [
+    items.length ? el("ul.matches", {}, items) : el("p", {}, t("no_matches")),
+    records.length > 0 && [
+      el("h3", {}, t("record")),
+      el("ul.matches", {}, records),
+      el("p.soft", {}, t("record_help")),
+    ],
+  ]);
+}

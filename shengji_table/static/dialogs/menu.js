@@ -1,0 +1,119 @@
+// The header, and the menu that holds all of it and more where the screen is narrow.
+import { checkbox, el, one } from "../core/dom.js";
+import { closeDialog, command, show } from "../core/notices.js";
+import { isHost, liveTable, prefer, state } from "../core/store.js";
+import { openReview } from "../review/loading.js";
+import { setAutoplay } from "../table/moves.js";
+import { sound } from "../table/sounds.js";
+import { seatNames, t } from "../text/text.js";
+import { frame } from "./frame.js";
+import { exportMatch, openFile, showMatches } from "./matches.js";
+import { bringToTable, showNewGame } from "./new-game.js";
+import { showSheet } from "./results.js";
+
+/** @type {Pace[]} */
+const PACES = ["slow", "normal", "fast", "instant"];
+const IN_HEADER = ["new_game", "matches", "people", "replay", "review", "open", "save", "rules"];
+
+/** Those that this person has. @returns {[string, () => void][]} */
+function places() {
+  const [table, host, ready] = [liveTable(), isHost(), Boolean(state.server?.you)];
+  /** @type {Record<string, (() => void) | false | null | undefined>} */
+  const actions = {
+    new_game: host && showNewGame,
+    matches: host && showMatches,
+    people:
+      table && (state.server?.lobby || table.settings.shared)
+        ? () => show({ kind: "people" })
+        : null,
+    replay: host && table && !table.settings.shared && (() => show({ kind: "replay" })),
+    review: table && (() => openReview(table.match, false, null)),
+    open: host && (() => one("#file")?.click()),
+    save: host && table && (() => exportMatch(table.match)),
+    rules: ready && (() => show({ kind: "rules" })),
+    log: table && (() => show({ kind: "log" })),
+    sheet: table && (() => showSheet(table.match, seatNames(table), table.settings.single_deal)),
+    guide: host && (() => bringToTable("guide")),
+  };
+  return Object.entries(actions).flatMap(([key, action]) => (action ? [[key, action]] : []));
+}
+
+/** @param {string} id @param {string} key @param {boolean} on @param {(on: boolean) => void} set */
+const toggle = (id, key, on, set) => el(`label.${key}`, {}, checkbox(id, on, set), t(key));
+
+/** @param {string} prefix @param {"counter" | "sound" | "fourColours"} key */
+const preference = (prefix, key) =>
+  toggle(prefix + key, key, state.preferences[key], (on) => {
+    prefer({ [key]: on });
+    if (key === "sound") sound("turn");
+  });
+
+/** @param {Table} table */
+function autoplay({ settings, seats, scene }) {
+  if (settings.watch)
+    return toggle("pause", "pause", settings.paused, (on) => command("pause", { on }));
+  return toggle("autoplay", "autoplay", seats[scene.seat].autoplay, (on) =>
+    setAutoplay(scene.seat, on),
+  );
+}
+
+/** A button, since a list would keep the arrow keys. @param {string} id */
+function paceButton(id) {
+  const { pace } = state.preferences;
+  const onClick = () => prefer({ pace: PACES[(PACES.indexOf(pace) + 1) % PACES.length] });
+  return isHost() && el("button.pace", { id, onClick }, t("pace_is", { pace: t(pace) }));
+}
+
+export function header() {
+  const table = state.review ? null : liveTable();
+  const links = places().filter(([key]) => IN_HEADER.includes(key));
+  const language = state.preferences.language === "zh" ? "en" : "zh";
+  return el(
+    "header",
+    {},
+    el("h1", {}, "快乐升级"),
+    el(
+      ".links.grow",
+      {},
+      links.map(([key, onClick]) => el("button", { id: key, key, onClick }, t(key))),
+    ),
+    table && autoplay(table),
+    table && preference("", "counter"),
+    table && paceButton("pace"),
+    el("button", { id: "language", onClick: () => prefer({ language }) }, t("other_language")),
+    el(
+      "button",
+      { id: "menu", "aria-label": t("menu"), onClick: () => show({ kind: "menu" }) },
+      "☰",
+    ),
+    el("input", {
+      id: "file",
+      type: "file",
+      accept: ".json,application/json",
+      hidden: true,
+      onChange: openFile,
+    }),
+  );
+}
+
+export function menuDialog() {
+  const buttons = places().map(([key, action]) => {
+    const onClick = () => {
+      closeDialog();
+      action();
+    };
+    return el("button", { id: `menu-${key}`, onClick }, t(key));
+  });
+  return frame(t("menu"), [
+    el(".menu", {}, buttons),
+    el(
+      ".menu",
+      {},
+      preference("menu-", "counter"),
+      preference("menu-", "fourColours"),
+      preference("menu-", "sound"),
+      paceButton("menu-pace"),
+    ),
+    el("p.soft.keys", {}, t("keys_help")),
+  ]);
+}

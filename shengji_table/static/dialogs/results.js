@@ -1,0 +1,112 @@
+// A deal's summary, and the match's score sheet.
+import { el, SEATS } from "../core/dom.js";
+import { ask } from "../core/link.js";
+import { command, report, show } from "../core/notices.js";
+import { isHost } from "../core/store.js";
+import { openReview } from "../review/loading.js";
+import { callText, chips, fan, SYMBOLS } from "../table/cards.js";
+import { role } from "../table/felt.js";
+import { nextDeal } from "../table/moves.js";
+import { list, phrase, rankText, seatNames, t } from "../text/text.js";
+import { cells, frame, grid } from "./frame.js";
+import { showNewGame } from "./new-game.js";
+
+/** @param {Outcome} outcome @param {number} seat */
+const hasWon = (outcome, seat) => outcome.dealer_side.includes(seat) === outcome.dealer_won;
+
+/** @param {boolean} dealerWon @param {number} levels */
+export function resultText(dealerWon, levels) {
+  const taken = levels ? "taken_up" : "taken";
+  return t(`result_${dealerWon ? ["held", "rout", "shutout"][levels - 1] : taken}`, { levels });
+}
+
+/** @param {Outcome} outcome @param {number} seat */
+function levelAfter({ levels_after, match_winners }, seat) {
+  const level = rankText(levels_after[seat]);
+  return match_winners.includes(seat) ? t("past", { level }) : level;
+}
+
+/** @param {Outcome} outcome @param {string[]} names */
+function explanation(outcome, names) {
+  const { buried_calls, burier, dealer, last_winner, bottom_points, multiplier } = outcome;
+  const bottom = { points: bottom_points, multiplier, total: bottom_points * multiplier };
+  const dug = role(outcome, last_winner) === "opponent";
+  const buried = phrase(burier === dealer ? "result_buried_own" : "result_buried_friend", {
+    cards: chips(buried_calls.map(callText)),
+    name: names[burier],
+    points: outcome.points[burier],
+  });
+  return [
+    buried_calls.length > 0 && el("p.callout", { id: "buried-friend" }, buried),
+    outcome.bottom.length > 0 &&
+      el(
+        ".bottom",
+        {},
+        fan(outcome.bottom),
+        el("p", {}, t(dug ? "result_dug" : "result_kept", { name: names[last_winner], ...bottom })),
+      ),
+  ];
+}
+
+/** @param {Table} table @param {Outcome} outcome */
+export function summaryDialog(table, outcome) {
+  const { settings, scene, has_next_deal } = table;
+  const names = seatNames(table);
+  const rows = SEATS.map((seat) => {
+    const rise = outcome.level_gains[seat] ? ` → ${levelAfter(outcome, seat)}` : "";
+    const level = rankText(outcome.levels_before[seat]) + rise;
+    const row = [names[seat], t(role(outcome, seat)), outcome.points[seat], level];
+    return el("tr", { marks: { won: hasWon(outcome, seat) } }, cells(row));
+  });
+  const winners = settings.single_deal ? [] : outcome.match_winners.map((seat) => names[seat]);
+  const content = [
+    winners.length > 0 && el("p.callout", {}, t("match_won", { names: list(winners) })),
+    el(
+      "p",
+      { id: "summary-points" },
+      !settings.watch && el("b", {}, t(hasWon(outcome, scene.seat) ? "you_won" : "you_lost"), " "),
+      t("result_points", { points: outcome.opponent_points }),
+    ),
+    explanation(outcome, names),
+    grid(
+      ["seat", "side", "points", "levels"].map((key) => t(key)),
+      rows,
+    ),
+    has_next_deal && el("p", {}, t("next_dealer", { name: names[outcome.next_dealer] })),
+  ];
+  return frame(
+    resultText(outcome.dealer_won, Math.max(...outcome.level_gains)),
+    content,
+    [
+      ["close"],
+      isHost() && !settings.shared && ["replay", () => command("replay")],
+      !settings.single_deal && ["sheet", () => showSheet(table.match, names, false)],
+      ["review", () => openReview(table.match, false, table.deal)],
+      has_next_deal ? ["next_deal", () => nextDeal(table)] : isHost() && ["new_game", showNewGame],
+    ],
+    true,
+  );
+}
+
+/** @param {string} match @param {string[]} names @param {boolean} single */
+export const showSheet = (match, names, single) =>
+  ask("sheet", { match }).then(
+    ({ deals }) => show({ kind: "sheet", deals, names, single }),
+    report,
+  );
+
+/** @param {Outcome[]} deals @param {string[]} names @param {boolean} single */
+export function sheetDialog(deals, names, single) {
+  const marks = { dealer: "★", friend: "☆", opponent: "" };
+  const rows = deals.map((deal, index) => {
+    const trump = `${rankText(deal.level)} ${deal.trump ? SYMBOLS[deal.trump] : t("no_trump")}`;
+    const levels = SEATS.map((seat) => {
+      const level = single ? rankText(deal.levels_after[seat]) : levelAfter(deal, seat);
+      return el("td", { marks: { won: hasWon(deal, seat) } }, level, marks[role(deal, seat)]);
+    });
+    return el("tr", {}, cells([index + 1, trump, deal.opponent_points]), levels);
+  });
+  const sheet = grid(["#", t("trump"), t("points"), ...names], rows);
+  const content = deals.length ? [sheet, el("p.soft", {}, t("sheet_help"))] : t("sheet_empty");
+  return frame(t("sheet"), el(".sheet", {}, content));
+}

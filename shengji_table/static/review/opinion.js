@@ -1,0 +1,118 @@
+// The model's opinion of a deal: the graphs, the grade, and each move's verdict.
+import { el, one } from "../core/dom.js";
+import { moveChips } from "../table/cards.js";
+import { phrase, signed, t } from "../text/text.js";
+import { go } from "./loading.js";
+import { line, placed, plot } from "./plot.js";
+
+const WORST_SHOWN = 3;
+const MOST_LEVELS = 3;
+const TRICK_LABELS = 8;
+
+/** @param {ReviewedDeal} shown @param {number} move */
+const frameOf = (shown, move) => shown.frames.findIndex((frame) => frame.move >= move);
+
+/** On a small screen, the table may have been scrolled away. @param {number} frame */
+function jumpTo(frame) {
+  go(frame);
+  one(".reviewing > .facts")?.scrollIntoView();
+}
+
+/** @param {Score} score */
+export const scoreText = ({ won, levels, opponent_points }) =>
+  t(`score_${won}`, { levels: signed(levels), points: opponent_points, count: Math.abs(levels) });
+
+/** @param {Judgement} judgement */
+export const verdictPhrase = ({ verdict, best, loss, noise, chance_loss }) =>
+  phrase(`verdict_${verdict}`, {
+    best: best.length ? moveChips(best[0].move) : "",
+    loss: Math.abs(loss).toFixed(2),
+    noise: noise.toFixed(2),
+    chance: `${signed(100 * chance_loss)}%`,
+  });
+
+/** @param {ReviewedDeal} shown @param {Analysis} analysis @param {number} at */
+function graphs(shown, { judged, result, total }, at) {
+  const last = Math.max(1, shown.frames.length - 1);
+  const estimates = judged
+    .filter(({ number }) => number < shown.settled)
+    .map((each) => ({ ...each, x: frameOf(shown, each.number) / last }));
+  const known = [frameOf(shown, shown.settled) / last, 1].flatMap((x) =>
+    result && judged.length === total
+      ? [{ x, chance: Number(result.won), levels: result.levels }]
+      : [],
+  );
+  /** @param {string} key @param {string[]} scale @param {(point: { chance: number, levels: number }) => number} height */
+  const graph = (key, scale, height) => {
+    const marks = estimates
+      .filter(({ verdict }) => verdict === "mistake" || verdict === "better")
+      .map((each) => el(`.dot.${each.verdict}`, { style: placed({ x: each.x, y: height(each) }) }));
+    const curve = line([...estimates, ...known].map((each) => ({ x: each.x, y: height(each) })));
+    const cursor = el(".cursor", { style: { left: `${(100 * at) / last}%` } });
+    return [
+      el("h3", {}, t(key)),
+      plot(t(key), scale, [curve, cursor, marks], (x) => go(Math.round(x * last))),
+    ];
+  };
+  const leads = shown.frames.flatMap(({ scene }, frame) =>
+    scene.phase === "play" && !scene.trick.length ? [{ trick: scene.tricks + 1, frame }] : [],
+  );
+  const ticks = leads
+    .filter((_, index) => index % Math.ceil(leads.length / TRICK_LABELS) === 0)
+    .map(({ trick, frame }) => el("span", { style: { left: `${(100 * frame) / last}%` } }, trick));
+  const levelScale = [signed(MOST_LEVELS), "0", signed(-MOST_LEVELS)];
+  return el(
+    "section.graphs",
+    {},
+    graph("chance", ["100%", "50%", "0%"], ({ chance }) => chance),
+    graph("expected_levels", levelScale, ({ levels }) =>
+      Math.max(0, Math.min(1, 0.5 + levels / MOST_LEVELS / 2)),
+    ),
+    el(".ticks", {}, ticks),
+    el("p.soft", {}, t("levels_help")),
+  );
+}
+
+/** @param {Analysis} analysis */
+function ending({ ending, result, judged, total }) {
+  if (!ending) return el("section", {}, t("review_progress", { done: judged.length, total }));
+  const lost = ending.lost.toFixed(1);
+  return el(
+    "section.ending",
+    { id: "ending" },
+    el(".grade", { title: t("grade") }, el("span.soft", {}, t("grade")), el("b", {}, ending.grade)),
+    el(
+      "",
+      {},
+      el("p", {}, t(Number(lost) ? "grade_lost" : "grade_clean", { lost })),
+      result && el("p", {}, t("review_result", { score: scoreText(result) })),
+      el("p.soft", {}, t("model_scored", { score: scoreText(ending.model) })),
+    ),
+  );
+}
+
+/** @param {ReviewedDeal} shown @param {Analysis} analysis @param {number} at */
+export function opinion(shown, analysis, at) {
+  /** @param {Judgement} judgement */
+  const row = (judgement) => {
+    const frame = frameOf(shown, judgement.number);
+    const { phase, tricks } = shown.frames[frame].scene;
+    return el(
+      `button.verdict.${judgement.verdict}`,
+      { "aria-current": frame === at, onClick: () => jumpTo(frame) },
+      el("span.soft", {}, phase === "play" ? t("trick_number", { trick: tricks + 1 }) : t(phase)),
+      el("span", {}, moveChips(judgement.move)),
+      el("span.why", {}, verdictPhrase(judgement)),
+    );
+  };
+  const choices = analysis.judged.filter(({ verdict }) => verdict !== "forced");
+  const mistakes = choices.filter(({ verdict }) => verdict === "mistake");
+  const worst = mistakes.sort((one, other) => other.loss - one.loss).slice(0, WORST_SHOWN);
+  return [
+    graphs(shown, analysis, at),
+    ending(analysis),
+    worst.length > 0 &&
+      el("section", { id: "worst" }, el("h3", {}, t("worst_moves")), worst.map(row)),
+    el("section", { id: "choices" }, el("h3", {}, t("all_moves")), choices.map(row)),
+  ];
+}

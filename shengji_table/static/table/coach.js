@@ -1,0 +1,33 @@
+// The guided deal's lessons. Each follows from the position, so the player may stray.
+import { el } from "../core/dom.js";
+import { t } from "../text/text.js";
+import { SYMBOLS } from "./cards.js";
+import { setAutoplay } from "./moves.js";
+
+const TRICKS_TAUGHT = 4;
+
+/** @param {Table} table */
+function lesson({ scene, options }) {
+  const { phase, trick, tricks, hand, trump, level } = scene;
+  if (phase === "over" || phase === "bid") return phase;
+  if (!options) return "watch";
+  if (phase !== "play") return phase;
+  if (!trick.length) return tricks ? "lead" : "first_lead";
+  const led = trick[0].cards[0];
+  const isSideSuit = led[0] in SYMBOLS && led[0] !== trump && led[1] !== level;
+  const holdsSuit = hand.some((held) => !held.trump && held.card[0] === led[0]);
+  return isSideSuit && !holdsSuit ? "void" : "follow";
+}
+
+/** @param {Table} table */
+export function coach(table) {
+  const { scene, outcome, seats } = table;
+  const canFinish = scene.tricks >= TRICKS_TAUGHT && !outcome && !seats[scene.seat].autoplay;
+  const finish = { id: "coach-finish", onClick: () => setAutoplay(scene.seat, true) };
+  return el(
+    "section",
+    { id: "coach", role: "status", "data-lesson": lesson(table) },
+    el("p", {}, el("b", {}, t("coach_title")), " ", t(`coach_${lesson(table)}`)),
+    canFinish && el("button", finish, t("coach_finish")),
+  );
+}

@@ -1,0 +1,44 @@
+// The live table.
+import { el } from "../core/dom.js";
+import { state } from "../core/store.js";
+import { bar, tray } from "./bar.js";
+import { coach } from "./coach.js";
+import { counter, facts } from "./facts.js";
+import { felt, liveBoard } from "./felt.js";
+import { hand, idsOf } from "./hand.js";
+import { logList } from "./log.js";
+import { picker } from "./picker.js";
+
+/** @param {Table} table */
+export function tableScreen(table) {
+  const { scene, options, settings, log } = table;
+  const board = liveBoard(table);
+  const isBurying = scene.phase === "bury" && scene.burier === scene.seat;
+  const received = isBurying && log.findLast((entry) => entry.kind === "take");
+  const live = el(
+    ".screen.live",
+    { marks: { calling: options?.callable }, "data-moment": table.moment },
+    el(
+      "aside",
+      {},
+      facts(board, table.deal),
+      state.preferences.counter && counter(scene),
+      el("section.side-log", {}, logList(board)),
+    ),
+    felt(board),
+    el(
+      ".below",
+      {},
+      settings.guided && coach(table),
+      options?.callable && picker(board, options.callable),
+      tray(table),
+    ),
+    hand(scene.hand, {
+      choosable: !settings.watch && (isBurying || scene.phase === "play"),
+      playable: options?.playable,
+      dotted: received ? idsOf(scene.hand, received.cards) : [],
+    }),
+    bar(table),
+  );
+  return el(".anchored", { key: "live" }, live);
+}

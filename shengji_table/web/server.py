@@ -1,0 +1,80 @@
+"""The running server. It answers at once, and opens the room when the kernels are compiled."""
+
+import asyncio
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from pathlib import Path
+
+import uvicorn
+
+from ..play.bots import Bots
+from ..room.people import People
+from ..room.room import Room
+from ..saved.library import Library
+from . import limits
+from .app import create_app
+from .network import LOOPBACK, host_header
+
+_PING_SECONDS = 5.0  # a phone that has locked is shown as away within three of these
+# A review holds Python's lock in its thread, and by default would keep it for 5 ms at a time.
+_SWITCH_SECONDS = 0.0005
+
+
+class TableServer:
+    def __init__(
+        self, listeners: list[socket.socket], folder: Path, guests_address: str | None
+    ) -> None:
+        port = listeners[0].getsockname()[1]
+        self._listeners, self._library = listeners, Library(folder)
+        self.people = People(folder, sharing=guests_address is not None)
+        self.url = f"http://{host_header(LOOPBACK, port)}/"
+        self.guests_url = f"http://{host_header(guests_address, port)}/" if guests_address else ""
+        self.room: Future[Room] = Future()
+        self._hosts = {
+            host_header(name, port) for name in (LOOPBACK, "localhost", guests_address) if name
+        }
+        self._server: uvicorn.Server | None = None
+
+    def run(self, load_bots: Callable[[], Bots]) -> None:
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        try:
+            asyncio.run(self._serve(load_bots))
+        finally:
+            self._library.close()
+        if self.room.done():
+            self.room.result()  # raises whatever stopped it from opening
+
+    def stop(self) -> None:
+        if self._server:
+            self._server.should_exit = True
+
+    async def _serve(self, load_bots: Callable[[], Bots]) -> None:
+        config = uvicorn.Config(
+            create_app(self.people, asyncio.wrap_future(self.room), self._hosts),
+            http=limits.CountedProtocol,
+            ws="websockets-sansio",
+            ws_max_size=limits.LARGEST_MESSAGE,
+            ws_ping_interval=_PING_SECONDS,
+            ws_ping_timeout=2 * _PING_SECONDS,
+            ws_per_message_deflate=False,
+            lifespan="off",
+            proxy_headers=False,
+            timeout_graceful_shutdown=1,
+            log_level="error",
+        )
+        self._server = uvicorn.Server(config)
+        # A daemon, so that Ctrl-C does not wait for the compiler.
+        threading.Thread(target=self._open_room, args=[load_bots], daemon=True).start()
+        await self._server.serve(self._listeners)
+
+    def _open_room(self, load_bots: Callable[[], Bots]) -> None:
+        try:
+            bots = load_bots()
+            self._library.open()
+            self.room.set_result(Room(self._library, self.people, bots, self.guests_url))
+        except Exception as error:
+            self.room.set_exception(error)
+            self.stop()

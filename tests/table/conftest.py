@@ -1,0 +1,83 @@
+import os
+import shutil
+import warnings
+
+import pytest
+from browsing import DESK
+from playwright.sync_api import sync_playwright
+from rig import PATIENCE, Table
+
+from agents.neural.player import RulesWarning
+from shengji_table.review import analysis
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(autouse=True)
+def quiet_model():
+    """The table silences this warning for its process, but pytest brings it back for each test."""
+    warnings.simplefilter("ignore", RulesWarning)
+
+
+@pytest.fixture
+def table(tmp_path):
+    (tmp_path / "table").mkdir()
+    table = Table(tmp_path / "table")
+    yield table
+    table.stop()
+
+
+@pytest.fixture
+def hasty_reviews(monkeypatch):
+    """For tests of what a review shows, and not of what it finds."""
+    monkeypatch.setattr(analysis, "FIRST_SAMPLES", 8)
+    monkeypatch.setattr(analysis, "MORE_SAMPLES", 8)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        outcome = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+        outcome("the table's browser tests need chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser, table, hasty_reviews):
+    """Open a page, as the host unless a link is given. Any error or foreign request fails the test."""
+    contexts, problems = [], []
+
+    def visit(size=DESK, locale="en-GB", link=None, pace="instant", motion="reduce", before=None):
+        context = browser.new_context(
+            viewport=dict(zip(("width", "height"), size, strict=True)),
+            locale=locale,
+            has_touch=size != DESK,
+            is_mobile=size != DESK,
+            reduced_motion=motion,
+        )
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE * 1000)
+        page, url = context.new_page(), table.url
+        page.by_touch, page.last_pressed = size != DESK, None
+        page.add_init_script(f"if (location.host) localStorage.pace ??= '{pace}'")
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on(
+            "request", lambda sent: sent.url.startswith((url, "blob:")) or problems.append(sent.url)
+        )
+        if before:
+            before(page)
+        page.goto(link or f"{url}#key={table.key}")
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not problems
