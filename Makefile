@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train test lint play arena benchmark format
+.PHONY: train test lint lint-page play arena benchmark format format-page
 
 train: .venv/.run
 	$(BIN)/python -m train.selfplay $(ARGS)
@@ -15,12 +15,21 @@ arena: .venv/.run
 test: lint
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
-lint: .venv/.dev
+lint: .venv/.dev lint-page
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-format: .venv/.dev
+# The page's checks need Node, and nothing else does.
+ifeq ($(shell command -v npm),)
+lint-page format-page:
+	@echo "Skipped: formatting, lint and types of the table's page, which need Node's npm on PATH"
+else
+lint-page format-page: node_modules/.package-lock.json
+	npm run --silent $(@:-page=)
+endif
+
+format: .venv/.dev format-page
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
@@ -37,3 +46,6 @@ $(BIN)/python:
 .venv/.dev: .venv/.run
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
 	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent
