@@ -33,7 +33,7 @@ DEALS_PER_SHARD = 64
 def play_shard(
     contest: Contest, numbers: Integers, history: bool, watch: Watch
 ) -> dict[str, Array]:
-    lineup = contest.new_lineup(numbers % SEATS, functools.partial(watch.note, 0))
+    lineup = contest.new_lineup(numbers, numbers % SEATS, functools.partial(watch.note, 0))
     rows = np.arange(len(numbers))
     # Drawn as in training, so that a learner never studies the arena's deals.
     seeds = drawn_seeds(derive_seed(contest.seed, -1 - numbers[0]), len(numbers))

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from shengji_env import Agent, RandomAgent, Rules
 from shengji_env.envs.contracts import abilities_of
+from shengji_env.envs.whole_moves import as_agent
 from shengji_env.files import PathLike
 
 from . import endgame, plugins
@@ -115,7 +116,7 @@ def _searching(base: Maker, rollouts: int | None, seed: int | None) -> Agent:
 
 
 def _from_factory(name: str, seed: int | None) -> Agent:
-    agent = plugins.build(name, seed=seed)
+    agent = as_agent(plugins.build(name, seed=seed))
     try:
         abilities_of(agent)
     except ValueError as error:

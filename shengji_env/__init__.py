@@ -12,6 +12,7 @@ from .envs.agent import BatchAgent, RandomAgent
 from .envs.batch_env import BatchEnv, Step
 from .envs.contracts import Agent
 from .envs.lineup import CALLER, AgentError, Lineup
+from .envs.whole_moves import as_agent
 from .game.actions import action_text, make_action, split_action
 from .game.events import Event
 from .game.game import Game
@@ -61,6 +62,7 @@ __all__ = [
     "Step",
     "View",
     "action_text",
+    "as_agent",
     "block",
     "env",
     "make_action",

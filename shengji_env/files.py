@@ -51,6 +51,14 @@ def write_atomically(path: PathLike, data: bytes) -> None:
             partial.unlink()
 
 
+def refuse_existing(path: Path | None) -> None:
+    """Of a file to be written later, so that a mistake costs neither the work nor the old file."""
+    if path and path.exists():
+        raise ValueError(f"{path} exists: choose a new file")
+    if path and not path.parent.is_dir():
+        raise ValueError(f"there is no folder {path.parent}")
+
+
 def first_problem(error: pydantic.ValidationError) -> str:
     """One line from a validation error: where, and what."""
     problem = error.errors()[0]

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+import agents
 from shengji_env import BatchAgent, View, block
 
 
@@ -98,3 +99,19 @@ class Scribbles(BatchAgent):
         actions = masks.argmax(1)
         observations[:], masks[:] = 0, 0
         return actions
+
+
+class HeuristicMoves:
+    """Whole moves, and a note of each view that it was asked about."""
+
+    def __init__(self):
+        self.bot, self.asked = agents.load("heuristic"), []
+
+    def move(self, view):
+        self.asked.append(view)
+        return view.move_by(self.bot.act)
+
+
+class NeverLegal:
+    def move(self, view):
+        return "I would rather not" if view.trick else view.move_by(First().act)

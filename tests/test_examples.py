@@ -9,6 +9,7 @@ import pytest
 from helpers import ROOT, run_python
 
 import shengji_env.game.game
+from shengji_env.features.reference import reference_page
 from shengji_env.observation import layout_table
 from train.config import Config
 
@@ -61,6 +62,15 @@ def test_my_bot_beats_random(tmp_path):
     assert against_random("examples.my_bot:MyBot", 80, tmp_path)["low"] > 0
 
 
+def test_the_language_model_bot_finishes_its_deals(tmp_path):
+    assert against_random("examples.language_model_bot:Bot", 6, tmp_path)["games"] == 36
+
+
+def test_tianshou_trains_within_the_masks(tmp_path):
+    printed = example("tianshou_dqn", "--steps=600", cwd=tmp_path)
+    assert re.search(r"10 deals, 0 forfeited", printed)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "budget"), [("deep_monte_carlo", "--deals=2500"), ("maskable_ppo", "--steps=150000")]
@@ -87,6 +97,7 @@ def test_docstring_examples():
 
 def test_the_manual_is_in_step_with_the_code():
     assert layout_table() in (ROOT / "docs/environment.md").read_text(encoding="utf-8")
+    assert reference_page() == (ROOT / "docs/features.md").read_text(encoding="utf-8")
     training = (ROOT / "docs/training.md").read_text(encoding="utf-8")
     assert [name for name in Config.model_fields if f"`{name}`" not in training] == []
     for page in PAGES:
@@ -95,7 +106,7 @@ def test_the_manual_is_in_step_with_the_code():
 
 
 @pytest.mark.parametrize(
-    "module", ["train.selfplay", "agents.arena", "agents.dataset", "shengji_table"]
+    "module", ["train.selfplay", "agents.arena", "agents.dataset", "shengji_table", "shengji_env"]
 )
 def test_every_command_has_help_even_without_utf_8(module):
     done = run_python(

@@ -1,5 +1,6 @@
 """A seat's observation holds all that it knows, and nothing else."""
 
+import operator
 import random
 
 import numpy as np
@@ -8,11 +9,18 @@ from helpers import finished, position, random_play, random_rules
 from plain_rules import Order
 
 from shengji_env import EVENT_KINDS, Game, View, block
+from shengji_env.envs.rendering import render
 from shengji_env.observation import observation_space, read_view
 
 
 def same(one, other):
     return one.keys() == other.keys() and all(np.array_equal(one[key], other[key]) for key in one)
+
+
+def shown_to(game, seat):
+    """All the text and the picture that a seat can be given."""
+    texts = str(game.view(seat)), render(game, "ansi", seat), game.transcript(seat)
+    return texts, render(game, "rgb_array", seat).tobytes()
 
 
 def with_hidden_cards_shuffled(game, seat, rng):
@@ -42,6 +50,8 @@ def test_hidden_cards_never_move_an_observation(seed):
         for seat in range(6):
             changed = with_hidden_cards_shuffled(game, seat, rng)
             assert same(game.observe(seat), changed.observe(seat))
+        seat = rng.integers(6)
+        assert shown_to(game, seat) == shown_to(with_hidden_cards_shuffled(game, seat, rng), seat)
     assert phases >= {"bid", "bury", "call", "play"}
 
 
@@ -51,7 +61,8 @@ def test_passes_and_unfinished_picks_are_private(seed):
     while len(game.tricks) < 3:
         mover, phase, moves = game.seat, game.phase, len(game.moves)
         before = [(game.observe(seat, history=True), game.view(seat)) for seat in range(6)]
-        legal = game.legal_actions()
+        watcher = (mover + 3) % 6
+        legal, shown = game.legal_actions(), shown_to(game, watcher)
         passes = phase in ("bid", "swap") and rng.random() < 0.9
         game.step(legal[-1] if passes else rng.choice(legal))
         for seat, (seen, view) in enumerate(before):
@@ -63,6 +74,7 @@ def test_passes_and_unfinished_picks_are_private(seed):
                 and not public
             ):
                 assert same(seen, game.observe(seat, history=True))
+                assert seat != watcher or shown == shown_to(game, seat)
                 checked.add(phase)
     assert checked >= {"bid", "bury", "call", "play"}
 
@@ -91,6 +103,8 @@ def test_another_deck_with_the_same_public_moves_looks_the_same(seed):
         each.play(lead)
     assert same(game.observe(3, history=True), other.observe(3, history=True))
     assert not same(game.observe(0, history=True), other.observe(0, history=True))
+    assert shown_to(game, 3) == shown_to(other, 3)
+    assert all(map(operator.ne, shown_to(game, 0), shown_to(other, 0)))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -125,10 +139,12 @@ def test_a_view_and_the_true_hidden_cards_play_on_identically(seed):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_what_the_table_claims_is_true(seed):
+    proven = set()
     for game in random_play(
         Game.draw(seed, rules=random_rules(random.Random(seed))), seed, every=6
     ):
         view, order = game.view(0), Order(game.trump, game.level)
+        proven |= {seat for seat, role in enumerate(view.roles) if role == "opponent"}
         for seat in range(6):
             hand = game.hand(seat)
             assert not any(order.suit(card) in view.voids[seat] for card in hand)
@@ -139,6 +155,7 @@ def test_what_the_table_claims_is_true(seed):
             assert not any(
                 hand.count(c) == 2 and order.suit(c) in view.no_pairs[seat] for c in unplayed
             )
+    assert not proven & set(game.result.dealer_side)
 
 
 def test_follows_prove_voids_and_a_lack_of_pairs():

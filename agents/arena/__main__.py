@@ -21,16 +21,20 @@ import tempfile
 import warnings
 from pathlib import Path
 
-import numpy as np
 from tqdm import tqdm
 
 from shengji_env import SEATS, Rules, cli
+from shengji_env.arrays import JsonObject
+from shengji_env.files import refuse_existing, write_atomically
 
 from ..registry import Recipe, resolve
 from .contest import Contest, deal_seed
-from .heats import REWARD_UNIT, ROLES, BotFailure, Games
+from .games_csv import HEADER, csv_rows
+from .heats import BotFailure, Games
+from .ladder import Ladder, check_can_plot, plot
+from .partners import compare_partners
 from .running import run
-from .tables import cross_table_text, report_text
+from .tables import cross_table_text, ladder_text, partners_text, report_text, stats_text
 
 
 def parse_options() -> argparse.Namespace:
@@ -61,6 +65,13 @@ def parse_options() -> argparse.Namespace:
         metavar="N",
         help="processes (default: one a core)",
     )
+    parser.add_argument("--stats", action="store_true", help="also report how each player behaves")
+    parser.add_argument(
+        "--partners", action="store_true", help="also play mixed tables, and report on teammates"
+    )
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw a round robin's ratings in a new file"
+    )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
     parser.add_argument(
         "--games-csv", type=Path, metavar="FILE", help="write a row for each game to a new file"
@@ -78,6 +89,8 @@ def parse_options() -> argparse.Namespace:
         parser.error("--against goes with a candidate")
     if options.round_robin and not 2 <= len(set(options.round_robin)) == len(options.round_robin):
         parser.error("--round-robin takes two or more different players")
+    if options.plot and not options.round_robin:
+        parser.error("--plot goes with --round-robin")
     return options
 
 
@@ -95,7 +108,7 @@ def plan_contests(options: argparse.Namespace) -> list[Contest]:
     deal_seed(options.seed, 0)
     rules, folder = Rules.from_options(options.rules), options.save_games
     contest = functools.partial(
-        Contest, seed=options.seed, rules=rules, matches=bool(options.matches)
+        Contest, seed=options.seed, rules=rules, matches=bool(options.matches), stats=options.stats
     )
     if options.round_robin:
         pairs = itertools.permutations(read_players(options.round_robin, rules), 2)
@@ -111,31 +124,6 @@ def plan_contests(options: argparse.Namespace) -> list[Contest]:
     return [contest(read_players(names, rules), save_games=folder)]
 
 
-CSV_HEADER = [
-    *("number", "seed", "rotation", "opponent_points"),
-    *(f"{column}_{seat}" for column in ("player", "role", "reward") for seat in range(SEATS)),
-]
-
-
-def csv_rows(contest: Contest, games: Games) -> list[list[object]]:
-    # A spreadsheet would run a name that starts like a formula.
-    names = ["'" + name if name[0] in "=+-@" else name for name in contest.names]
-    return [
-        [
-            *(
-                game.number,
-                deal_seed(contest.seed, int(game.number)),
-                game.rotation,
-                game.opponent_points,
-            ),
-            *(names[player] for player in game.seating),
-            *(ROLES[role] for role in game.roles),
-            *np.round(game.rewards / REWARD_UNIT, 6),
-        ]
-        for game in itertools.starmap(Games, zip(*games, strict=True))
-    ]
-
-
 def keep_failure(failure: BotFailure) -> str:
     folder = "." if os.access(".", os.W_OK) else None
     handle, path = tempfile.mkstemp(".json", "arena-failure-", folder)
@@ -144,52 +132,86 @@ def keep_failure(failure: BotFailure) -> str:
     return path
 
 
-def main() -> None:
-    os.environ["OMP_NUM_THREADS"] = "1"  # before PyTorch loads: the processes share out the cores
-    options = parse_options()
-    cli.insist_on_interrupts()
-    out = cli.reserve_stdout() if options.json else sys.stdout
-    contests, count = plan_contests(options), options.matches or options.deals
-    if options.save_games and options.save_games.exists() and any(options.save_games.iterdir()):
-        raise ValueError(f"{options.save_games} is not empty: choose a new folder for --save-games")
-    reports = []
+def pairs_of(contests: list[Contest]) -> list[tuple[Recipe, Recipe]]:
+    players = {player.name: player for contest in contests for player in contest.players}
+    if len(players) < 2:
+        raise ValueError("--partners needs two different players")
+    return list(itertools.combinations(players.values(), 2))
+
+
+def play(options: argparse.Namespace, contests: list[Contest]) -> JsonObject:
+    """The report, as --json prints it."""
+    count, pairs = options.matches or options.deals, pairs_of(contests) if options.partners else []
+    ladder, reports = Ladder(options.round_robin, count) if options.round_robin else None, []
     with contextlib.ExitStack() as stack:
         writer = None
         if options.games_csv:
-            writer = csv.writer(
-                stack.enter_context(open(options.games_csv, "x", newline="", encoding="utf-8"))
-            )
-            writer.writerow(CSV_HEADER)
-        unit = "match" if options.matches else "game"
-        bar = stack.enter_context(
-            tqdm(total=SEATS * count * len(contests), unit=unit, disable=None, leave=False)
+            file = stack.enter_context(open(options.games_csv, "x", newline="", encoding="utf-8"))
+            writer = csv.writer(file)
+            writer.writerow(HEADER)
+        total, unit = (
+            SEATS * count * (len(contests) + len(pairs)),
+            "match" if options.matches else "game",
         )
+        bar = stack.enter_context(tqdm(total=total, unit=unit, disable=None, leave=False))
         for contest in contests:
 
             def on_games(games: Games, contest: Contest = contest) -> None:
                 if writer:
                     writer.writerows(csv_rows(contest, games))
+                if ladder:
+                    ladder.add(games)
 
             if contest.save_games:
                 contest.save_games.mkdir(parents=True, exist_ok=True)
-            try:
-                reports.append(run(contest, count, options.workers, on_games, bar.update))
-            except BotFailure as failure:
-                raise ValueError(
-                    f"{failure}; the record {keep_failure(failure)} replays the case"
-                ) from None
-    if options.json:
-        print(
-            json.dumps({"cross_table": reports} if options.round_robin else reports[0], indent=1),
-            file=out,
-            flush=True,
-        )
+            reports.append(run(contest, count, options.workers, on_games, bar.update))
+            if ladder:
+                ladder.finish_pair(*contest.names)
+        setting = count, options.seed, contests[0].rules, contests[0].matches
+        partners = [compare_partners(pair, *setting, options.workers, bar.update) for pair in pairs]
+    report: JsonObject = (
+        {"cross_table": reports, "ladder": ladder.summary()} if ladder else reports[0]
+    )
+    return report | ({"partners": partners} if partners else {})
+
+
+def as_text(options: argparse.Namespace, report: JsonObject) -> str:
+    if options.round_robin:
+        reports = report["cross_table"]
+        parts = [cross_table_text(options.round_robin, reports), ladder_text(report["ladder"])]
     else:
-        print(
-            cross_table_text(options.round_robin, reports)
-            if options.round_robin
-            else report_text(reports[0])
-        )
+        reports, parts = [report], [report_text(report)]
+    if options.stats:
+        parts += map(stats_text, reports)
+    if options.partners:
+        parts.append(partners_text(report["partners"]))
+    return "\n\n".join(parts)
+
+
+def main() -> None:
+    os.environ["OMP_NUM_THREADS"] = "1"  # before PyTorch loads: the processes share out the cores
+    options = parse_options()
+    cli.insist_on_interrupts()
+    out = cli.reserve_stdout() if options.json else sys.stdout
+    if options.plot:
+        check_can_plot(options.plot)
+        refuse_existing(options.plot)
+    contests = plan_contests(options)
+    if options.save_games and options.save_games.exists() and any(options.save_games.iterdir()):
+        raise ValueError(f"{options.save_games} is not empty: choose a new folder for --save-games")
+    try:
+        report = play(options, contests)
+    except BotFailure as failure:
+        raise ValueError(
+            f"{failure}; the record {keep_failure(failure)} replays the case"
+        ) from None
+    print(
+        json.dumps(report, indent=1) if options.json else as_text(options, report),
+        file=out,
+        flush=True,
+    )
+    if options.plot:
+        write_atomically(options.plot, plot(report["ladder"], options.plot))
 
 
 if __name__ == "__main__":

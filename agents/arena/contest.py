@@ -1,6 +1,7 @@
 """A contest: who plays, in which seats, on which deals."""
 
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -19,6 +20,9 @@ from .entrants import Player, enter
 MOST_DEALS = 2**30
 LARGEST_SEED = DRAWN_SEED_BIT // MOST_DEALS - 1
 
+# In place of a line-up: in each deal, each of the six places is given to any player, at random.
+MIXED: tuple[int, ...] = ()
+
 
 def deal_seed(seed: int, number: int) -> int:
     """`Game.draw(deal_seed(seed, number))` is that deal of a contest; or `Match(...)`, that match."""
@@ -36,13 +40,14 @@ class Contest:
         rules: Rules = DEFAULT_RULES,
         matches: bool = False,
         save_games: Path | None = None,
+        stats: bool = False,
     ) -> None:
-        if len(lineup) != SEATS or set(lineup) != set(range(len(players))):
+        if lineup != MIXED and (len(lineup) != SEATS or set(lineup) != set(range(len(players)))):
             raise ValueError(f"a line-up has {SEATS} seats, and each player in at least one")
         self.players = [enter(player, place) for place, player in enumerate(players)]
         self.names = [player.name for player in self.players]
         self.lineup, self.seed, self.rules = tuple(lineup), seed, checked_rules(rules)
-        self.matches, self.save_games = matches, save_games
+        self.matches, self.save_games, self.stats = matches, save_games, stats
         samples = [player.build() for player in self.players]
         abilities = [abilities_of(sample) for sample in samples]
         self.is_quick = all(each.batches for each in abilities) and not any(
@@ -51,13 +56,28 @@ class Contest:
         # A batch player gets an instance for each of its places in the line-up, so that none is
         # shown two hands of a deal. Only a harmless one is spared that.
         apart = [each.batches and not each.harmless for each in abilities]
-        keys = [(player, place if apart[player] else 0) for place, player in enumerate(lineup)]
-        instances = list(dict.fromkeys(keys))
-        self._instance_at = np.array([instances.index(key) for key in keys])
+        taken = (
+            itertools.product(range(SEATS), range(len(players)))
+            if lineup == MIXED
+            else enumerate(lineup)
+        )
+        instances: dict[tuple[int, int], int] = {}
+        self._instance_at = np.zeros((SEATS, len(players)), np.int64)  # by place and player
+        for place, player in taken:
+            key = player, place if apart[player] else 0
+            self._instance_at[place, player] = instances.setdefault(key, len(instances))
         self.owners = np.array([player for player, _ in instances])  # by a Lineup's own index
 
-    def new_lineup(self, rotations: Integers, on_call: Callable[[int | None], None]) -> Lineup:
-        """New players, seated at a deal for each of the rotations. `on_call` is told whose code runs."""
+    def _lineups(self, numbers: Integers) -> Seating:
+        if self.lineup != MIXED:
+            return np.tile(self.lineup, (len(numbers), 1))
+        streams = (np.random.default_rng([self.seed, number]) for number in numbers)
+        return np.array([stream.integers(len(self.players), size=SEATS) for stream in streams])
+
+    def new_lineup(
+        self, numbers: Integers, rotations: Integers, on_call: Callable[[int | None], None]
+    ) -> Lineup:
+        """New players, seated at these deals in these rotations. `on_call` is told whose code runs."""
         makers = [functools.partial(self.players[player].build, 0) for player in self.owners]
         try:
             lineup = Lineup(
@@ -65,8 +85,15 @@ class Contest:
             )
         except AgentError as error:
             raise ValueError(self.describe(error)) from error.__cause__
-        lineup.seat(self._instance_at[(np.arange(SEATS) - rotations[:, None]) % SEATS])
+        places = (np.arange(SEATS) - rotations[:, None]) % SEATS
+        lineup.seat(
+            self._instance_at[places, np.take_along_axis(self._lineups(numbers), places, 1)]
+        )
         return lineup
+
+    def record_path(self, number: int, rotation: int) -> Path | None:
+        name = f"{'match' if self.matches else 'deal'}-{number:06}-{rotation}.json"
+        return self.save_games and self.save_games / name
 
     def describe(self, error: AgentError) -> str:
         return f"{self.names[self.owners[error.player]]} {error.problem}"

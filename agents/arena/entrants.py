@@ -6,13 +6,18 @@ import os
 from collections.abc import Callable
 
 from shengji_env import Agent
-from shengji_env.envs.contracts import abilities_of
+from shengji_env.envs.contracts import MovesWhole, abilities_of
 from shengji_env.envs.lineup import describe_failure
+from shengji_env.envs.whole_moves import WholeMoves, as_agent
 from shengji_env.files import PathLike
 
 from ..registry import Maker, Recipe, resolve
 
-Player = PathLike | Recipe | Agent | Callable[[], Agent]
+Player = PathLike | Recipe | Agent | MovesWhole | Callable[[], Agent | MovesWhole]
+
+
+def _inner(agent: Agent) -> object:
+    return agent.player if isinstance(agent, WholeMoves) else agent
 
 
 class _Fresh:
@@ -34,7 +39,7 @@ class _Fresh:
             return agent
         if self._first is None:
             self._first, agent = agent, self._made(seed)
-        if agent is not self._first:
+        if _inner(agent) is not _inner(self._first):
             return agent
         try:
             return copy.deepcopy(agent)
@@ -57,10 +62,10 @@ def enter(player: Player, place: int) -> Recipe:
         recipe = player
     elif isinstance(player, str | os.PathLike):
         recipe = resolve(player)
-    elif isinstance(player, Agent) and not isinstance(player, type):
-        recipe = Recipe(f"player {place}", lambda seed: player)
+    elif isinstance(player, Agent | MovesWhole) and not isinstance(player, type):
+        recipe = Recipe(f"player {place}", lambda seed: as_agent(player))
     elif callable(player):
-        recipe = Recipe(f"player {place}", lambda seed: player())
+        recipe = Recipe(f"player {place}", lambda seed: as_agent(player()))
     else:
         raise ValueError(
             f"a player is a name, an agent, or a function that builds one, not {player!r:.40}"

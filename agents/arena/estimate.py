@@ -6,7 +6,26 @@ import math
 import numpy as np
 from scipy.special import stdtrit
 
-from shengji_env.arrays import ArrayLike, JsonObject
+from shengji_env.arrays import Array, ArrayLike, Floats, Integers, JsonObject
+
+_NOTHING: JsonObject = {"mean": None, "low": None, "high": None}
+
+
+def by_cluster(numbers: Integers, values: Array) -> Integers:
+    """Sum [games, seats] over each deal or match. `numbers` ascend, and leave none out."""
+    return np.bincount(numbers - numbers[0], values.sum(1)).astype(np.int64)
+
+
+def interval(mean: float, squares: float, clusters: int, scale: float = 1) -> JsonObject:
+    """`squares` sums the square of each cluster's pull on the mean, times `scale`.
+
+    There is no interval with fewer than two clusters.
+    """
+    if clusters < 2:
+        return _NOTHING | {"mean": float(mean)}
+    error = math.sqrt(squares * clusters / (clusters - 1)) / scale
+    margin = float(stdtrit(clusters - 1, 0.975)) * error
+    return {"mean": float(mean), "low": float(mean - margin), "high": float(mean + margin)}
 
 
 @dataclasses.dataclass
@@ -36,20 +55,41 @@ class Estimate:
         self.count_squares += int(counts @ counts)
         self.products += int(totals @ counts)
 
-    def summary(self) -> JsonObject:
-        """`mean` is None without games, and the interval with fewer than two clusters."""
+    def summary(self, lowest: float = -math.inf, highest: float = math.inf) -> JsonObject:
+        """`mean` is None without games. The interval is cut to the values that can occur."""
         if not self.count:
-            return {"mean": None, "low": None, "high": None}
-        mean = self.total / (self.count * self.unit)
-        if self.clusters < 2:
-            return {"mean": mean, "low": None, "high": None}
-        spread = (
+            return dict(_NOTHING)
+        squares = (
             self.total_squares * self.count**2
             - 2 * self.products * self.total * self.count
             + self.count_squares * self.total**2
         )
-        error = math.sqrt(spread * self.clusters / (self.clusters - 1)) / (
-            self.count**2 * self.unit
-        )
-        margin = float(stdtrit(self.clusters - 1, 0.975)) * error
-        return {"mean": mean, "low": mean - margin, "high": mean + margin}
+        mean, scale = self.total / (self.count * self.unit), self.count**2 * self.unit
+        figure = interval(mean, squares, self.clusters, scale)
+        return {key: value and min(highest, max(lowest, value)) for key, value in figure.items()}
+
+
+class Contrasts:
+    """Several such means from the same clusters, whose sums and differences have intervals too."""
+
+    def __init__(self, means: int, unit: int) -> None:
+        self._unit, self._clusters = unit, 0
+        self.totals, self.counts = np.zeros(means, np.int64), np.zeros(means, np.int64)
+        self._products = np.zeros((2 * means, 2 * means), np.int64)
+
+    def add(self, totals: Integers, counts: Integers) -> None:
+        """Each has a row for each cluster, and a column for each mean."""
+        both = np.hstack([totals, counts])
+        self._clusters += len(both)
+        self.totals += totals.sum(0)
+        self.counts += counts.sum(0)
+        self._products += both.T @ both
+
+    def summary(self, weights: Floats) -> JsonObject:
+        if not self.counts[weights != 0].all():
+            return dict(_NOTHING)
+        counts = np.maximum(self.counts, 1)
+        means = self.totals / counts
+        slopes = np.concatenate([weights / counts, -weights * means / counts])
+        squares = max(0.0, slopes @ self._products @ slopes)
+        return interval(float(weights @ means) / self._unit, squares, self._clusters, self._unit)

@@ -6,12 +6,24 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from shengji_env import SEATS, AgentError, BatchEnv, Game, Match, block
-from shengji_env.arrays import Actions, Flags, Floats, Integers, JsonObject, Rows, Seating, select
+from shengji_env import SEATS, AgentError, BatchEnv, Game, Match, Positions, block
+from shengji_env.arrays import (
+    Actions,
+    Flags,
+    Floats,
+    Integers,
+    JsonObject,
+    Records,
+    Rows,
+    Seating,
+    select,
+)
 from shengji_env.envs.playing import Turn, replay
 
 from .contest import Contest, deal_seed
+from .kernels.behaviour import COUNTS, count_behaviour
 
 REWARD_UNIT = 3  # every reward is a whole number of thirds
 ROLES = ("dealer", "friend", "opponent")
@@ -43,6 +55,7 @@ class Games(NamedTuple):
     roles: Integers  # [games, 6]: an index into ROLES
     opponent_points: Integers
     won_match: Flags  # [games, 6]: set in a match's last deal
+    counts: Records | None = None  # [games, 6]: what each seat did, if statistics are wanted
 
 
 class Results(NamedTuple):
@@ -53,7 +66,8 @@ class Results(NamedTuple):
 
 def joined_games(parts: list[Games]) -> Games:
     """In order of number and rotation; a match's deals stay in theirs."""
-    games = Games(*map(np.concatenate, zip(*parts, strict=True)))
+    columns = zip(*parts, strict=True)
+    games = Games._make(None if each[0] is None else np.concatenate(each) for each in columns)
     return select(games, np.lexsort((games.rotation, games.number)))
 
 
@@ -75,11 +89,16 @@ class _Playing:
     def __init__(self, contest: Contest, heat: Heat, on_call: Callable[[int | None], None]) -> None:
         self.contest, self.heat, self.numbers = contest, heat, np.array(heat.numbers)
         self.seeds = deal_seed(contest.seed, 0) + self.numbers
-        self.lineup = contest.new_lineup(np.full(len(self.seeds), heat.rotation), on_call)
+        self.lineup = contest.new_lineup(
+            self.numbers, np.full(len(self.seeds), heat.rotation), on_call
+        )
         self.seating = contest.players_in(self.lineup)
         self._movers = np.full(len(self.seeds), -1)
         self._moves = np.zeros(len(contest.players), np.int64)
         self._picks: list[tuple[Rows, Actions]] = []
+        self._starts: list[
+            tuple[Positions, Rows, int]
+        ] = []  # deals, their rows, and their first step
 
     def play(self) -> Results:
         contest, lineup, finished = self.contest, self.lineup, []
@@ -95,6 +114,7 @@ class _Playing:
             if contest.matches
             else batch.reset(deal_seeds=self.seeds)
         )
+        self._note_starts(batch, np.arange(len(self.seeds)))
         try:
             lineup.start_deals(np.arange(len(self.seeds)), batch.deal_seeds)
             for turn in lineup.play(batch, step):
@@ -102,15 +122,27 @@ class _Playing:
                 self._count_moves(turn)
                 if turn.after.deal_done.any():
                     finished.append(self._finished_games(turn))
+                    self._note_starts(batch, turn.rows[turn.after.deal_done & ~turn.after.done])
         except AgentError as error:
             raise self._failure(error) from error.__cause__
-        if contest.save_games:
-            kind = "match" if contest.matches else "deal"
-            for row, actions in enumerate(self._actions()):
-                name = f"{kind}-{self.numbers[row]:06}-{self.heat.rotation}.json"
-                self._replayed(row, actions).save(contest.save_games / name, self._notes(row))
+        for row, actions in enumerate(self._actions() if contest.save_games else ()):
+            if path := contest.record_path(self.numbers[row], self.heat.rotation):
+                self._replayed(row, actions).save(path, self._notes(row))
         seconds = np.bincount(contest.owners, lineup.seconds).astype(float)
-        return Results(joined_games(finished), seconds, self._moves)
+        games = joined_games(finished)._replace(counts=self._counts() if contest.stats else None)
+        return Results(games, seconds, self._moves)
+
+    def _note_starts(self, batch: BatchEnv, rows: Rows) -> None:
+        if self.contest.stats and len(rows):
+            self._starts.append((batch.positions(rows), rows, len(self._picks)))
+
+    def _counts(self) -> Records:
+        """In the order of the finished games."""
+        deals, parts, steps = zip(*self._starts, strict=True)
+        rows, columns = np.concatenate(parts), np.repeat(steps, list(map(len, parts)))
+        counts = np.empty((len(rows), SEATS), COUNTS)
+        count_behaviour(Positions.joined(deals).states, self._pick_table(), rows, columns, counts)
+        return counts[np.argsort(rows, kind="stable")]
 
     def _count_moves(self, turn: Turn) -> None:
         seats, picks = turn.before.seat, block(turn.before.observation, "picks")
@@ -136,11 +168,15 @@ class _Playing:
             last.match_winners,
         )
 
-    def _actions(self) -> list[list[int]]:
+    def _pick_table(self) -> NDArray[np.int16]:
+        """[row, step]. A row moves in every step until it is done, and has -1 from then on."""
         table = np.full((len(self.seeds), len(self._picks)), -1, np.int16)
         for column, (rows, actions) in enumerate(self._picks):
             table[rows, column] = actions
-        return [row[row >= 0].tolist() for row in table]
+        return table
+
+    def _actions(self) -> list[list[int]]:
+        return [row[row >= 0].tolist() for row in self._pick_table()]
 
     def _replayed(self, row: int, actions: list[int]) -> Game | Match:
         if not self.contest.matches:

@@ -11,9 +11,10 @@ from shengji_env import SEATS, Rules
 from shengji_env.arrays import Flags, Integers, JsonObject, whole_number
 from shengji_env.game.rules import DEFAULT_RULES
 
+from .behaviour import Behaviour
 from .contest import MOST_DEALS, Contest, deal_seed
 from .entrants import Player
-from .estimate import Estimate
+from .estimate import Estimate, by_cluster
 from .heats import REWARD_UNIT, ROLES, Games, Heat, Results, joined_games
 from .workers import play_heats
 
@@ -31,15 +32,14 @@ class _Tally:
         self.player, self.seconds, self.moves = player, 0.0, 0
         self.reward, self.wins, self.match_wins = Estimate(REWARD_UNIT), Estimate(), Estimate()
         self.roles = [Estimate(REWARD_UNIT) for _ in ROLES]
+        self.behaviour = Behaviour()
 
     def add(self, games: Games) -> None:
         seated = games.seating == self.player
 
         def count(estimate: Estimate, values: Integers | Flags, included: Flags) -> None:
-            cluster = games.number - games.number[0]
             estimate.add(
-                np.bincount(cluster, (values * included).sum(1)),
-                np.bincount(cluster, included.sum(1)),
+                by_cluster(games.number, values * included), by_cluster(games.number, included)
             )
 
         count(self.reward, games.rewards, seated)
@@ -47,6 +47,7 @@ class _Tally:
         count(self.match_wins, games.won_match, seated & games.won_match.any(1, keepdims=True))
         for role, estimate in enumerate(self.roles):
             count(estimate, games.rewards, seated & (games.roles == role))
+        self.behaviour.add(games, seated)
 
     def add_time(self, results: Results) -> None:
         self.seconds += float(results.seconds[self.player])
@@ -57,18 +58,15 @@ class _Tally:
             "name": contest.names[self.player],
             "model_sha256": contest.players[self.player].sha256,
             **self.reward.summary(),
-            "win_rate": _share(self.wins),
-            "match_win_rate": _share(self.match_wins) if contest.matches else None,
+            "win_rate": self.wins.summary(0.0, 1.0),
+            "match_win_rate": self.match_wins.summary(0.0, 1.0) if contest.matches else None,
             "roles": {
                 role: {"games": each.count, **each.summary()}
                 for role, each in zip(ROLES, self.roles, strict=True)
             },
             "ms_per_move": 1000 * self.seconds / max(1, self.moves),
+            **({"stats": self.behaviour.summary()} if contest.stats else {}),
         }
-
-
-def _share(estimate: Estimate) -> JsonObject:
-    return {key: value and min(1.0, max(0.0, value)) for key, value in estimate.summary().items()}
 
 
 def run(
@@ -131,6 +129,7 @@ def compare(
     seed: int = 0,
     rules: Rules = DEFAULT_RULES,
     workers: int = 1,
+    stats: bool = False,
 ) -> JsonObject:
     """One seat against five. A player is a name, an agent, or a function that builds one."""
-    return run(Contest((candidate, against), seed=seed, rules=rules), deals, workers)
+    return run(Contest((candidate, against), seed=seed, rules=rules, stats=stats), deals, workers)

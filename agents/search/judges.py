@@ -1,6 +1,5 @@
 """Ways to value candidate actions on sampled deals."""
 
-import copy
 import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 
 from shengji_env import SEATS, Agent, BatchEnv, Lineup, Positions, Step
 from shengji_env.arrays import Actions, Floats
-from shengji_env.envs.contracts import abilities_of
+from shengji_env.envs.lineup import copier_of
 from shengji_env.envs.playing import last_steps
 from shengji_env.game.positions import Mover
 
@@ -77,8 +76,7 @@ def _playing_out(lineup: Lineup, trials: Sequence[Trial]) -> list[Floats]:
 
 def by_playing_out(agent: Agent) -> Judge:
     """Any agent plays all six seats to the end."""
-    copier = copy.copy if abilities_of(agent).batches else copy.deepcopy
-    return functools.partial(_playing_out, Lineup([functools.partial(copier, agent)]))
+    return functools.partial(_playing_out, Lineup([copier_of(agent)]))
 
 
 def _to_the_critic(agent: HasCritic, trials: Sequence[Trial]) -> list[Floats]:

@@ -18,6 +18,7 @@ from shengji_env.arrays import (
     whole_number,
 )
 from shengji_env.envs.contracts import ActsWithSeeds, KeepsState, ScoresActions, abilities_of
+from shengji_env.envs.whole_moves import WholeMoves, as_agent
 from shengji_env.game.notation import PHASE_NAMES
 from shengji_env.knowledge.guessing import sample_positions
 from shengji_env.observation import checked_decisions
@@ -72,12 +73,14 @@ class SearchAgent(BatchAgent):
         self, base: Agent | None = None, rollouts: int | None = None, seed: int | None = 0
     ) -> None:
         super().__init__(seed)
-        self.base = HeuristicAgent() if base is None else base
+        self.base = HeuristicAgent() if base is None else as_agent(base)
         self._offered = abilities_of(self.base)
         if self._offered.history:
             raise ValueError(
                 "search cannot build on a player that wants the history: a sampled deal has none"
             )
+        if isinstance(self.base, WholeMoves):
+            raise ValueError("search goes pick by pick, so it cannot build on a whole-move player")
         if not self._offered.batches:  # then each seat needs a base policy of its own
             self.start_deal = self._start_base
         self.harmless = self._offered.harmless

@@ -19,7 +19,7 @@ from .episodes import (
     start_episode,
     warn_of_forfeit,
 )
-from .rendering import RENDER_MODES, checked_render_mode, render
+from .rendering import RENDER_METADATA, Frame, checked_render_mode, render
 
 
 class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
@@ -27,7 +27,7 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
 
     metadata = {
         "name": "shengji/find_friends-v0",
-        "render_modes": RENDER_MODES,
+        **RENDER_METADATA,
         "is_parallelizable": False,
     }
 
@@ -121,7 +121,7 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
     def state(self) -> AllSeeingStates:
         return self.game.state()
 
-    def render(self) -> str | None:
+    def render(self) -> Frame:
         return render(self.game, self.render_mode)
 
     def close(self) -> None:

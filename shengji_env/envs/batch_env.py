@@ -40,6 +40,7 @@ from ..game.starts import RANDOM, drawn_or_fixed
 from ..observation import HISTORY_SHAPE
 from ..seeds import derive_seed, drawn_seeds, seed_number
 from .episodes import OPENING, checked_episode
+from .rendering import Frame, checked_render_mode, render
 
 MOST_DEALS = 2**22
 _DEALS_PER_THREAD = 128  # fewer are not worth waking a thread for
@@ -94,11 +95,12 @@ class BatchEnv:
         dealer: int | str | None = RANDOM,
         history: bool = False,
         episode: str = "deal",
+        render_mode: str | None = None,
     ) -> None:
         self.num_envs = whole_number(num_envs, "num_envs", 1, MOST_DEALS)
         self.threads = whole_number(threads, "threads", 1, 1024)
         self.rules, self.autoreset, self.history = checked_rules(rules), autoreset, history
-        self.episode = checked_episode(episode)
+        self.episode, self.render_mode = checked_episode(episode), checked_render_mode(render_mode)
         if episode == "match":
             level = OPENING["level"] if level == RANDOM else level
             dealer = OPENING["dealer"] if dealer == RANDOM else dealer
@@ -214,6 +216,10 @@ class BatchEnv:
         row = whole_number(row, "row", 0, self.num_envs - 1)
         memory = [each[row].tobytes() for each in (self._states, self._logs) if len(each)]
         return RawDeal(*memory).observe(seat_number(seat), self.history)
+
+    def render(self, row: int = 0) -> Frame:
+        """One deal, as the seat to move sees it. The last trick is shown only with `history`."""
+        return render(self.positions([row]).game(0), self.render_mode)
 
     def close(self) -> None:
         if pool := self._pools.pop(os.getpid(), None):

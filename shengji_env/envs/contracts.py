@@ -1,4 +1,4 @@
-"""What a player may offer. Only `act` is required; `abilities_of` reads off the rest, once."""
+"""What a player may offer. It needs `act` or `move`; `abilities_of` reads off the rest, once."""
 
 import dataclasses
 import inspect
@@ -7,12 +7,21 @@ from typing import Protocol, runtime_checkable
 
 from ..arrays import Actions, Masks, Observations, Scores, Seeds, Seen
 from ..game.positions import Mover
+from ..game.view import View
 
 
 @runtime_checkable
 class Agent(Protocol):
     def act(self, observation: Seen, /) -> int:
         """One of the actions that the mask allows."""
+
+
+@runtime_checkable
+class MovesWhole(Protocol):
+    """In place of `act`. `as_agent` makes an Agent of it."""
+
+    def move(self, view: View, /) -> str:
+        """A whole move, such as "H9 H9". After a refusal it is asked again, with `view.refusal`."""
 
 
 class ActsInBatches(Protocol):
@@ -92,7 +101,9 @@ def abilities_of(agent: object) -> Abilities:
     """
     if isinstance(agent, type) or not callable(getattr(agent, "act", None)):
         kind = f"the class {agent.__name__}" if isinstance(agent, type) else type(agent).__name__
-        raise ValueError(f"a player is an object with an act(observation) method, not {kind}")
+        raise ValueError(
+            f"a player is an object with a method act(observation) or move(view), not {kind}"
+        )
     single, batch, seeded = (_depth(agent, name) for name in ("act", "act_batch", "act_seeded"))
     newest = min(single, batch, seeded)
     state, history = hasattr(agent, "start_deal"), bool(getattr(agent, "wants_history", False))

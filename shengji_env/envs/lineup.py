@@ -1,5 +1,7 @@
 """Players seated at a batch of deals: who is asked, with what, and whether the answer will do."""
 
+import copy
+import functools
 import hashlib
 import time
 import traceback
@@ -13,8 +15,9 @@ from ..arrays import Actions, Array, Flags, Rows, Seating, Seeds, Seen, as_array
 from ..engine.constants import ACTIONS, SEATS
 from ..game.game import Game
 from .batch_env import BatchEnv, Step
-from .contracts import ActsInBatches, ActsWithSeeds, Agent, KeepsState, abilities_of
+from .contracts import ActsInBatches, ActsWithSeeds, Agent, KeepsState, MovesWhole, abilities_of
 from .playing import Turn, play_on
+from .whole_moves import NoLegalMove, as_agent
 
 CALLER = -1  # in a seating: the caller chooses this seat's actions
 
@@ -34,11 +37,18 @@ class AgentError(RuntimeError):
 
 def describe_failure(error: BaseException) -> str:
     """What a user's code did, and where. `sys.exit()` is a failure like any other."""
+    if isinstance(error, NoLegalMove):
+        return f"gave {error}"
     place = traceback.extract_tb(error.__traceback__)[-1]
     what = (
         f"called sys.exit({error.code!r})" if isinstance(error, SystemExit) else f"raised {error!r}"
     )
     return f"{what} at {Path(place.filename).name}:{place.lineno}"
+
+
+def copier_of(agent: Agent) -> Callable[[], Agent]:
+    """A maker for a Lineup. A batch player keeps no state, so its copies may share its parts."""
+    return functools.partial(copy.copy if abilities_of(agent).batches else copy.deepcopy, agent)
 
 
 class Lineup:
@@ -49,11 +59,11 @@ class Lineup:
 
     def __init__(
         self,
-        makers: Sequence[Callable[[], Agent]],
+        makers: Sequence[Callable[[], Agent | MovesWhole]],
         on_call: Callable[[int | None], None] | None = None,
     ) -> None:
         self._makers, self._on_call = makers, on_call
-        self.agents = [self._guarded(player, 0, make) for player, make in enumerate(makers)]
+        self.agents = [self._made(player, 0) for player in range(len(makers))]
         self.abilities = [abilities_of(agent) for agent in self.agents]
         self.wants_history = any(each.history for each in self.abilities)
         self._instances: dict[tuple[int, int, int], Agent] = {}
@@ -117,10 +127,13 @@ class Lineup:
     def callers_turn(self, step: Step, rows: Rows) -> Flags:
         return self.seating[rows, step.seat] == CALLER
 
+    def _made(self, player: int, row: int) -> Agent:
+        return as_agent(self._guarded(player, row, self._makers[player]))
+
     def _instance(self, player: int, row: int, seat: int) -> Agent:
         key = (player, int(row), int(seat))
         if key not in self._instances:
-            self._instances[key] = self._guarded(player, row, self._makers[player])
+            self._instances[key] = self._made(player, row)
         return self._instances[key]
 
     def _ask(self, player: int, step: Step, chosen: Rows, rows: Rows) -> Actions:

@@ -1,7 +1,5 @@
 """The five other seats of a single-seat environment."""
 
-import copy
-import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -11,17 +9,17 @@ from ..engine.constants import SEATS
 from ..game.notation import seat_number
 from ..seeds import draw_seed
 from .agent import RandomAgent
-from .contracts import Agent, abilities_of
-from .lineup import CALLER, Lineup
+from .contracts import Agent, MovesWhole
+from .lineup import CALLER, Lineup, copier_of
+from .whole_moves import as_agent
 
-Opponent = Agent | Callable[[], Agent]
+Opponent = Agent | MovesWhole | Callable[[], Agent | MovesWhole]
 Opponents = Opponent | Sequence[Opponent] | None
 
 
 def _maker(opponent: object) -> Callable[[], Agent]:
-    if isinstance(opponent, Agent) and not isinstance(opponent, type):
-        copier = copy.copy if abilities_of(opponent).batches else copy.deepcopy
-        return functools.partial(copier, opponent)
+    if isinstance(opponent, Agent | MovesWhole) and not isinstance(opponent, type):
+        return copier_of(as_agent(opponent))
     if callable(opponent):
         return opponent
     raise ValueError(

@@ -18,7 +18,7 @@ from .episodes import (
 )
 from .opposition import Opponents, Opposition
 from .playing import play_game
-from .rendering import RENDER_MODES, checked_render_mode, render
+from .rendering import RENDER_METADATA, Frame, checked_render_mode, render
 
 _ROW = np.zeros(1, np.int64)
 
@@ -26,7 +26,7 @@ _ROW = np.zeros(1, np.int64)
 class SingleSeatEnv(gymnasium.Env[Seen, int]):
     """The learner's seat is random unless `seat` is set. Forced picks are played inside."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
+    metadata = dict(RENDER_METADATA)
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class SingleSeatEnv(gymnasium.Env[Seen, int]):
     def action_masks(self) -> Flags:
         return self.game.observe(self.seat)["action_mask"] != 0
 
-    def render(self) -> str | None:
+    def render(self) -> Frame:
         return render(self.game, self.render_mode, self.seat)
 
     def _observe(self) -> Seen:

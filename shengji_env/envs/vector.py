@@ -30,9 +30,11 @@ from .batch_env import BatchEnv, Step
 from .contracts import MovesCompiled
 from .episodes import ILLEGAL_REWARD, deal_options, match_info, start_episode, warn_of_forfeit
 from .opposition import Opponents, Opposition
-from .rendering import RENDER_MODES, checked_render_mode, render
+from .rendering import RENDER_METADATA, checked_render_mode, render
 
 SeenRows = dict[str, Array]
+
+_MISCOUNTS_SAME_STEP = gymnasium.__version__.startswith(("1.2.", "1.3."))
 
 
 class _Member:
@@ -62,8 +64,7 @@ class SingleSeatVectorEnv(VectorEnv):
 
     metadata = {
         "autoreset_mode": AutoresetMode.SAME_STEP,
-        "render_modes": RENDER_MODES,
-        "render_fps": 1,
+        **RENDER_METADATA,
     }
 
     def __init__(
@@ -95,6 +96,11 @@ class SingleSeatVectorEnv(VectorEnv):
         self.single_action_space = gymnasium.spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and _MISCOUNTS_SAME_STEP:
+            gymnasium.logger.warn(
+                "before Gymnasium 1.4, its vector RecordEpisodeStatistics counts episodes one step "
+                'short in this mode: upgrade it, or pass autoreset_mode="NextStep"'
+            )
         self._keys = list(space)
         self._most_steps = (
             np.inf

@@ -1,8 +1,10 @@
 """An action's number, and the cards that it stands for."""
 
+from collections.abc import Sequence
+
 from ..arrays import whole_number
 from ..engine.constants import DECKS, PASS
-from .notation import CARD_NAMES
+from .notation import CARD_NAMES, sorted_names
 from .reading import parse_card
 
 
@@ -22,3 +24,11 @@ def action_text(action: int, phase: str) -> str:
         return "pass" if phase in ("bid", "swap") else "finish"
     card, copies = split_action(action)
     return f"{card}#{copies}" if phase == "call" else " ".join([card] * copies)
+
+
+def move_text(picks: Sequence[int], phase: str, order: tuple[int, int]) -> str:
+    """A whole move. `order` is the level and the trump, by which its cards are sorted."""
+    if phase not in ("bury", "play"):
+        return " ".join(action_text(each, phase) for each in picks)
+    cards = [each // DECKS for each in picks if each != PASS for _ in range(each % DECKS + 1)]
+    return " ".join(sorted_names(cards, *order))

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from ..engine.constants import (
     ALL_POINTS,
     BOTTOM_SIZE,
     DECK_SIZE,
-    DECKS,
-    FINISH,
     NO_TRUMP,
     NOBODY,
     PASS,
@@ -24,7 +22,10 @@ from ..engine.layout import ALL_SEEING, STATE_SIZE
 from ..files import PathLike
 from ..seeds import seed_number
 from . import starts
-from .actions import action_text, make_action
+from .actions import action_text, make_action, move_text
+from .display.facts import Scene
+from .display.text import scene_text
+from .display.transcript import transcript
 from .events import Event, Trick, plays_before_log, read_events, seen_by, tricks_in
 from .illegal import IllegalMove, explain_action
 from .notation import CARD_NAMES, RANK_NAMES, SUIT_NAMES, Cards, seat_number, sorted_names
@@ -35,6 +36,9 @@ from .rules import DEFAULT_RULES, Rules, checked_rules
 from .spelling import spell
 from .starts import RANDOM
 from .view import View
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 
 class Move(NamedTuple):
@@ -304,7 +308,7 @@ class Game:
     def play(self, move: Cards) -> None:
         """Make a whole move, in place of any unfinished picks."""
         actions = spell(self._raw, move)
-        single.drop_picks(self._raw.states)
+        self._raw.drop_picks()
         self._picks = ()
         for action in actions:
             self._apply(action)
@@ -322,22 +326,53 @@ class Game:
         if not raw.step(action):
             self._picks = picks
             return
-        if phase in ("bury", "play"):
-            cards = [
-                each // DECKS for each in picks if each != FINISH for _ in range(each % DECKS + 1)
-            ]
-            text = " ".join(sorted_names(cards, *raw.order))
-        else:
-            text = " ".join(action_text(each, phase) for each in picks)
-        self._moves += (Move(seat, phase, text, picks),)
+        self._moves += (Move(seat, phase, move_text(picks, phase, raw.order), picks),)
         self._picks, self._events = (), None
 
     def observe(self, seat: int, history: bool = False) -> Seen:
         return self._raw.observe(seat_number(seat), history)
 
     def view(self, seat: int) -> View:
-        states = self._raw.states
-        return View.from_records(states["table"], states["seats"][:, seat_number(seat)])
+        return View.of(self._raw, seat_number(seat))
+
+    def scene(self, seat: int | None = None) -> Scene:
+        """What the text and the pictures show: all that a seat knows, or else every card."""
+        events = plays_before_log(self._origin) + self.events
+        if seat is not None:
+            return Scene(self.view(seat), seen_by(events, seat), self.result)
+        hands = [self.hand(each) for each in range(SEATS)]
+        return Scene(self.view(self.seat), events, self.result, hands, self.bottom)
+
+    def __repr__(self) -> str:
+        return f"<Game at level {self.level}, phase {self.phase}, after {self.moves_made} moves>"
+
+    def __str__(self) -> str:
+        return scene_text(self.scene())
+
+    def transcript(self, seat: int | None = None) -> str:
+        """The deal so far, told in order: as a seat saw it, or else with every card."""
+        scene, first_hands = self.scene(seat), {}
+        for each in range(SEATS) if seat is None else [seat]:
+            played = [
+                card
+                for event in scene.events
+                if event[:2] == ("play", each)
+                for card in event.cards
+            ]
+            first_hands[each] = sorted_names(
+                parse_cards(self.hand(each) + played), *self._raw.order
+            )
+        return transcript(scene, first_hands)
+
+    def picture(self, seat: int | None = None) -> "Image":
+        from .display.pictures import picture  # late, since most programs draw nothing
+
+        return picture(self.scene(seat))
+
+    def _repr_png_(self) -> bytes:
+        from .display.pictures import png
+
+        return png(self.scene())
 
     def state(self) -> AllSeeingStates:
         """The all-seeing array, for a critic: the mover's observation, every hand and the bottom."""

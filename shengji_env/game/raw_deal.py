@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import CardCounts, Mask, Seen
+from ..arrays import CardCounts, Mask, Records, Seen
 from ..engine import history, single
-from ..engine.constants import ACTIONS
+from ..engine.constants import ACTIONS, CARDS, SEATS
 from ..engine.layout import OBSERVATION, OBSERVATION_SIZE
 from ..engine.state import STATE
 from ..observation import HISTORY_SHAPE
@@ -24,6 +24,13 @@ class RawDeal:
         self.logs = np.frombuffer(self.memory[1], history.LOG)
         self.state = self.states[0]
         self.table = self.state["table"]
+
+    @classmethod
+    def of_view(cls, tables: Records, owns: Records) -> "RawDeal":
+        """With the other hands empty: enough to make the seat's own move, and no more."""
+        deal, nothing = cls(), np.zeros((SEATS, CARDS), np.int8)
+        single.rebuild(tables, owns, nothing, nothing[0], deal.states, np.empty(0, np.int64))
+        return deal
 
     def __reduce__(self) -> tuple[object, ...]:
         return RawDeal, self.memory
@@ -67,6 +74,9 @@ class RawDeal:
 
     def legal_actions(self) -> list[int]:
         return list(self.mask(self.seat).nonzero()[0].tolist())
+
+    def drop_picks(self) -> None:
+        single.drop_picks(self.states)
 
     def step(self, action: int) -> bool:
         """Apply a legal action, and return whether it completed a move."""

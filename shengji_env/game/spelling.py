@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..arrays import CardCounts
-from ..engine import single
 from ..engine.constants import CALLS, DECKS, FINISH, PASS
 from .illegal import IllegalMove, explain_bid, explain_calls, explain_cards, not_held
 from .notation import Cards, NotationError, copies_by_card
@@ -16,7 +15,7 @@ def spell(deal: RawDeal, move: Cards) -> list[int]:
     if deal.phase == "over":
         raise IllegalMove("deal_over")
     start = deal.copy()
-    single.drop_picks(start.states)
+    start.drop_picks()
     try:
         move = move if isinstance(move, str) or not hasattr(move, "__iter__") else list(move)
         if is_pass(move):

@@ -1,0 +1,31 @@
+"""A row for each game, for a spreadsheet."""
+
+from shengji_env import SEATS
+
+from .contest import Contest, deal_seed
+from .heats import REWARD_UNIT, ROLES, Games
+
+HEADER = [
+    *("number", "seed", "rotation", "opponent_points"),
+    *(f"{column}_{seat}" for column in ("player", "role", "reward") for seat in range(SEATS)),
+    "record",
+]
+
+
+def _as_text(text: str) -> str:
+    """A spreadsheet would run a name that starts like a formula."""
+    return "'" + text if text.startswith(("=", "+", "-", "@")) else text
+
+
+def csv_rows(contest: Contest, games: Games) -> list[list[object]]:
+    names, rewards = list(map(_as_text, contest.names)), (games.rewards / REWARD_UNIT).round(6)
+    return [
+        [
+            *(number, deal_seed(contest.seed, number), rotation, games.opponent_points[row]),
+            *(names[player] for player in games.seating[row]),
+            *(ROLES[role] for role in games.roles[row]),
+            *rewards[row],
+            _as_text(str(contest.record_path(number, rotation) or "")),
+        ]
+        for row, (number, rotation) in enumerate(zip(games.number, games.rotation, strict=True))
+    ]

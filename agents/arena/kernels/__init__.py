@@ -1,0 +1,1 @@
+"""Counting what players did, compiled so that it costs the arena little."""

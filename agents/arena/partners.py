@@ -1,0 +1,72 @@
+"""How two players do with teammates of their own kind, and with each other: `--partners`."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from shengji_env import Rules
+from shengji_env.arrays import JsonObject
+
+from .contest import MIXED, Contest
+from .entrants import Player
+from .estimate import Contrasts, by_cluster
+from .heats import REWARD_UNIT, ROLES, Games
+from .running import run
+
+CAUTION = (
+    "Every seat is either player, by the toss of a coin. A stronger player gains from its own kind\n"
+    "just because they are stronger; the sum of both gains is 0 if that is all, and above 0 if\n"
+    "players work better with their like. Teams are partly chosen, by bidding, calling and playing\n"
+    "a called card, so these figures show what goes together, and not what causes it. With\n"
+    "--rules teams=fixed nobody chooses a teammate."
+)
+
+
+class PartnerTally:
+    """Four means: each player's reward with its own kind, then with the other's."""
+
+    def __init__(self) -> None:
+        self._means = Contrasts(4, REWARD_UNIT)
+
+    def add(self, games: Games) -> None:
+        defends = games.roles == ROLES.index("opponent")
+        teammate = (defends[:, :, None] == defends[:, None]) & ~np.eye(defends.shape[1], dtype=bool)
+        alike = games.seating[:, :, None] == games.seating[:, None]
+        has_own, has_other = (teammate & alike).any(2), (teammate & ~alike).any(2)
+        cases = [
+            (games.seating == player) & company
+            for player in (0, 1)
+            for company in (has_own & ~has_other, has_other & ~has_own)
+        ]
+        self._means.add(
+            np.column_stack([by_cluster(games.number, games.rewards * case) for case in cases]),
+            np.column_stack([by_cluster(games.number, case) for case in cases]),
+        )
+
+    def summary(self, names: Sequence[str]) -> JsonObject:
+        means, only = self._means, np.eye(4)
+        players = [
+            {
+                "name": name,
+                "own_kind": {**means.summary(only[own]), "games": int(means.counts[own])},
+                "strangers": {**means.summary(only[own + 1]), "games": int(means.counts[own + 1])},
+                "gain": means.summary(only[own] - only[own + 1]),
+            }
+            for name, own in zip(names, (0, 2), strict=True)
+        ]
+        return {"players": players, "sum_of_gains": means.summary(np.array([1, -1, 1, -1]))}
+
+
+def compare_partners(
+    pair: Sequence[Player],
+    count: int,
+    seed: int,
+    rules: Rules,
+    matches: bool = False,
+    workers: int = 1,
+    on_progress: Callable[[int], object] | None = None,
+) -> JsonObject:
+    """A seat counts only in games where all its teammates are of one kind."""
+    contest, tally = Contest(pair, MIXED, seed, rules, matches), PartnerTally()
+    run(contest, count, workers, tally.add, on_progress)
+    return tally.summary(contest.names)

@@ -1,0 +1,37 @@
+"""The shape of the source. `make lint` holds the direction of its imports."""
+
+import re
+
+import pytest
+from helpers import ROOT
+
+PACKAGES = ["shengji_env", "agents", "train", "shengji_table"]
+
+
+def source_of(*folders):
+    paths = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    return {path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8") for path in paths}
+
+
+@pytest.mark.parametrize("package", PACKAGES)
+def test_no_package_has_more_than_eight_loose_modules(package):
+    assert 0 < len(list((ROOT / package).glob("*.py"))) <= 8
+
+
+def test_any_is_rare_outside_the_types_that_numba_needs():
+    uses = [
+        (name, line)
+        for name, text in source_of(*PACKAGES, "benchmarks", "examples").items()
+        for line in text.splitlines()
+        if not line.startswith("from typing import")
+        for _ in re.findall(r"(?<!Annotated\[)\bAny\b(?! [a-z]+ [a-z])", line)
+    ]
+    assert 0 < len(uses) < 60, uses
+
+
+def test_nothing_outside_reaches_into_a_game_or_a_batch():
+    reach = re.compile(r"\._(raw|origin|states|lanes|logs)\b")
+    outside = source_of(*PACKAGES[1:], "benchmarks", "examples")
+    assert [
+        name for name, text in outside.items() if reach.search(text.replace("self._", ""))
+    ] == []
