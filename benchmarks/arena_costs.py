@@ -32,10 +32,8 @@ def main() -> None:
     print(
         f"--stats: {statistics.median(ratios):.2f} times as long ({ratios[0]:.2f} to {ratios[-1]:.2f})"
     )
-    frames = frame_seconds()
-    print(
-        f"a frame of all six hands: median {1000 * statistics.median(frames):.1f} ms, longest {1000 * max(frames):.1f} ms"
-    )
+    frames = [1000 * seconds for seconds in frame_seconds()]
+    print(f"a frame: median {statistics.median(frames):.1f} ms, longest {max(frames):.1f} ms")
 
 
 if __name__ == "__main__":

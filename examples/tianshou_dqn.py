@@ -25,10 +25,13 @@ TABLES, FORFEIT = 8, -7
 
 def make_env() -> gymnasium.Env[dict[str, Array], int]:
     ours = observation_space()
+    renamed: gymnasium.Space[dict[str, Array]] = gymnasium.spaces.Dict(  # type: ignore[assignment]
+        obs=ours["observation"], mask=ours["action_mask"]
+    )
     return TransformObservation(
         gymnasium.make(SINGLE_SEAT_ID),
         lambda seen: {"obs": seen["observation"], "mask": seen["action_mask"]},
-        gymnasium.spaces.Dict(obs=ours["observation"], mask=ours["action_mask"]),
+        renamed,
     )
 
 

@@ -230,3 +230,9 @@ def test_the_command_gives_all_three_as_text_json_and_a_picture(tmp_path):
         ("no/l.png", "no folder"),
     ):
         assert_one_line_error(run_python(*command.split(), "--plot", plot, cwd=tmp_path), words)
+
+
+def test_what_was_never_seen_is_not_called_impossible():
+    stats = run(Contest(("heuristic", "baseline"), stats=True), 20)["players"][1]["stats"]
+    assert stats["trump_calls"]["mean"] == 0
+    assert stats["trump_calls"]["high"] == pytest.approx(0.168, abs=1e-3)  # none in 20 deals

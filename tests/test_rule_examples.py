@@ -55,6 +55,11 @@ def test_winning_a_trick(plays, winner):
     assert Order("S", "2").winner([cards(play) for play in plays]) == winner
 
 
+def test_the_worked_trick():
+    plays = ["H99", "HKK", "HA5", "H3 C4", "S33", "H4T"]
+    assert play_trick(plays).tricks[0][2:] == (4, 35)
+
+
 def test_order_of_trumps_at_level_7():
     ladder = ["S2", "S6", "S8", "SA", "D7", "S7", "LJ", "BJ"]
     for index in range(1, len(ladder)):

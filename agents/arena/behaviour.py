@@ -66,10 +66,13 @@ class Behaviour:
 
     def summary(self) -> JsonObject:
         """`n` is the number of games, buries, calls or throws that a figure is a mean of."""
-        return {
-            name: {
-                **each.summary(0.0, 1.0 if STATISTICS[name].is_share else math.inf),
-                "n": each.count,
-            }
-            for name, each in self._estimates.items()
-        }
+        return {name: _figure(each, STATISTICS[name]) for name, each in self._estimates.items()}
+
+
+def _figure(estimate: Estimate, statistic: Statistic) -> JsonObject:
+    figure = estimate.summary(0.0, 1.0 if statistic.is_share else math.inf)
+    if statistic.is_share and figure["low"] is not None and figure["mean"] in (0, 1):
+        # What never happened, or always did, has no spread. Use the exact binomial bound.
+        doubt = 1 - 0.025 ** (1 / min(estimate.count, estimate.clusters))
+        figure |= {"high": doubt} if figure["mean"] == 0 else {"low": 1 - doubt}
+    return figure | {"n": estimate.count}

@@ -15,7 +15,7 @@ from .running import run
 
 CAUTION = (
     "Every seat is either player, by the toss of a coin. A stronger player gains from its own kind\n"
-    "just because they are stronger; the sum of both gains is 0 if that is all, and above 0 if\n"
+    "just because they are stronger; the sum of both gains is near 0 if that is all, and above 0 if\n"
     "players work better with their like. Teams are partly chosen, by bidding, calling and playing\n"
     "a called card, so these figures show what goes together, and not what causes it. With\n"
     "--rules teams=fixed nobody chooses a teammate."

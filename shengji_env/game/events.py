@@ -28,22 +28,7 @@ _LINES = ("match", "bomb", "ruff", "trump_bomb")
 
 
 class Event(NamedTuple):
-    """Something that a seat did, or that befell it. Passes are private, and are no events.
-
-    | kind | the seat | `cards` |
-    | --- | --- | --- |
-    | bid, swap | bid, before or after the first bury | the bid |
-    | dealer | won the contest to deal | |
-    | flip | is the dealer, and nobody bid | the bottom card that set the trump |
-    | take, bury | picked up the bottom; buried | the six cards |
-    | call | called its friends | the two calls, such as "SA#1" |
-    | fail | tried a throw that failed; its play follows | the whole attempt |
-    | play | played | the play |
-    | join | played a called copy, and became a friend | |
-    | win | won the trick, and its `points` | |
-    | bottom | won the last trick, and the bottom's multiplied `points` | the bottom |
-    | reveal | buried last, and is on the dealer's side since a called copy was never played | |
-    """
+    """Something that a seat did, or that befell it. docs/environment.md lists the kinds."""
 
     kind: str
     seat: int
