@@ -18,13 +18,13 @@ from shengji_env.envs.whole_moves import as_agent
 from shengji_env.files import PathLike
 
 from . import endgame, plugins
+from .neural import PRETRAINED
 from .rule_based.players import BaselineAgent, HeuristicAgent
 from .search.player import SearchAgent
 
 if TYPE_CHECKING:
     from .neural.model import Model
 
-PRETRAINED = Path(__file__).with_name("pretrained.safetensors")
 _RULE_BASED = {"random": RandomAgent, "baseline": BaselineAgent, "heuristic": HeuristicAgent}
 NAMES = (*_RULE_BASED, "search", "pretrained", "pretrained+search")
 

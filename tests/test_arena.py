@@ -159,7 +159,7 @@ def test_the_command_reports_and_saves_games(tmp_path):
 def test_the_command_prints_tables(tmp_path):
     assert (
         arena("--round-robin", "random", "baseline", "--deals", 2, cwd=tmp_path).stdout.count("[")
-        == 2
+        == 4  # two cells, and two ratings
     )
     lineup = ["baseline", "random"] * 3
     assert (
@@ -178,7 +178,7 @@ def test_the_command_prints_tables(tmp_path):
         ("random --deals 0", ["--deals", "1 or more"]),
         ("nowhere:Bot", ["No module named 'nowhere'"]),
         ("bots:exits_at_once", ["bots:exits_at_once", "SystemExit"]),
-        ("bots:Dies --deals 2 --workers 2", ["died while bots:Dies was choosing"]),
+        ("bots:Dies --deals 2 --workers 2", ["worker process died while", "bots:Dies"]),
         ("random --rules packet=2", ["5, 1, 35"]),
         ("bots:Cheats --deals 2 --workers 2", ["bots:Cheats", "arena-failure-"]),
     ],

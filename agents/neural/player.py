@@ -35,7 +35,7 @@ from shengji_env.observation import (
     observation_space,
 )
 
-from ..registry import PRETRAINED
+from . import PRETRAINED
 from .critic import BaseCritic
 from .model import Model
 from .network import FeaturePolicy, Scored, inference, log_softmax
