@@ -4,6 +4,7 @@ The table listens on 127.0.0.1 only, unless you --share it. It saves the match a
 """
 
 import argparse
+import gc
 import os
 import sys
 import threading
@@ -78,7 +79,13 @@ def main() -> None:
         # In a thread, since a text-mode browser does not return until it is closed.
         link = f"{server.url}#ticket={server.people.new_ticket()}"
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-    server.run(lambda: Bots(model))
+
+    def load_bots() -> Bots:
+        bots = Bots(model)
+        gc.freeze()  # or each full collection walks PyTorch and Numba, while every page waits
+        return bots
+
+    server.run(load_bots)
 
 
 if __name__ == "__main__":
