@@ -57,16 +57,8 @@ def test_the_wheel_trains_compares_and_plays(tmp_path):
     )
     assert json.loads(report)["low"] > 0
 
-    command = [
-        sys.executable,
-        "-m",
-        "shengji_table",
-        "--no-browser",
-        "--port",
-        "0",
-        "--data-dir",
-        "table",
-    ]
+    options = "--no-browser --port 0 --data-dir table"
+    command = [sys.executable, "-m", "shengji_table", *options.split()]
     with subprocess.Popen(
         command, cwd=elsewhere, env=os.environ | env, stdout=subprocess.PIPE, text=True
     ) as server:

@@ -10,13 +10,13 @@ _SIDE_SUITS = {"S": "HCD", "C": "HSD", "H": "SDC", "D": "SHC", None: "SHCD"}  # 
 
 def _hand(view: View) -> list[JsonObject]:
     """Trumps first, and strongest first. An id tells the copies of a card apart."""
-    suits = ("trump", *_SIDE_SUITS[view.trump])
+    order = ("trump", *_SIDE_SUITS[view.trump])
+    suits = {card: view.suit_of(card) for card in set(view.hand)}
     kinds = sorted(
-        set(view.hand),
-        key=lambda card: (suits.index(view.suit_of(card)), -view.strength_of(card), card),
+        suits, key=lambda card: (order.index(suits[card]), -view.strength_of(card), card)
     )
     return [
-        {"id": f"{card}.{copy}", "card": card, "trump": view.suit_of(card) == "trump"}
+        {"id": f"{card}.{copy}", "card": card, "trump": suits[card] == "trump"}
         for card in kinds
         for copy in range(view.hand.count(card))
     ]

@@ -17,7 +17,7 @@ GRACE_SECONDS = 0.25
 
 _LINGER = 1.8  # after a trick or an announcement, in moves
 _LAP = 0.6  # a packet of five, in moves
-_WHOLE_HAND = 2.5  # the time to bid on all one's cards, in packets of five
+_WHOLE_HAND = 2.0  # the time to bid on all one's cards, in packets of five
 _ONE_CARD = 0.4
 
 

@@ -320,7 +320,7 @@ def test_a_guests_flood_stall_or_review_holds_up_nobody(table, party, monkeypatc
     with pytest.raises(Refusal, match="busy"):
         ann.ask("review", match=host.table["match"])
     assert reviewing.wait(PATIENCE)
-    flood = 20 * limits.MESSAGES_A_SECOND * PATIENCE // 10
+    flood = 150 * limits.MESSAGES_A_SECOND  # far more than is let through while this test runs
     for _ in range(flood):
         bo.send("attend", attentive=False)
     with socket.create_connection(("127.0.0.1", table.port)) as stalled:

@@ -1,12 +1,16 @@
 // The page's one state. Everything on screen is drawn from it, and only `update` changes it.
 
+/** @type {Pace[]} */
+export const PACES = ["slow", "normal", "fast", "instant"];
+const FIRST_PACES = ["1400", "750", "300", "0"]; // as the first release stored them
+
 /** @returns {Preferences} */
 function savedPreferences() {
   const speaks = navigator.language.toLowerCase().startsWith("zh") ? "zh" : "en";
   const { language, pace, counter, sound, fourColours } = localStorage;
   return {
     language: ["en", "zh"].includes(language) ? language : speaks,
-    pace: ["slow", "fast", "instant"].includes(pace) ? pace : "normal",
+    pace: PACES.find((name, index) => pace === name || pace === FIRST_PACES[index]) ?? "normal",
     counter: counter === "true",
     sound: sound === "true",
     fourColours: fourColours === "true",

@@ -1,7 +1,7 @@
 // The header, and the menu that holds all of it and more where the screen is narrow.
 import { checkbox, el, one } from "../core/dom.js";
 import { closeDialog, command, show } from "../core/notices.js";
-import { isHost, liveTable, prefer, state } from "../core/store.js";
+import { isHost, liveTable, PACES, prefer, state } from "../core/store.js";
 import { openReview } from "../review/loading.js";
 import { setAutoplay } from "../table/moves.js";
 import { sound } from "../table/sounds.js";
@@ -11,8 +11,6 @@ import { exportMatch, openFile, showMatches } from "./matches.js";
 import { bringToTable, showNewGame } from "./new-game.js";
 import { showSheet } from "./results.js";
 
-/** @type {Pace[]} */
-const PACES = ["slow", "normal", "fast", "instant"];
 const IN_HEADER = ["new_game", "matches", "people", "replay", "review", "open", "save", "rules"];
 
 /** Those that this person has. @returns {[string, () => void][]} */
