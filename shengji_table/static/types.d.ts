@@ -122,6 +122,14 @@ interface ServerState {
   table?: Table | null;
 }
 
+interface Message {
+  welcome?: { key: string | null };
+  starting?: true;
+  state?: ServerState;
+  elapsed: number;
+  reply?: number;
+}
+
 interface SavedMatch {
   id: string;
   unreadable?: true;

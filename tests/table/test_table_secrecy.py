@@ -86,6 +86,19 @@ def test_the_bidding_looks_and_lasts_the_same_whoever_could_bid(guests, dealer, 
     assert min(pause for _, waits, pause in first if not waits) >= clock.BIDDING_SECONDS
 
 
+@pytest.mark.parametrize("guests", [[], GUESTS], ids=["alone", "six"])
+@pytest.mark.parametrize("dealer", [None, 0, 1])
+def test_the_dealer_and_the_flip_wait_even_when_nobody_else_can_bid(guests, dealer):
+    """Seat 0 has every level card. Two others have pairs of jokers, or else three, which can bid."""
+    own = {0: "S2222 H2222 C2222 D2222"}
+    spread = dealt_first(own | {1: "BJ BJ LJ LJ", 2: "BJ BJ LJ LJ"}, dealer)
+    deck = spread.deal_record().start.deck.split()
+    little, big = deck.index("LJ"), len(deck) - 1 - deck[::-1].index("BJ")
+    deck[little], deck[big] = deck[big], deck[little]
+    gathered = Game(deck=deck, dealer=dealer)
+    assert traffic(spread, guests, {}) == traffic(gathered, guests, {})
+
+
 def test_a_round_that_the_engine_skips_is_shown_all_the_same():
     """Nobody can beat four big jokers, so the engine goes straight from the bid to the calls."""
     lengths = {

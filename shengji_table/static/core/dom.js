@@ -36,7 +36,11 @@ export function select(id, entries, chosen, choose, label) {
 export const checkbox = (id, checked, set) =>
   el("input", { id, type: "checkbox", checked, onChange: () => set(!checked) });
 
-/** One panel, alone on the page. @param {string} id @param {Child[]} content */
+/**
+ * One panel, alone on the page.
+ * @param {string} id
+ * @param {Child[]} content
+ */
 export const plainScreen = (id, ...content) =>
   el(".screen.plain", { key: id }, el("section", { id }, content));
 

@@ -21,7 +21,11 @@ const ARROWS = {
   arrowdown: PICKER_COLUMNS,
 };
 
-/** Focus the next usable one of these, in a ring. @param {HTMLElement[]} ring @param {number} step */
+/**
+ * Focus the next usable one of these, in a ring.
+ * @param {HTMLElement[]} ring
+ * @param {number} step
+ */
 function moveFocus(ring, step) {
   /** @param {HTMLElement} element */
   const isUsable = (element) =>

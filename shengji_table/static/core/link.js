@@ -21,7 +21,9 @@ let accept = () => {};
 /** @type {Map<number, { text: string, repeatable: boolean, sent: boolean, settle: Function }>} */
 const waiting = new Map();
 
-/** A link's secret is after its #, which a browser never sends. It leaves the address bar at once. */
+/**
+ * A link's secret is after its #, which a browser never sends. It leaves the address bar at once.
+ */
 function takeSecrets() {
   const given = new URLSearchParams(location.hash.slice(1));
   for (const name of ["key", "ticket", "invitation"]) {
@@ -39,7 +41,9 @@ function connect() {
   opened.onclose = ({ code }) => socket === opened && drop(FINAL_CLOSES[code]);
 }
 
-/** @param {{ welcome?: { key: string | null }, starting?: true, state?: ServerState, elapsed: number, reply?: number }} message */
+/**
+ * @param {Message} message
+ */
 function hear(message) {
   lastHeard = Date.now();
   if (message.welcome?.key) keep("key", message.welcome.key);
@@ -53,7 +57,11 @@ function hear(message) {
   sendWaiting();
 }
 
-/** Only once it has worked, so that a bad link cannot replace a good key. @param {string} name @param {string} secret */
+/**
+ * Only once it has worked, so that a bad link cannot replace a good key.
+ * @param {string} name
+ * @param {string} secret
+ */
 export function keep(name, secret) {
   secrets[name] = secret;
   localStorage.setItem(name, secret);

@@ -10,13 +10,20 @@ export function notify(notice) {
   setTimeout(() => state.notice === notice && update({ notice: null }), NOTICE_MS);
 }
 
-/** A stale command needs no word: the page has already followed. @param {Failure} failure */
+/**
+ * A stale command needs no word: the page has already followed.
+ * @param {Failure} failure
+ */
 export function report(failure) {
   if (failure instanceof Error) throw failure;
   if (failure.code !== "stale") notify({ key: "", failure });
 }
 
-/** A command whose result is seen in the next state. @param {string} name @param {object} [fields] */
+/**
+ * A command whose result is seen in the next state.
+ * @param {string} name
+ * @param {object} [fields]
+ */
 export const command = (name, fields) => ask(name, fields).catch(report);
 
 /** @param {Dialog} dialog */

@@ -72,7 +72,10 @@ export function dialog(notices) {
   return shown && el(`dialog.dialog-${shown.kind}`, properties, contents(shown), notices);
 }
 
-/** After the page has been drawn. @param {State} before */
+/**
+ * After the page has been drawn.
+ * @param {State} before
+ */
 export function raiseDialog(before) {
   const element = document.querySelector("dialog");
   if (element && !element.open) {

@@ -13,7 +13,10 @@ import { showSheet } from "./results.js";
 
 const IN_HEADER = ["new_game", "matches", "people", "replay", "review", "open", "save", "rules"];
 
-/** Those that this person has. @returns {[string, () => void][]} */
+/**
+ * Those that this person has.
+ * @returns {[string, () => void][]}
+ */
 function places() {
   const [table, host, ready] = [liveTable(), isHost(), Boolean(state.server?.you)];
   /** @type {Record<string, (() => void) | false | null | undefined>} */
@@ -55,7 +58,10 @@ function autoplay({ settings, seats, scene }) {
   );
 }
 
-/** A button, since a list would keep the arrow keys. @param {string} id */
+/**
+ * A button, since a list would keep the arrow keys.
+ * @param {string} id
+ */
 function paceButton(id) {
   const { pace } = state.preferences;
   const onClick = () => prefer({ pace: PACES[(PACES.indexOf(pace) + 1) % PACES.length] });

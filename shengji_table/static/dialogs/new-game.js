@@ -18,7 +18,11 @@ export function showNewGame() {
   show({ kind: "new_game", form });
 }
 
-/** Put another match on the table, and go there. @param {string} name @param {object} [fields] */
+/**
+ * Put another match on the table, and go there.
+ * @param {string} name
+ * @param {object} [fields]
+ */
 export function bringToTable(name, fields) {
   const sent = command(name, fields);
   update({ dialog: null, review: null });

@@ -38,7 +38,10 @@ function nameForm(action, current) {
     const joined = await ask("name", { name }).catch(report);
     if (joined) keep("key", joined.key);
   };
-  /** A name that is typed counts, even if Start is pressed next. @param {{ currentTarget: HTMLInputElement }} event */
+  /**
+   * A name that is typed counts, even if Start is pressed next.
+   * @param {{ currentTarget: HTMLInputElement }} event
+   */
   const onChange = ({ currentTarget }) =>
     action === "rename" && currentTarget.form?.requestSubmit();
   const input = { id: "name", name: "name", maxLength: LONGEST_NAME, defaultValue: current };

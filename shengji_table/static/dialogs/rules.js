@@ -20,7 +20,11 @@ const SCORING = [
 /** @param {string} key @param {Values} [values] */
 const say = (key, values) => el("p", {}, t(`rules_${key}`, values));
 
-/** Plays are set apart by commas, and ! marks the winner. @param {string} plays @param {string} caption */
+/**
+ * Plays are set apart by commas, and ! marks the winner.
+ * @param {string} plays
+ * @param {string} caption
+ */
 function picture(plays, caption) {
   const fans = plays.split(", ").map((play) => {
     const marks = { wins: play.endsWith("!") };

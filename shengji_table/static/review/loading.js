@@ -9,7 +9,11 @@ let latest = 0;
 /** @param {Partial<Review>} changes */
 const revise = (changes) => state.review && update({ review: { ...state.review, ...changes } });
 
-/** @param {string} match @param {boolean} opened from a file @param {number | null} deal by default, the last */
+/**
+ * @param {string} match
+ * @param {boolean} opened from a file
+ * @param {number | null} deal by default, the last
+ */
 export function openReview(match, opened, deal) {
   const review = {
     match,

@@ -12,7 +12,10 @@ const TRICK_LABELS = 8;
 /** @param {ReviewedDeal} shown @param {number} move */
 const frameOf = (shown, move) => shown.frames.findIndex((frame) => frame.move >= move);
 
-/** On a small screen, the table may have been scrolled away. @param {number} frame */
+/**
+ * On a small screen, the table may have been scrolled away.
+ * @param {number} frame
+ */
 function jumpTo(frame) {
   go(frame);
   one(".reviewing > .facts")?.scrollIntoView();
@@ -42,7 +45,11 @@ function graphs(shown, { judged, result, total }, at) {
       ? [{ x, chance: Number(result.won), levels: result.levels }]
       : [],
   );
-  /** @param {string} key @param {string[]} scale @param {(point: { chance: number, levels: number }) => number} height */
+  /**
+   * @param {string} key
+   * @param {string[]} scale
+   * @param {(point: { chance: number, levels: number }) => number} height
+   */
   const graph = (key, scale, height) => {
     const marks = estimates
       .filter(({ verdict }) => verdict === "mistake" || verdict === "better")

@@ -16,7 +16,12 @@ function moverName({ name, kind }) {
   return kind === "autoplay" ? t("on_autoplay", { name: botName(name) }) : botName(name);
 }
 
-/** As at the table; in a file, by number. @param {Review} review @param {ReviewedDeal} shown @param {number} seat */
+/**
+ * As at the table; in a file, by number.
+ * @param {Review} review
+ * @param {ReviewedDeal} shown
+ * @param {number} seat
+ */
 function seatName({ opened }, { own_seat, movers }, seat) {
   if (opened) return t("seat_number", { seat });
   const person = movers[seat].find(({ kind }) => kind === "person");

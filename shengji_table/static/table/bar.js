@@ -37,7 +37,11 @@ function promptPhrase(table) {
   return t(`prompt_${key}`, { count: state.chosen.length, size: scene.trick[0]?.cards.length });
 }
 
-/** The gold button: its phrase, and what it does if it can be pressed. @param {Table} table @returns {[string, (() => void)?]} */
+/**
+ * The gold button: its phrase, and what it does if it can be pressed.
+ * @param {Table} table
+ * @returns {[string, (() => void)?]}
+ */
 function mainAction(table) {
   const { scene, options, outcome } = table;
   if (outcome) {
@@ -137,7 +141,10 @@ function consent(table, { seat, waiting }) {
   );
 }
 
-/** Whatever comes and goes lies in this tray, apart from the bar. @param {Table} table */
+/**
+ * Whatever comes and goes lies in this tray, apart from the bar.
+ * @param {Table} table
+ */
 export function tray(table) {
   const { chance_seconds: seconds, take_back, moment, settings } = table;
   const style = { animationDuration: `${seconds}s`, animationDelay: `${-state.elapsed}s` };

@@ -40,7 +40,11 @@ export const fan = (names) =>
     names.map((name) => el("span.slot", {}, card(name))),
   );
 
-/** It may be a call, such as "SA#1". @param {string} text @param {number} copies */
+/**
+ * It may be a call, such as "SA#1".
+ * @param {string} text
+ * @param {number} copies
+ */
 export function chip(text, copies = 1) {
   const [name, copy] = text.split("#");
   const label = isJoker(name) ? t(name) : SYMBOLS[name[0]] + rankText(name[1]);

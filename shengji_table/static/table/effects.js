@@ -10,14 +10,22 @@ const FLIGHT_MS = { slow: 380, normal: 280, fast: 170, instant: 120 };
 const PACKET = 5;
 const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** The shift that lays one element over another. @param {Element} element @param {Element} target */
+/**
+ * The shift that lays one element over another.
+ * @param {Element} element
+ * @param {Element} target
+ */
 function shiftTo(element, target) {
   const [from, to] = [element, target].map((each) => each.getBoundingClientRect());
   const across = to.left + to.width / 2 - from.left - from.width / 2;
   return `translate(${across}px, ${to.top + to.height / 2 - from.top - from.height / 2}px)`;
 }
 
-/** @param {Element | undefined} element @param {Element | undefined} origin @param {number} delay */
+/**
+ * @param {Element | undefined} element
+ * @param {Element | undefined} origin
+ * @param {number} delay
+ */
 function arrive(element, origin, delay = 0) {
   if (!element || !origin) return;
   const start = { transform: `${shiftTo(element, origin)} scale(0.6)`, opacity: 0, offset: 0 };
@@ -25,7 +33,10 @@ function arrive(element, origin, delay = 0) {
   element.animate([start], { duration, delay, easing: "ease-out", fill: "backwards" });
 }
 
-/** Copies fly, since the trick itself stays on the table until the next lead. @param {number} winner */
+/**
+ * Copies fly, since the trick itself stays on the table until the next lead.
+ * @param {number} winner
+ */
 function gather(winner) {
   const plate = one(`[data-seat="${winner}"] .plate`);
   const flight = FLIGHT_MS[state.preferences.pace];
@@ -59,7 +70,10 @@ function animate({ scene }, news, held) {
   for (const [index, card] of dealt.entries()) arrive(card, one(".felt"), gap * index);
 }
 
-/** After the page has been drawn. @param {State} before */
+/**
+ * After the page has been drawn.
+ * @param {State} before
+ */
 export function playEffects(before) {
   const [earlier, table] = [before.server?.table, liveTable()];
   if (!earlier || !table || earlier.moment === table.moment || state.review) return;

@@ -28,7 +28,11 @@ function total({ opponent_points, provisional }) {
   );
 }
 
-/** Small screens keep only the facts that the felt does not show. @param {Board} board @param {number} deal */
+/**
+ * Small screens keep only the facts that the felt does not show.
+ * @param {Board} board
+ * @param {number} deal
+ */
 export function facts({ scene, names }, deal) {
   const { bid, flipped, calls, dealer, bottom } = scene;
   const friends = scene.dealer_side.filter((seat) => seat !== dealer).map((seat) => names[seat]);

@@ -43,7 +43,11 @@ function plate({ scene, names, captions }, seat) {
   );
 }
 
-/** Before the play, each seat's last bid lies in front of it. @param {Board} board @param {number} seat */
+/**
+ * Before the play, each seat's last bid lies in front of it.
+ * @param {Board} board
+ * @param {number} seat
+ */
 function played({ scene, log }, seat) {
   if (scene.phase !== "play" && scene.phase !== "over") {
     const bid = log.findLast((entry) => entry.seat === seat && BIDS.includes(entry.kind));

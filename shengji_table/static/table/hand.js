@@ -10,7 +10,11 @@ const CARD_AND_MARGINS_REM = 3.7;
 /** @type {{ from: number, choosing: boolean, before: string[] } | null} */
 let drag = null;
 
-/** The ids of as many of the hand's copies as `names` has. @param {HeldCard[]} hand @param {string[]} names */
+/**
+ * The ids of as many of the hand's copies as `names` has.
+ * @param {HeldCard[]} hand
+ * @param {string[]} names
+ */
 export function idsOf(hand, names) {
   const left = [...names];
   return hand

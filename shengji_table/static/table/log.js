@@ -23,10 +23,16 @@ const ANNOUNCED_AT_ONCE = 2;
 export const entryPhrase = ({ kind, seat, cards, points, led }, names) =>
   phrase(`log_${kind}`, { name: names[seat], cards: chips(cards), points, led: chips(led ?? []) });
 
-/** A finished trick stays on the table until the next lead. @param {Scene} scene */
+/**
+ * A finished trick stays on the table until the next lead.
+ * @param {Scene} scene
+ */
 export const trickOnTable = (scene) => scene.tricks - Number(scene.tricks && !scene.trick.length);
 
-/** They last as long as the trick that they belong to. @param {Board} board */
+/**
+ * They last as long as the trick that they belong to.
+ * @param {Board} board
+ */
 export function announcements({ scene, log, names }) {
   const told = log
     .map((entry, index) => ({ entry, index }))
@@ -41,7 +47,10 @@ export function announcements({ scene, log, names }) {
   );
 }
 
-/** The newest trick first, each in its own order. @param {Board} board */
+/**
+ * The newest trick first, each in its own order.
+ * @param {Board} board
+ */
 export function logList({ log, names }) {
   /** @type {Map<string, Entry[]>} */
   const parts = new Map();

@@ -11,7 +11,11 @@ const SUMMARY_DELAY_MS = { slow: 2400, normal: 1700, fast: 900, instant: 0 };
 /** @param {Table | null | undefined} one @param {Table | null | undefined} other */
 export const isSameDeal = (one, other) => one?.match === other?.match && one?.deal === other?.deal;
 
-/** Cards that are chosen stay so, for as long as they are in the hand. @param {ServerState} server @param {number} elapsed */
+/**
+ * Cards that are chosen stay so, for as long as they are in the hand.
+ * @param {ServerState} server
+ * @param {number} elapsed
+ */
 export function follow(server, elapsed) {
   const [before, table] = [liveTable(), server.table];
   if (table?.moment === before?.moment) {

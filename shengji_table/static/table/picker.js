@@ -14,7 +14,11 @@ export function setCopy(index, copy) {
   update({ calls, refusal: null });
 }
 
-/** It suggests the first copy that the dealer's own cards leave. @param {Scene} scene @param {string} card */
+/**
+ * It suggests the first copy that the dealer's own cards leave.
+ * @param {Scene} scene
+ * @param {string} card
+ */
 function pick({ hand }, card) {
   const kept = state.calls.slice(-1);
   const held = hand.filter((each) => each.card === card).length;

@@ -46,7 +46,10 @@ export const percent = (share) => (share && share < 0.005 ? "<1%" : `${Math.roun
 export const dateText = (seconds) =>
   new Date(1000 * seconds).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
 
-/** A record may name a player that the table does not have. @param {string} label */
+/**
+ * A record may name a player that the table does not have.
+ * @param {string} label
+ */
 export const botName = (label) => (hasPhrase(`bot_${label}`) ? t(`bot_${label}`) : label);
 
 /** @param {Table} table */
