@@ -1,10 +1,11 @@
 """Who really made each move. A record keeps this in its notes."""
 
+import contextlib
 from typing import Literal
 
 import pydantic
 
-from shengji_env import SEATS, Game
+from shengji_env import SEATS, Game, Record
 
 from ..base import Checked
 
@@ -41,8 +42,16 @@ class PackedCredits(Checked):
         return [[self.cast[index] for index in deal] for deal in self.moves]
 
 
-def from_names(games: list[Game], names: list[str] | None) -> Credits:
-    """For a record that says no more than who sat where."""
+def players_in(record: Record) -> list[str] | None:
+    names = record.notes.get("players")
+    return [*map(str, names)] if isinstance(names, list) and len(names) == SEATS else None
+
+
+def credits_in(record: Record, games: list[Game], names: list[str] | None) -> Credits:
+    """`names` serve for a record that says no more than who sat where."""
+    with contextlib.suppress(pydantic.ValidationError):
+        if (packed := PackedCredits.model_validate(record.notes.get("movers"))).fits(games):
+            return packed.unpacked()
     movers = [
         Mover(name=name[:LONGEST_NAME], kind="person" if name == UNNAMED_PERSON else "bot")
         for name in names or ()

@@ -56,10 +56,7 @@ def from_save(record: Record, **known: object) -> Sitting:
 
 def from_file(data: bytes, default_bot: str) -> Opened:
     record = _read(data)
-    given = record.notes.get("players")
-    names = (
-        [str(each) for each in given] if isinstance(given, list) and len(given) == SEATS else None
-    )
+    names = credits.players_in(record)
     try:
         setup = Setup.model_validate(
             {key: record.notes["table"][key] for key in record.notes["table"] if key in _EXPORTED}
@@ -119,13 +116,7 @@ def _guessed_setup(record: Record, names: list[str]) -> Setup:
 def _resumed(record: Record, setup: Setup, names: list[str] | None) -> Sitting:
     match = Match.from_record(record)
     match.games[-1] = match.game.rewound(len(match.game.moves))  # without an unfinished move
-    try:
-        packed = PackedCredits.model_validate(record.notes.get("movers"))
-    except pydantic.ValidationError:
-        packed = PackedCredits(cast=[], moves=[])
-    movers = (
-        packed.unpacked() if packed.fits(match.games) else credits.from_names(match.games, names)
-    )
+    movers = credits.credits_in(record, match.games, names)
     reached = stages.reached(match.game)
     in_play = match.game.tricks or match.game.view(0).trick
     stage = reached if setup.stage is None or in_play else min(setup.stage, reached)
