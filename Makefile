@@ -18,6 +18,7 @@ test: lint
 lint: .venv/.dev lint-page
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 
 # The page's checks need Node, and nothing else does.

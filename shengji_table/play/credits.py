@@ -1,7 +1,7 @@
 """Who really made each move. A record keeps this in its notes."""
 
 import contextlib
-from typing import Literal
+from typing import Annotated, Literal
 
 import pydantic
 
@@ -23,9 +23,13 @@ class Mover(Checked):
 Credits = list[list[Mover]]  # by deal, then by move
 
 
+# A file full of faults would otherwise be described fault by fault.
+_Indices = Annotated[list[pydantic.NonNegativeInt], pydantic.FailFast()]
+
+
 class PackedCredits(Checked):
-    cast: list[Mover]
-    moves: list[list[pydantic.NonNegativeInt]]  # by deal: an index into `cast` for each move
+    cast: Annotated[list[Mover], pydantic.FailFast()]
+    moves: Annotated[list[_Indices], pydantic.FailFast()]  # by deal: one into `cast` for each move
 
     @classmethod
     def of(cls, credits: Credits) -> "PackedCredits":
