@@ -23,6 +23,7 @@ from ..saved.library import cause_of
 from . import limits
 
 UNKNOWN, CROWDED = 4401, 4429  # close codes, which the page explains
+_STARTING_SECONDS = 0.5
 # One for each person, apart from those in which the bots think.
 _SLOW_THREADS = ThreadPoolExecutor(MOST_GUESTS + 1)
 
@@ -86,7 +87,10 @@ class Door:
         await _tell(socket, {"welcome": {"key": person and person.key}})
         while not self._room.done():
             await _tell(socket, {"starting": True})
-            await asyncio.wait([self._room], timeout=2)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_STARTING_SECONDS):
+                    await _receive(socket)  # nothing is due yet: this is to hear of a close
+                return UNKNOWN
         room, page = self._room.result(), Page(person.id if person else None)
         if person and sum(each.person == person.id for each in room.pages) >= limits.PAGES_A_PERSON:
             return CROWDED

@@ -199,6 +199,15 @@ def test_the_link_that_the_browser_is_given_works_once(table):
     assert (table.folder / "private").stat().st_mode & 0o077 == 0
 
 
+def test_stopping_while_a_page_waits_for_the_compiler_is_quiet(table, capfd):
+    table.start(bots=threading.Event().wait, wait=False)
+    with connect(f"ws://127.0.0.1:{table.port}/api/socket", proxy=None) as page:
+        page.send(json.dumps({"key": table.key}))
+        assert "welcome" in page.recv() and "starting" in page.recv()
+        table.stop()
+    assert capfd.readouterr().err == ""
+
+
 def test_file_types_do_not_come_from_the_system(table):
     kinds = {
         ".css": "text/css",
