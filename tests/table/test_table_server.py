@@ -1,6 +1,7 @@
 """The table as a page's socket sees it, for one player."""
 
 import errno
+import json
 import mimetypes
 import re
 import shutil
