@@ -50,6 +50,21 @@ def test_in_a_match_win_pays_only_those_who_win_it():
     assert paid.any() and not paid.all()
 
 
+@pytest.mark.parametrize(("reward", "prize"), [("win", 1), ("rewards:noted", 10), ("levels", 0)])
+def test_advances_on_a_matchs_prize_follow_the_levels_and_are_paid_back(reward, prize):
+    learner = learner_for({"episode": "match", "rules": {"last_level": "4"}, "reward": reward})
+    rollouts = [explored(learner, update).rollout for update in range(8)]
+    advances = np.array([np.zeros((TINY["deals"], 6)) + each.advances for each in rollouts])
+    for match, ends in enumerate(np.array([each.ends.done for each in rollouts]).T):
+        if ends.any():
+            total = advances[: ends.argmax() + 1, match].sum(0)
+            assert total == pytest.approx([-prize * 1.4 / 6] * 6, abs=1e-5)
+    assert any(each.ends.done.any() for each in rollouts)
+    first = rollouts[0].ends
+    assert (advances[0] * first.rewards >= -1e-9)[~first.done].all()
+    assert advances[0].any() == bool(prize)
+
+
 def test_a_reward_function_is_told_of_the_deal_that_ended_and_not_the_next():
     learner = learner_for(SHORT_MATCHES | {"reward": "rewards:noted", "deals": 12})
     explored(learner)

@@ -5,10 +5,11 @@ and the critic's value of the next deal stands in for the rest.
 """
 
 import numpy as np
+from scipy.special import softmax
 
 from agents.search.lookahead import places_from
 from shengji_env import SEATS, Game, Rules, Step, block
-from shengji_env.arrays import Floats, Seeds
+from shengji_env.arrays import Floats, Integers, Seeds
 from shengji_env.game.notation import RANK_NAMES
 
 from ..ranks import Ranks
@@ -16,6 +17,21 @@ from ..ranks import Ranks
 # The columns of a match. A row of zeros is one that has not begun.
 _LEVELS, _DEALER_PLUS_ONE, _SEAT_DRAWS = slice(0, SEATS), SEATS, slice(SEATS + 1, None)
 _COLUMNS = 2 * (SEATS + 1)
+_WINNERS_PER_MATCH, _WORTH_OF_A_LEVEL = 1.4, 1.3
+
+
+def levels_by_seat(step: Step) -> Integers:
+    levels = np.empty((len(step.seat), SEATS), np.int64)
+    np.put_along_axis(levels, places_from(step.seat), block(step.observation, "levels"), 1)
+    return levels
+
+
+def win_chances(step: Step, rules: Rules) -> Floats:
+    """A rough guess from the levels alone: a lead counts for more as the end comes near."""
+    levels = levels_by_seat(step)
+    to_go = RANK_NAMES.index(rules.last_level) + 1 - levels.max(1, keepdims=True)
+    shares = softmax(_WORTH_OF_A_LEVEL * levels / np.sqrt(to_go), 1)
+    return np.minimum(1, _WINNERS_PER_MATCH * shares)
 
 
 class Matches:
@@ -59,7 +75,7 @@ class Matches:
         standings = np.zeros_like(self.standings)
         own = standings[self._own]
         seen, seats = ends.observation[: len(own)], ends.seat[: len(own)]
-        np.put_along_axis(own[:, _LEVELS], places_from(seats), block(seen, "levels"), 1)
+        own[:, _LEVELS] = levels_by_seat(ends)[: len(own)]
         own[:, _DEALER_PLUS_ONE] = (seats + block(seen, "dealer").argmax(1)) % SEATS + 1
         own[:, _SEAT_DRAWS] = self.standings[self._own, _SEAT_DRAWS]
         own[ends.done[: len(own)]] = 0

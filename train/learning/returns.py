@@ -34,7 +34,7 @@ def estimate_values(critic: BaseCritic, positions: Positions) -> Floats:
 
 def final_values(model: Model, rollout: Rollout) -> Rewards:
     """By seat, in the critic's unit: each deal's reward, and the value of the rest of its match."""
-    values = rollout.rewards / np.float32(model.reward_unit)
+    values = ((rollout.rewards + rollout.advances) / model.reward_unit).astype(np.float32)
     if onward := rollout.next_deals:
         values[onward.deal[:, None], places_from(onward.seat)] += estimate_values(
             model.critic, onward

@@ -8,7 +8,7 @@ import numpy as np
 
 from agents import plugins
 from agents.rewards import smoothed_rewards
-from shengji_env.arrays import ArrayLike, Flags, Points, Rewards, Seats, as_array
+from shengji_env.arrays import ArrayLike, Flags, Floats, Points, Rewards, Seats, as_array
 
 from ..config import Config
 
@@ -50,3 +50,25 @@ def rewards_for(config: Config, outcome: Outcome) -> Rewards:
         )
     smoothed = smoothed_rewards(paid, outcome.points, outcome.dealer_side, config.points_weight)
     return smoothed.astype(np.float32)
+
+
+class Prize(NamedTuple):
+    """What a reward adds when a match ends."""
+
+    for_all: float
+    for_winners: float
+
+    @classmethod
+    def of(cls, config: Config) -> "Prize":
+        """Found by asking twice about one ordinary deal, which seat 0's side wins."""
+        side = np.array([[True, False] * 3])
+        rewards, points = np.where(side, 1, -1).astype(np.float32), np.where(side, 100, 30)
+        deal = rewards, points.astype(np.int32), np.zeros(1, np.int64), side, side
+        ending, going_on = (
+            rewards_for(config, Outcome(*deal, side & ends)) for ends in (True, False)
+        )
+        winner, loser = (ending - going_on)[0, :2].tolist()
+        return cls(loser, winner - loser)
+
+    def expected(self, chances: Floats) -> Floats:
+        return self.for_all + self.for_winners * chances

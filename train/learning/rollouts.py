@@ -31,8 +31,8 @@ from shengji_env.game.notation import PHASE_NAMES
 from shengji_env.seeds import drawn_seeds
 
 from ..config import Config
-from .matches import Matches
-from .rewards import Outcome, rewards_for
+from .matches import Matches, win_chances
+from .rewards import Outcome, Prize, rewards_for
 from .stopwatch import Stopwatch
 
 _PLAY = PHASE_NAMES.index("play")
@@ -56,6 +56,7 @@ class Rollout(NamedTuple):
     rewards: Rewards
     ends: Step  # a row for each deal, as it ended
     next_deals: Positions | None  # of the matches that go on
+    advances: Floats | float = 0.0  # on the match's prize; over a match they sum to a constant
 
 
 class Decisions(NamedTuple):
@@ -126,6 +127,7 @@ class _Recorder:
 class Rollouts:
     def __init__(self, config: Config, model: Model, threads: int, matches: Matches | None) -> None:
         self._config, self._model, self._threads, self._matches = config, model, threads, matches
+        self.prize = Prize.of(config) if matches else Prize(0, 0)
 
     def play(self, company: Company, random: np.random.Generator, watch: Stopwatch) -> Rollout:
         """A deal for each row of the company's seating."""
@@ -144,6 +146,7 @@ class Rollouts:
             seeds = drawn_seeds(seed, len(deals))
             step = batch.reset(games=self._matches.next_deals(seeds) if self._matches else None)
             company.lineup.start_deals(deals, seeds)
+            owed = self._prize_ahead(step)
             if config.endgame:
                 step = last_steps(step, _noting_dealers(self._openings(batch, step), dealers))
                 if step.deal_done.all():  # long throws left no endgame
@@ -159,7 +162,20 @@ class Rollouts:
             ends.rewards, ends.points, dealers, ends.dealer_side, won, ends.match_winners
         )
         rewards = rewards_for(config, outcome)
-        return Rollout(joined(recorder.parts), recorder.step_ends[1:], rewards, ends, next_deals)
+        positions, advances = joined(recorder.parts), self._prize_ahead(ends) - owed
+        return Rollout(positions, recorder.step_ends[1:], rewards, ends, next_deals, advances)
+
+    def _prize_ahead(self, step: Step) -> Floats | float:
+        """A prize twenty deals away is lost in the critic's errors, and the policy learns those.
+
+        So each deal is advanced its change in the expected prize, and the last pays all of it back.
+        Such potential-based shaping leaves the best policy as it was.
+        """
+        if not any(self.prize):
+            return 0.0
+        return ~step.done[:, None] * self.prize.expected(
+            win_chances(step, self._config.house_rules)
+        )
 
     def _openings(self, batch: BatchEnv, step: Step) -> Iterator[Turn]:
         heuristic, cards = HeuristicAgent(), self._config.endgame

@@ -27,6 +27,7 @@ from ..ranks import RankLost, Ranks
 # Two deals end at different times, so a network meets batches of one, two and many.
 _SMALL = {"deals": 2, "minibatch": 1024, "mixed_share": 0.0, "learning_rate": 1e-9}
 _REWARD_DEALS = 256
+_PRIZE_PER_DEAL = 1 / 16  # about what a level adds to the chance of winning a match
 
 
 @contextlib.contextmanager
@@ -64,9 +65,11 @@ def measure_reward(config: Config, model: Model) -> float:
     lineup.seat(np.zeros((_REWARD_DEALS, SEATS), np.int64))
     company = Company(lineup, lineup.seating == 0, lambda _, actions: actions)
     with users_code_blamed(config):
-        random = np.random.default_rng(0)
-        rewards = Rollouts(config, model, 1, matches).play(company, random, Stopwatch()).rewards
-    size = np.sqrt(np.square(rewards, dtype=float).mean())
+        rollouts = Rollouts(config, model, 1, matches)
+        played = rollouts.play(company, np.random.default_rng(0), Stopwatch())
+    prizes = played.ends.done[:, None] * rollouts.prize.expected(played.ends.match_winners * 1.0)
+    size = np.sqrt(np.square(played.rewards - prizes, dtype=float).mean())
+    size = max(size, _PRIZE_PER_DEAL * abs(rollouts.prize.for_winners))
     return float(2 ** np.round(np.log2(size or 1)))
 
 

@@ -104,7 +104,8 @@ def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model
         model = Model(_new_policy(config), _new_critic(config), config.house_rules)
     _fit_to_the_problem(model, config)
     _call_once(model.to(device), config)
-    model.reward_unit = measure_reward(config, model) if config.reward in config.code else 1.0
+    is_usual = config.reward == "levels" or (config.reward, config.episode) == ("win", "deal")
+    model.reward_unit = 1.0 if is_usual else measure_reward(config, model)
     shapes = shapes_of(model.header())
     for name, value in shapes.items():
         if settings.get(name, value) != value and settings[name]:
