@@ -4,6 +4,7 @@ import copy
 import dataclasses
 import functools
 import hashlib
+import importlib.util
 import itertools
 import math
 import os
@@ -18,7 +19,9 @@ from shengji_env.envs.whole_moves import as_agent
 from shengji_env.files import PathLike
 
 from . import endgame, plugins
-from .neural import PRETRAINED
+from .evaluator.files import PRETRAINED, read_bytes
+from .evaluator.player import GreedyAgent, ModelAgent
+from .evaluator.stored import CompiledModel, compiled_model
 from .rule_based.players import BaselineAgent, HeuristicAgent
 from .search.player import SearchAgent
 
@@ -45,26 +48,35 @@ class Recipe:
 
 
 class _StoredModel:
-    """It travels to other processes as the file's bytes. PyTorch loads only when one is made."""
+    """It travels to other processes as the file's bytes. PyTorch loads only for a user's network."""
 
     def __init__(self, path: Path, allowed: list[str]) -> None:
-        from .neural import tensor_file
-
-        self._path, self._allowed, self.data = path, allowed, tensor_file.read_bytes(path)
+        self._path, self._allowed, self.data = path, allowed, read_bytes(path)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: value for name, value in self.__dict__.items() if name != "model"}
 
     @functools.cached_property
-    def model(self) -> "Model":
+    def model(self) -> "CompiledModel | Model":
+        if compiled := compiled_model(self.data, self._path):
+            return compiled
+        if not importlib.util.find_spec("torch"):
+            raise ValueError(
+                f"{self._path} has a network that a user wrote: install PyTorch for it"
+            )
         from .neural.model import Model
 
         return Model.load(self._path, self._allowed, self.data)
 
     def __call__(self, seed: int | None, temperature: float = 0.0) -> Agent:
+        model = self.model
+        if isinstance(model, CompiledModel):
+            return (
+                ModelAgent(*model, seed, temperature) if temperature else GreedyAgent(*model, seed)
+            )
         from .neural.player import NeuralAgent
 
-        agent = NeuralAgent(self.model, seed, temperature)
+        agent = NeuralAgent(model, seed, temperature)
         return agent if agent.harmless else copy.deepcopy(agent)
 
 

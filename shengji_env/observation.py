@@ -8,6 +8,7 @@ from gymnasium import spaces
 
 from .arrays import (
     Actions,
+    AllSeeingStates,
     Array,
     ArrayLike,
     BadRow,
@@ -23,6 +24,7 @@ from .engine.cards import ACTION_AT
 from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, SEATS
 from .engine.history import EVENT_COLUMNS, EVENT_KINDS, MOST_EVENTS
 from .engine.layout import (
+    ALL_SEEING,
     BLOCKS,
     HIDDEN_BLOCKS,
     OBSERVATION,
@@ -103,6 +105,10 @@ def slot_actions(observation: ArrayLike) -> Actions:
 
 def as_records(observations: Observations) -> Records:
     return observations.view(OBSERVATION)[:, 0]
+
+
+def as_state_records(states: AllSeeingStates) -> Records:
+    return states.view(ALL_SEEING)[:, 0]
 
 
 def decision_arrays(observations: ArrayLike, masks: ArrayLike) -> tuple[Observations, Masks]:

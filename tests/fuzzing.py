@@ -145,6 +145,8 @@ def main(seed, rounds):
             assert np.isfinite(features.situation).all() and np.isfinite(features.action).all()
         if critics := attempt(critic_features, in_some_type(states, rng)):
             assert view and all(np.isfinite(each).all() for each in critics)
+        values = attempt(players["pretrained"].value_states, states, answers=bool(critics))
+        assert values is None or np.isfinite(values).all()
         if (standing := attempt(match_features, seen)) is not None:
             assert np.isfinite(standing).all()
         if (order := attempt(slot_actions, seen)) is not None:

@@ -117,6 +117,7 @@ def native_and_sync(mode="SameStep", **options):
         ("SameStep", "random", {"history": True, "render_mode": "ansi"}),
         ("NextStep", "heuristic", {"render_mode": None, "max_episode_steps": 30}),
         ("Disabled", "baseline random", {"seat": 2}),
+        ("SameStep", "pretrained", {}),
         ("SameStep", "heuristic", SHORT_MATCH),
         ("NextStep", "random heuristic random baseline random", SHORT_MATCH),
     ],

@@ -9,15 +9,15 @@ import torch
 from helpers import STORED
 
 import agents
+from agents.evaluator.player import RulesWarning
 from agents.neural import tensor_file
 from agents.neural.critic import Critic
 from agents.neural.model import Model
 from agents.neural.network import FeaturePolicy
-from agents.neural.player import RulesWarning
 from agents.neural.user_networks import UserPolicy
 from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Rules
-from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES, critic_features
+from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
 from train.running.checkpoint import Checkpoint
 
 STORED_MODEL = STORED / "model-v1.safetensors"
@@ -29,8 +29,7 @@ def test_the_stored_model_plays_as_it_did():
     games = [played.rewound(number) for number in range(0, len(played.moves), 5)]
     seen = [game.observe(game.seat) for game in games]
     scores = bot.score_actions(*(np.stack([each[key] for each in seen]) for key in seen[0]))
-    features = critic_features(np.stack([game.state() for game in games]))
-    values = bot.model.critic(features, np.zeros((len(games), 6), bool)).detach().numpy()
+    values = bot.value_states(np.stack([game.state() for game in games]))
     assert scores[np.isfinite(scores)].sum() == pytest.approx(-2586.66, rel=1e-4)
     assert abs(values).sum() == pytest.approx(368.748, rel=1e-4)
 
@@ -57,6 +56,8 @@ def test_a_model_reads_its_inputs_by_name(tmp_path):
         (lambda h: h.update(format="shengji-checkpoint"), "it is a shengji-checkpoint"),
         (lambda h: h["policy"].update(width=10**6), "damaged"),
         (lambda h: h["policy"]["action_inputs"].append("novel"), "novel.*upgrade"),
+        (lambda h: h["policy"].update(depth=3), "damaged"),
+        (lambda h: h["critic"].update(width="8"), "damaged"),
         (lambda h: h.pop("critic"), "damaged"),
         (lambda h: h.update(policy={"factory": "os:abort"}), "if you trust that code"),
     ],
@@ -65,8 +66,9 @@ def test_a_model_with_a_wrong_header_is_refused(tmp_path, edit, message):
     header, tensors = tensor_file.read(STORED_MODEL, "model", 1)
     edit(header)
     safetensors.torch.save_file(tensors, tmp_path / "model", {"shengji": json.dumps(header)})
-    with pytest.raises(ValueError, match=message):
-        agents.load(tmp_path / "model")
+    for load in (agents.load, Model.load):
+        with pytest.raises(ValueError, match=message):
+            load(tmp_path / "model")
 
 
 def test_truncated_foreign_and_pickled_files_are_refused(tmp_path):

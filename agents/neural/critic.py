@@ -9,16 +9,16 @@ from shengji_env import SEATS
 from shengji_env.arrays import AllSeeingStates, Flags, JsonObject
 from shengji_env.features import (
     DEAL_FEATURES,
-    MATCH_FEATURES,
     SEAT_FEATURES,
     CriticFeatures,
     match_features,
 )
 
-from .network import input_columns, with_zero_columns
+from ..evaluator.networks import SEAT_IN_MATCH
+from ..evaluator.packing import input_columns
+from .network import with_zero_columns
 
 DEFAULT_WIDTH = 96
-_SEAT_IN_MATCH = tuple(name.partition(".")[0] for name in MATCH_FEATURES[::SEATS])
 _SIDE_CHANCE, _ON_DEALER_SIDE = map(SEAT_FEATURES.index, ("side_chance", "on_dealer_side"))
 _OPEN_CALLS = DEAL_FEATURES.index("open_calls")
 
@@ -52,8 +52,8 @@ class Critic(BaseCritic):
         super().__init__()
         inputs = {"deal_inputs": list(deal_inputs), "seat_inputs": list(seat_inputs)}
         self.shape = {"width": width, "points_weight": float(points_weight), **inputs}
-        self.reads_states = not {*seat_inputs}.isdisjoint(_SEAT_IN_MATCH)
-        available = SEAT_FEATURES + (_SEAT_IN_MATCH if self.reads_states else ())
+        self.reads_states = not {*seat_inputs}.isdisjoint(SEAT_IN_MATCH)
+        available = SEAT_FEATURES + (SEAT_IN_MATCH if self.reads_states else ())
         self._deal_columns = input_columns(deal_inputs, DEAL_FEATURES)
         self._seat_columns = input_columns(seat_inputs, available)
         seat_width = width // 2
@@ -75,7 +75,7 @@ class Critic(BaseCritic):
     def extended(self, reads_match: bool, zero_sum: bool) -> "Critic":
         """One that values deals as this does, and can also learn of levels, or rewards of any sum."""
         known = self.shape["seat_inputs"]
-        added = [name for name in _SEAT_IN_MATCH if reads_match and name not in known]
+        added = [name for name in SEAT_IN_MATCH if reads_match and name not in known]
         changes = {"seat_inputs": known + added, "zero_sum": zero_sum and self.common is None}
         grown, weights = Critic(**self.shape | changes), self.state_dict()
         weights["seat.weight"] = with_zero_columns(weights["seat.weight"], len(added))

@@ -12,13 +12,11 @@ from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
 from .. import plugins
+from ..evaluator.files import MODEL_VERSION, Described, faults_named
 from . import tensor_file
 from .critic import BaseCritic, Critic
 from .network import FeaturePolicy, Policy
 from .user_networks import UserCritic, UserPolicy
-
-MODEL_VERSION = 1
-_PARTS = ("policy", "critic")
 
 Network = TypeVar("Network", bound=nn.Module)
 
@@ -61,42 +59,29 @@ class Model(nn.Module):
     def build(
         cls, path: PathLike, header: JsonObject, weights: dict[str, Tensor], allowed: Sequence[str]
     ) -> "Model":
-        try:
-            if (
-                header["observation_version"] != OBSERVATION_VERSION
-                or header["features_version"] > FEATURES_VERSION
-            ):
-                raise ValueError(
-                    "its inputs are of another version: if it is newer, upgrade shengji-env"
-                )
+        with faults_named(path):
+            described = Described.by(header)
             if not all(tensor.isfinite().all() for tensor in weights.values()):
                 raise ValueError("it has weights that are not finite")
-            code = _code_to_run(path, header, allowed)
+            code = _code_to_run(path, described.code, allowed)
             policy = _network(header["policy"], code.get("policy"), FeaturePolicy, UserPolicy)
             critic = _network(header["critic"], code.get("critic"), Critic, UserCritic)
-            model = cls(policy, critic, Rules.from_dict(header["rules"]))
+            model = cls(policy, critic, described.rules)
             for part, network in model.named_children():
                 network.load_state_dict(
                     tensor_file.under_prefix(part, weights), assign=part not in code
                 )
-            model.reward_unit = float(header.get("reward_unit", 1))
-            model.values_deals = bool(header.get("values_deals", True))
-            model.notes = dict(header["notes"])
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
-        except (KeyError, TypeError, AttributeError, RuntimeError) as error:
-            raise ValueError(
-                f"{path} is damaged: its weights and its header disagree ({error!r:.120})"
-            ) from None
+        model.reward_unit, model.values_deals = described.reward_unit, described.values_deals
+        model.notes = described.notes
         return model.float().eval()
 
 
-def _code_to_run(path: PathLike, header: JsonObject, allowed: Sequence[str]) -> dict[str, str]:
+def _code_to_run(path: PathLike, named: dict[str, str], allowed: Sequence[str]) -> dict[str, str]:
     """A file never chooses code to run: the user has named each factory, now or in training.
 
     A name that the file does not know stands in for one that it does, since code gets moved.
     """
-    code = {part: header[part]["factory"] for part in _PARTS if "factory" in header[part]}
+    code = dict(named)
     others = [name for name in allowed if name not in code.values()]
     for part, factory in code.items():
         if factory not in allowed and others:

@@ -19,21 +19,10 @@ from shengji_env.features import (
     match_features,
 )
 
+from ..evaluator.networks import GATE_SCALE, LOGIT_SCALE
+from ..evaluator.packing import input_columns
+
 ON_ARM = platform.machine() == "aarch64"
-_LOGIT_SCALE, _GATE_SCALE = 1.5, 0.2
-
-
-def input_columns(wanted: Sequence[str], available: Sequence[str]) -> slice | list[int]:
-    """Where the inputs that a network was trained on are in today's features."""
-    if missing := [name for name in wanted if name not in available]:
-        raise ValueError(
-            f"it needs the input {missing[0]!r:.40}, which this release lacks: upgrade shengji-env"
-        )
-    return (
-        slice(None)
-        if tuple(wanted) == tuple(available)
-        else [available.index(name) for name in wanted]
-    )
 
 
 @contextlib.contextmanager
@@ -133,7 +122,7 @@ class FeaturePolicy(Policy):
         shift, scale, gate = self.context(hidden).split(self._context_parts, 1)
         shift, scale, gate = (
             each.contiguous().index_select(0, rows)
-            for each in (shift, 1 + scale, _LOGIT_SCALE * (self.score.weight + _GATE_SCALE * gate))
+            for each in (shift, 1 + scale, LOGIT_SCALE * (self.score.weight + GATE_SCALE * gate))
         )
         mixed = self.mix(shift.addcmul_(self.action(action), scale).relu_()).relu_()
         return Scored((mixed * gate).sum(1), legal)

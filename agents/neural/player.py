@@ -1,33 +1,27 @@
-"""A model as a player."""
+"""A model in PyTorch as a player. Of its networks, only those that a user wrote run there."""
 
-import functools
 import os
-import warnings
 from typing import cast
 
 import numpy as np
 import torch
 from gymnasium.spaces import Box
+from torch import nn
 
-from shengji_env import ACTIONS, PASS, SEATS, BatchAgent, Rules, block
+from shengji_env import SEATS, STATE_SIZE
 from shengji_env.arrays import (
-    Actions,
-    AllSeeingStates,
     ArrayLike,
     BadRow,
-    Floats,
     Histories,
     Masks,
     Observations,
     Rewards,
     Rows,
     Scores,
-    Seeds,
     as_array,
     byte_rows,
-    integers,
 )
-from shengji_env.features import Legal, critic_features
+from shengji_env.features import critic_features
 from shengji_env.observation import (
     HISTORY_SHAPE,
     checked_decisions,
@@ -35,25 +29,18 @@ from shengji_env.observation import (
     observation_space,
 )
 
-from . import PRETRAINED
-from .critic import BaseCritic
+from ..evaluator.networks import CompiledCritic, CompiledPolicy
+from ..evaluator.packing import Weights
+from ..evaluator.player import ModelAgent, Scorer, Valuer
+from .critic import BaseCritic, Critic
 from .model import Model
-from .network import FeaturePolicy, Scored, inference, log_softmax
+from .network import FeaturePolicy, Policy, Scored, inference
 
 _HISTORY_BOUNDS = cast(Box, observation_space(history=True)["history"]).high.ravel().view(np.uint8)
 
 if hasattr(os, "register_at_fork"):
     # A fork copies none of PyTorch's threads, and a child that hands them work waits for ever.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
-
-
-class RulesWarning(UserWarning):
-    """A model is playing under rules that it was not trained on."""
-
-
-@functools.cache
-def _shipped_critic() -> BaseCritic:
-    return Model.load(PRETRAINED).critic
 
 
 def _checked_histories(given: ArrayLike, count: int) -> Histories:
@@ -68,65 +55,75 @@ def _checked_histories(given: ArrayLike, count: int) -> Histories:
     return rows.reshape(array.shape)
 
 
-def _gumbel_noise(seeds: Seeds, legal: Legal) -> Floats:
-    """For each legal action, from its row's seed alone: SplitMix64, since seeds may be consecutive."""
-    bits = (seeds[legal.rows] * ACTIONS + legal.actions).view(np.uint64) * 0x9E3779B97F4A7C15
-    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits = (bits ^ (bits >> shift)) * multiplier
-    return -np.log(-np.log(((bits >> 12) + 0.5) / 2**52))
+def _scored(
+    policy: Policy,
+    observations: Observations,
+    masks: Masks,
+    histories: ArrayLike | None,
+    movers: Rows,
+) -> Scored:
+    events = None
+    if policy.wants_history and histories is not None:
+        events = _checked_histories(histories, len(masks))[movers]
+    if len(movers) < len(masks):
+        observations, masks = observations[movers], masks[movers]
+    try:
+        checked_decisions(observations, masks)
+        with inference():
+            return policy(observations, masks, None, events)
+    except BadRow as error:
+        raise BadRow(int(movers[error.row]), error.cause) from None
 
 
-class NeuralAgent(BatchAgent):
-    """Plays the policy's likeliest pick; or with a temperature, samples softmax(logits / it)."""
+class _TorchPolicy:
+    def __init__(self, policy: Policy) -> None:
+        self._policy, self.wants_history = policy, policy.wants_history
 
-    def __init__(self, model: Model, seed: int | None = 0, temperature: float = 0.0) -> None:
-        super().__init__(seed)
-        self.model, self.temperature = model, temperature
-        self.wants_history = model.policy.wants_history
-        self._known_rules = np.array(model.rules.encode(), np.int8)
-
-    @property
-    def harmless(self) -> bool:
-        """A user's network could remember what it is shown."""
-        return isinstance(self.model.policy, FeaturePolicy)
-
-    @property
-    def points_weight(self) -> float:
-        return self._critic_of_deals.points_weight
-
-    @property
-    def _critic_of_deals(self) -> BaseCritic:
-        """Search and reviews set values beside real rewards, so another kind of critic will not do."""
-        return self.model.critic if self.model.values_deals else _shipped_critic()
-
-    def act_seeded(
-        self,
-        observations: ArrayLike,
-        masks: ArrayLike,
-        seeds: ArrayLike,
-        histories: ArrayLike | None = None,
-    ) -> Actions:
-        rows, allowed = decision_arrays(observations, masks)
-        actions = np.full(len(rows), PASS, np.int64)
-        if len(movers := np.flatnonzero(allowed.any(1))):
-            logits, legal, _ = self._scored(rows, allowed, histories, movers)
-            scores = logits.cpu().numpy()
-            if self.temperature:
-                noise = _gumbel_noise(integers(seeds, len(rows), "seeds")[movers], legal)
-                scores = scores + self.temperature * noise
-            actions[movers] = legal.actions[legal.argmax(scores)]
-        return actions
-
-    def score_actions(
-        self, observations: ArrayLike, masks: ArrayLike, histories: ArrayLike | None = None
+    def logits(
+        self, observations: Observations, masks: Masks, histories: ArrayLike | None
     ) -> Scores:
-        """The policy's log-probabilities; an action that the mask does not allow has -inf."""
-        rows, allowed = decision_arrays(observations, masks)
-        scores = np.full(allowed.shape, -np.inf, np.float32)
-        if len(movers := np.flatnonzero(allowed.any(1))):
-            logits, legal, _ = self._scored(rows, allowed, histories, movers)
-            scores[movers[legal.rows], legal.actions] = log_softmax(logits, legal).cpu().numpy()
+        scores = np.full(masks.shape, -np.inf, np.float32)
+        if len(movers := np.flatnonzero(masks.any(1))):
+            logits, legal, _ = _scored(self._policy, observations, masks, histories, movers)
+            scores[movers[legal.rows], legal.actions] = logits.cpu().numpy()
         return scores
+
+
+class _TorchCritic:
+    def __init__(self, critic: BaseCritic) -> None:
+        self._critic, self.points_weight = critic, critic.points_weight
+
+    def value_states(self, states: ArrayLike) -> Rewards:
+        rows = byte_rows(states, STATE_SIZE, "state")
+        if not len(rows):
+            return np.empty((0, SEATS), np.float32)
+        with inference():
+            values = self._critic(critic_features(rows), np.zeros((len(rows), SEATS), bool), rows)
+        return values.cpu().numpy()
+
+
+def _weights(network: nn.Module) -> Weights:
+    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+
+
+def scorer_for(policy: Policy) -> Scorer:
+    """The built-in policy's weights are copied, as they are now."""
+    if isinstance(policy, FeaturePolicy):
+        return CompiledPolicy(_weights(policy), **policy.shape)
+    return _TorchPolicy(policy)
+
+
+def _valuer_for(critic: BaseCritic) -> Valuer:
+    if isinstance(critic, Critic):
+        return CompiledCritic(_weights(critic), **critic.shape)
+    return _TorchCritic(critic)
+
+
+class NeuralAgent(ModelAgent):
+    def __init__(self, model: Model, seed: int | None = 0, temperature: float = 0.0) -> None:
+        critic = _valuer_for(model.critic) if model.values_deals else None
+        super().__init__(scorer_for(model.policy), critic, model.rules, seed, temperature)
+        self.model = model
 
     def predict(
         self, observations: ArrayLike, masks: ArrayLike, histories: ArrayLike | None = None
@@ -135,38 +132,5 @@ class NeuralAgent(BatchAgent):
         rows, allowed = decision_arrays(observations, masks)
         if not len(rows):
             raise ValueError("predict needs at least one observation")
-        return self._scored(rows, allowed, histories, np.arange(len(rows))).predictions
-
-    def value_states(self, states: AllSeeingStates) -> Rewards:
-        """The critic's six expected rewards, from the seat to move, with the model in every seat."""
-        features = critic_features(states)
-        if not len(states):
-            return np.empty((0, SEATS), np.float32)
-        critic = self._critic_of_deals
-        with inference():
-            values = critic(features, np.zeros((len(states), SEATS), bool), states)
-        return values.cpu().numpy()
-
-    def _scored(
-        self, observations: Observations, masks: Masks, histories: ArrayLike | None, movers: Rows
-    ) -> Scored:
-        events = None
-        if self.wants_history and histories is not None:
-            events = _checked_histories(histories, len(masks))[movers]
-        if len(movers) < len(masks):
-            observations, masks = observations[movers], masks[movers]
-        try:
-            if not isinstance(self.model.policy, FeaturePolicy):  # its features check as they read
-                checked_decisions(observations, masks)
-            with inference():
-                result = self.model.policy(observations, masks, None, events)
-        except BadRow as error:
-            raise BadRow(int(movers[error.row]), error.cause) from None
-        rules = block(observations, "rules")
-        for row in np.flatnonzero((rules != self._known_rules).any(1))[:1]:
-            self._known_rules = rules[row].copy()
-            if differences := self.model.rules.differences(Rules.decode(rules[row])):
-                warnings.warn(
-                    f"this model was trained with {differences}", RulesWarning, stacklevel=2
-                )
-        return result
+        everyone = np.arange(len(rows))
+        return _scored(self.model.policy, rows, allowed, histories, everyone).predictions

@@ -33,8 +33,9 @@ from shengji_env.features import (
     match_features,
 )
 
+from ..evaluator.packing import input_columns
 from .critic import BaseCritic
-from .network import Policy, Scored, input_columns
+from .network import Policy, Scored
 
 _POLICY_COLUMNS = {
     "situation": SITUATION_FEATURES,

@@ -7,15 +7,16 @@ from .extraction import (
     action_features,
     critic_features,
     legal_actions,
+    match_features,
 )
 from .layout import (
     ACTION_FEATURES,
     DEAL_FEATURES,
     FEATURES_VERSION,
+    MATCH_FEATURES,
     SEAT_FEATURES,
     SITUATION_FEATURES,
 )
-from .matches import MATCH_FEATURES, match_features
 
 __all__ = [
     "ACTION_FEATURES",

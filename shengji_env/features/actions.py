@@ -9,6 +9,7 @@ from ..engine.cards import (
     points_of,
     seat_after,
     slots_of,
+    slots_with,
     split_pick,
     strength_of,
     suit_of,
@@ -34,9 +35,10 @@ from ..engine.friends import answers_call, copies_until_call
 from ..engine.state import Own, Table
 from ..engine.tricks import power_of
 from ..engine.units import strengths_held
-from ..jit.compiling import kernel
+from ..jit.bits import highest_bit
+from ..jit.compiling import inlined, kernel
 from ..jit.memory import clear
-from ..knowledge.counting import Count, hand_for_strain, known_ruffers
+from ..knowledge.counting import Count, hand_for_strain, known_ruffers, stronger_unseen
 from ..knowledge.odds import (
     holding_chances,
     power_in_reach,
@@ -50,11 +52,37 @@ from .prospects import describe_keeping, describe_lead, weigh_threats
 from .suits import Summaries, nearness_to_zero
 
 
+@inlined
+def _first_stronger(table: Table, slot: int, stop: int) -> int:
+    """The next slot of the suit, past any equal level cards."""
+    stronger = slot + 1
+    while stronger < stop and strength_of(table, stronger) == strength_of(table, slot):
+        stronger += 1
+    return stronger
+
+
+@inlined
+def _is_cheapest_taker(table: Table, own: Own, slot: int, copies: int) -> bool:
+    """Whether the next card down, of which the hand has as many, would lose the trick."""
+    suit = suit_of(table, slot)
+    start, stop = slots_of(table, suit)
+    no_stronger = (1 << _first_stronger(table, slot, stop)) - (1 << start) - (1 << slot)
+    others = slots_with(own.hand, copies) & no_stronger
+    if not others:
+        return True
+    return power_of(table, suit, strength_of(table, highest_bit(others)), False) <= table.power
+
+
 @kernel
 def _describe_card(
-    table: Table, own: Own, count: Count, slot: int, copies: int, out: ActionRecord
-) -> int:
-    """Returns the strength of the next weaker card of which the hand has as many, or -1."""
+    table: Table,
+    own: Own,
+    count: Count,
+    suits: Summaries,
+    slot: int,
+    copies: int,
+    out: ActionRecord,
+) -> None:
     suit, strength, held = suit_of(table, slot), strength_of(table, slot), own.hand[slot]
     out.copies[copies - 1] = 1
     if held:
@@ -68,32 +96,30 @@ def _describe_card(
     out.same_unseen, out.passed_on = count.unseen[slot] / 2, own.passed_on[slot] / 2
 
     start, stop = slots_of(table, suit)
-    above = group_above = own_above = own_below = passed = 0
-    next_best_above, gap_below, next_lower = -1, 0, -1
-    for other in range(stop - 1, start - 1, -1):
-        if own.hand[other] > (copies if other == slot else 0) and next_best_above < 0:
-            next_best_above = passed
-        passed += count.unseen[other]
-        if strength_of(table, other) > strength:
-            above += count.unseen[other]
-            group_above += max(0, count.unseen[other] - max(2, copies) + 1)
-            own_above += own.hand[other]
-        elif other != slot:
-            own_below += own.hand[other]
-            gap_below += count.unseen[other] * (own_below == 0)
-            if next_lower < 0 and own.hand[other] >= copies:
-                next_lower = strength_of(table, other)
+    summary, in_suit = suits[suit], (1 << stop) - (1 << start)
+    stronger = _first_stronger(table, slot, stop)
+    above, own_above = summary.unseen_from[stronger - start], summary.held_from[stronger - start]
+    own_below = count.length[suit] - own_above - held
     out.above, out.is_master = 2 * nearness_to_zero(above), above == 0
-    out.group_above, out.group_is_master = (
-        2 * nearness_to_zero(group_above) * (held > 1),
-        held > 1 and group_above == 0,
+    if held > 1:
+        groups = stronger_unseen(table, count, suit, strength, max(2, copies))
+        out.group_above, out.group_is_master = 2 * nearness_to_zero(groups), groups == 0
+    in_hand = slots_with(own.hand, 1) & in_suit
+    kept, no_stronger = (
+        in_hand & ~(int(held <= copies) << slot),
+        in_hand & ((1 << stronger) - 1) & ~(1 << slot),
     )
-    out.next_best_above = 2 * nearness_to_zero(next_best_above) if next_best_above >= 0 else 0
+    if kept:
+        out.next_best_above = 2 * nearness_to_zero(
+            summary.unseen_from[highest_bit(kept) + 1 - start]
+        )
+    if no_stronger:
+        below = highest_bit(no_stronger)
+        gap = summary.unseen_from[below + 1 - start] - above - count.unseen[slot] * (below < slot)
+        out.gap_below = 2 * nearness_to_zero(gap)
     out.own_above, out.own_below = own_above / 6, own_below / 6
     out.is_own_best, out.is_own_worst = own_above == 0, own_below == 0
     out.share_above = 2 * above / max(1, count.unseen_length[suit]) - 1
-    out.gap_below = 2 * nearness_to_zero(gap_below) * (own_below > 0)
-    return next_lower
 
 
 @kernel
@@ -170,6 +196,7 @@ def _describe_play(
         power = power_in_reach(table, own, count, slot, copies)
         out.follows_suit = suit == led
         if power > table.power:
+            out.cheapest_taker = _is_cheapest_taker(table, own, slot, copies)
             out.holds_off_enemies, out.holds_off_allies = weigh_threats(
                 threats, table.plays, table.lead, led, power, out.threats
             )
@@ -241,14 +268,11 @@ def describe_action(
             describe_lead(table, own, count, threats, first, 0, out)
         return
     slot, copies = split_pick(pick)
-    next_lower = _describe_card(table, own, count, slot, copies, out)
+    _describe_card(table, own, count, suits, slot, copies, out)
     _describe_suit(table, own, count, suits, slot, copies, out)
     describe_keeping(table, own, threats, slot, out)
     if table.phase == PLAY:
         _describe_play(table, own, count, threats, suits, seen, slot, copies, out)
-        if out.takes and table.plays:
-            lower = power_of(table, suit_of(table, slot), max(0, next_lower), False)
-            out.cheapest_taker = next_lower < 0 or lower <= table.power
     elif table.phase == CALL:
         _describe_call(table, own, count, slot, copies, out)
     elif table.phase == BID or table.phase == SWAP:

@@ -1,24 +1,32 @@
 """Features for whole batches."""
 
 from ..engine.cards import pick_for
-from ..engine.checking import BAD_MASK_VALUE, FINE, count_allowed, read_checked_state, read_decision
+from ..engine.checking import (
+    BAD_MASK_VALUE,
+    FINE,
+    count_allowed,
+    read_checked,
+    read_checked_state,
+    read_decision,
+)
 from ..engine.constants import ACTIONS, NOTHING
 from ..engine.layout import AllSeeingRows, ObservationRecords
 from ..engine.state import new_own, new_picks, new_table
 from ..jit.compiling import entry
 from ..jit.memory import GivenByteRows, Ints
-from ..knowledge.counting import new_count, size_up
-from ..knowledge.threats import estimate_threats, new_threats
+from ..knowledge.counting import new_count
+from ..knowledge.threats import new_threats
 from .actions import describe_action
 from .critic import describe_for_critic
-from .layout import ActionRecords, Deals, SeatRows, Situations
-from .situation import describe_situation
-from .suits import new_summaries, summarise_suits
+from .layout import ActionRecords, Deals, MatchRecords, SeatRows, Situations
+from .matches import describe_match
+from .situation import describe_situation, study
+from .suits import new_summaries
 
 
 @entry
 def list_legal(masks: GivenByteRows, rows: Ints, actions: Ints, starts: Ints) -> tuple[int, int]:
-    """Each of these three returns the first bad row, and its problem."""
+    """Each of these returns the first bad row, and its problem."""
     total = 0
     for row in range(len(masks)):
         starts[row] = total
@@ -44,12 +52,10 @@ def describe_decisions(
     table, own, count, suits = new_table()[0], new_own()[0], new_count()[0], new_summaries()
     threats, picks = new_threats()[0], new_picks()
     for row in range(len(seen)):
-        problem = read_decision(seen[row], masks[row], table, own, picks)[1]
+        allowed, problem = read_decision(seen[row], masks[row], table, own, picks)
         if problem:
             return row, problem
-        size_up(table, own, count, True)
-        estimate_threats(table, own, count, threats)
-        summarise_suits(table, own, count, suits)
+        study(table, own, picks[:allowed], count, threats, suits)
         describe_situation(table, own, count, threats, suits, situations[row])
         for index in range(starts[row], starts[row + 1]):
             pick = pick_for(table, actions[index])
@@ -66,4 +72,15 @@ def describe_states(states: AllSeeingRows, deals: Deals, seats: SeatRows) -> tup
             return row, problem
         hands, bottom = states[row].hands, states[row].true_bottom
         describe_for_critic(table, own.seat, hands, bottom, deals[row], seats[row])
+    return NOTHING, FINE
+
+
+@entry
+def describe_matches(seen: ObservationRecords, out: MatchRecords) -> tuple[int, int]:
+    table, own = new_table()[0], new_own()[0]
+    for row in range(len(seen)):
+        problem = read_checked(seen[row], table, own)
+        if problem:
+            return row, problem
+        describe_match(table, own.seat, out[row])
     return NOTHING, FINE

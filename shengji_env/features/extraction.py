@@ -9,14 +9,16 @@ import numpy as np
 
 from ..arrays import Actions, ArrayLike, BadRow, Floats, Integers, Rows, as_array, byte_rows
 from ..engine.constants import ACTIONS, SEATS
-from ..engine.layout import ALL_SEEING, STATE_SIZE
-from ..observation import as_records, decision_arrays, refuse
-from .batches import describe_decisions, describe_states, list_legal
+from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
+from ..observation import as_records, as_state_records, decision_arrays, refuse
+from .batches import describe_decisions, describe_matches, describe_states, list_legal
 from .layout import (
     ACTION,
     ACTION_FEATURES,
     DEAL,
     DEAL_FEATURES,
+    MATCH,
+    MATCH_FEATURES,
     SEAT,
     SEAT_FEATURES,
     SITUATION,
@@ -106,7 +108,7 @@ def action_features(observations: ArrayLike, masks: ArrayLike, threads: int = 1)
 def critic_features(states: ArrayLike, threads: int = 1) -> CriticFeatures:
     """From what `state()` returns. They leave out unfinished picks and an unfinished trick."""
     rows = byte_rows(states, STATE_SIZE, "state")
-    records = rows.view(ALL_SEEING)[:, 0]
+    records = as_state_records(rows)
     deal = np.empty((len(rows), len(DEAL_FEATURES)), np.float32)
     seats = np.empty((len(rows), SEATS, len(SEAT_FEATURES)), np.float32)
     deals, seat_rows = deal.view(DEAL)[..., 0], seats.view(SEAT)[..., 0]
@@ -116,3 +118,14 @@ def critic_features(states: ArrayLike, threads: int = 1) -> CriticFeatures:
 
     refuse(_in_parts(len(rows), threads, describe), rows)
     return CriticFeatures(deal, seats)
+
+
+def match_features(observations: ArrayLike) -> Floats:
+    """[N, len(MATCH_FEATURES)], from observations or from all-seeing states."""
+    array = as_array(observations, "observations")
+    if array.shape[1:] == (STATE_SIZE,):
+        array = array[:, :OBSERVATION_SIZE]
+    rows = byte_rows(array, OBSERVATION_SIZE, "observation")
+    match = np.empty((len(rows), len(MATCH_FEATURES)), np.float32)
+    refuse(describe_matches(as_records(rows), match.view(MATCH)[:, 0]), rows)
+    return match

@@ -1,6 +1,15 @@
 """The features of a decision that do not depend on the action."""
 
-from ..engine.cards import CARD_POINTS, points_in, seat_after, strength_of, suit_length, suit_of
+from ..engine.cards import (
+    CARD_POINTS,
+    lowest_slot,
+    points_in,
+    seat_after,
+    split_pick,
+    strength_of,
+    suit_length,
+    suit_of,
+)
 from ..engine.constants import (
     AFTER_PACKET,
     CALLS,
@@ -10,6 +19,7 @@ from ..engine.constants import (
     NO_TRUMP,
     NOBODY,
     OVER,
+    PASS,
     PLAY,
     PRINTED_SUITS,
     SEATS,
@@ -20,13 +30,13 @@ from ..engine.friends import copies_until_call
 from ..engine.state import Own, Table
 from ..engine.tricks import LINE, RUFF
 from ..jit.compiling import kernel
-from ..jit.memory import clear
-from ..knowledge.counting import Count, stronger_unseen, top_trumps
+from ..jit.memory import Ints, clear
+from ..knowledge.counting import Count, size_up, stronger_unseen, top_trumps
 from ..knowledge.odds import holding_chances, picks_standing_chance, side_wins
-from ..knowledge.threats import Threats
+from ..knowledge.threats import Threats, estimate_threats
 from .layout import Situation
 from .prospects import weigh_threats
-from .suits import Summaries, mark_thresholds, nearness_to_zero
+from .suits import Summaries, mark_thresholds, nearness_to_zero, summarise_suits
 
 
 @kernel
@@ -192,6 +202,24 @@ def _describe_threats(table: Table, threats: Threats, out: Situation) -> None:
         out.holds_off_enemies, out.holds_off_allies = weigh_threats(
             threats, table.plays, table.lead, table.lead_suit, table.power, out.threats
         )
+
+
+@kernel
+def study(
+    table: Table, own: Own, picks: Ints, count: Count, threats: Threats, suits: Summaries
+) -> None:
+    """Work out what the situation's features and these picks' share.
+
+    The costly parts are done only for the suits that can win the trick, or that a pick is of.
+    """
+    wanted = 1 << TRUMPS | int(table.plays > 0) << table.lead_suit
+    if own.picked:
+        wanted |= 1 << suit_of(table, lowest_slot(own.picks))
+    for pick in picks:
+        wanted |= 1 << suit_of(table, split_pick(pick)[0]) if pick != PASS else 0
+    size_up(table, own, count, True)
+    estimate_threats(table, own, count, wanted, threats)
+    summarise_suits(table, own, count, wanted, suits)
 
 
 @kernel

@@ -3,12 +3,14 @@
 from typing import Annotated, Any
 
 import numpy as np
+from numba import from_dtype
 
-from ..engine.cards import points_of, slots_of, strength_of, suit_of
+from ..engine.cards import points_of, slots_of, slots_with, strength_of, suit_of
 from ..engine.constants import CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
 from ..engine.friends import copies_until_call
 from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
+from ..jit.bits import count_bits, highest_bit, lowest_bit
 from ..jit.compiling import array_of, inlined, kernel
 from ..jit.memory import Reals, clear, stack_allocator
 from ..knowledge.counting import Count
@@ -18,9 +20,16 @@ _NAMES = (
     "points pairs wide masters blanks stands unseen_points point_density rounds_left "
     "enemy_void ally_void dealer_void enemy_no_pair called holds_called"
 )
+# The last two count the cards at each place in the suit and above it.
 SUMMARY = np.dtype(
-    [*((name, "f8") for name in _NAMES.split()), ("group_stands", "f8", LONGEST_SUIT)]
+    [
+        *((name, "f8") for name in _NAMES.split()),
+        ("group_stands", "f8", LONGEST_SUIT),
+        ("held_from", "i4", LONGEST_SUIT + 2),
+        ("unseen_from", "i4", LONGEST_SUIT + 2),
+    ]
 )
+Summary = Annotated[Any, from_dtype(SUMMARY)]
 Summaries = Annotated[Any, array_of(SUMMARY)]
 new_summaries = stack_allocator(SUMMARY, SUITS)
 
@@ -38,28 +47,50 @@ def mark_thresholds(points: float, marks: Reals) -> None:
         marks[line] = min(1.0, max(-1.0, (points - LEVEL_POINTS * line) / 40))
 
 
+@inlined
+def _sum_cards(table: Table, own: Own, count: Count, suit: int, summary: Summary) -> None:
+    start, stop = slots_of(table, suit)
+    in_suit = (1 << stop) - (1 << start)
+    unseen_slots = slots_with(count.unseen, 1) & in_suit
+    best_unseen = strength_of(table, highest_bit(unseen_slots)) if unseen_slots else -1
+    points = unseen_points = masters = lone_masters = blanks = held_from = unseen_from = 0
+    for slot in range(stop - 1, start - 1, -1):
+        held, unseen, worth = own.hand[slot], count.unseen[slot], points_of(table, slot)
+        is_master = strength_of(table, slot) >= best_unseen
+        points, unseen_points = points + held * worth, unseen_points + unseen * worth
+        masters, lone_masters = masters + held * is_master, lone_masters + (held == 1) * is_master
+        blanks += held * (worth == 0)
+        held_from, unseen_from = held_from + held, unseen_from + unseen
+        summary.held_from[slot - start], summary.unseen_from[slot - start] = held_from, unseen_from
+    summary.points, summary.unseen_points = points, unseen_points
+    summary.masters, summary.blanks, summary.stands = masters, blanks, lone_masters
+    summary.pairs = count_bits(slots_with(own.hand, 2) & in_suit)
+    summary.wide = count_bits(slots_with(own.hand, 3) & in_suit)
+
+
+@inlined
+def _weigh_groups(table: Table, own: Own, count: Count, suit: int, summary: Summary) -> None:
+    start, stop = slots_of(table, suit)
+    groups = slots_with(own.hand, 2) & ((1 << stop) - (1 << start))
+    while groups:
+        slot, groups = lowest_bit(groups), groups & (groups - 1)
+        held = own.hand[slot]
+        summary.group_stands[slot - start] = standing_chance(table, own, count, slot, held)
+        summary.stands += held * summary.group_stands[slot - start]
+
+
 @kernel
-def summarise_suits(table: Table, own: Own, count: Count, summaries: Summaries) -> None:
+def summarise_suits(
+    table: Table, own: Own, count: Count, wanted: int, summaries: Summaries
+) -> None:
+    """`wanted` has a bit for each suit that an action may ask about."""
     clear(summaries)
     for suit in range(SUITS):
         summary = summaries[suit]
-        start, stop = slots_of(table, suit)
-        best_unseen = -1
-        for slot in range(stop - 1, start - 1, -1):
-            held = own.hand[slot]
-            summary.points += held * points_of(table, slot)
-            summary.unseen_points += count.unseen[slot] * points_of(table, slot)
-            summary.pairs += held >= 2
-            summary.wide += held >= 3
-            summary.masters += held * (strength_of(table, slot) >= best_unseen)
-            summary.blanks += held * (points_of(table, slot) == 0)
-            if held >= 2:
-                summary.group_stands[slot - start] = standing_chance(table, own, count, slot, held)
-                summary.stands += held * summary.group_stands[slot - start]
-            else:
-                summary.stands += held * (strength_of(table, slot) >= best_unseen)
-            if count.unseen[slot]:
-                best_unseen = max(best_unseen, strength_of(table, slot))
+        _sum_cards(table, own, count, suit, summary)
+        if not wanted >> suit & 1:
+            continue
+        _weigh_groups(table, own, count, suit, summary)
         holders = 0
         for seat in range(SEATS):
             if seat != own.seat:

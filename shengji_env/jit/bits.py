@@ -18,6 +18,25 @@ _VECTOR = ir.VectorType(_BYTE, _LANES)
 lowest_bit: Callable[[int], int] = numbers.trailing_zeros
 
 
+def _highest_bit(
+    context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
+) -> ir.Value:
+    return builder.sub(_WORD(63), builder.ctlz(values[0], cgutils.false_bit))
+
+
+def _count_bits(
+    context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
+) -> ir.Value:
+    return builder.ctpop(values[0])
+
+
+count_bits: Callable[[int], int] = intrinsic_for(lambda bits: types.int64(types.int64), _count_bits)
+# -1 if no bit is set.
+highest_bit: Callable[[int], int] = intrinsic_for(
+    lambda bits: types.int64(types.int64), _highest_bit
+)
+
+
 def _vectors(builder: ir.IRBuilder, data: ir.Value, length: int) -> dict[int, ir.Value]:
     """By their first byte. The last one overlaps the one before, so as not to pass the end."""
     starts = (*range(0, length - _LANES, _LANES), length - _LANES)

@@ -16,6 +16,7 @@ from ..engine.chance import derive_seed, new_stream, random_below, shuffle
 from ..engine.constants import BID, CARDS, DECK_SIZE, DECKS, NOTHING, SEATS, STRAINS
 from ..engine.restoring import bottom_is_hidden, cards_held, restore
 from ..engine.state import Own, Owns, State, States, Table, Tables
+from ..jit.bits import count_bits
 from ..jit.compiling import entry, inlined, kernel
 from ..jit.memory import Ints, clear, copy_into, stack_allocator
 from .counting import count_cards, new_count
@@ -112,14 +113,6 @@ def _list_cards(table: Table, own: Own, guess: Guess, trusting: bool) -> None:
         _list_copies(table, own, guess, slot, count.unseen[slot], trusting)
 
 
-@inlined
-def _choices(allowed: int) -> int:
-    choices = 0
-    for place in range(PLACES):
-        choices += allowed >> place & 1
-    return choices
-
-
 @kernel
 def _random_place(guess: Guess, allowed: int, stream: Ints) -> int:
     """With odds in proportion to the room left; a forbidden place only if the others are full."""
@@ -145,7 +138,7 @@ def _place_cards(guess: Guess, stream: Ints) -> None:
         order[other] = index
     open_places = _new_counts()
     for index in range(guess.cards):
-        open_places[index] = _choices(guess.allowed[index])
+        open_places[index] = count_bits(guess.allowed[index])
     for fewest in range(1, PLACES + 1):
         for index in order:
             if open_places[index] == fewest:

@@ -6,13 +6,21 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from ..engine.cards import seat_after, slots_of, strength_of, suit_length, suit_of
+from ..engine.cards import (
+    cards_in,
+    seat_after,
+    slots_of,
+    slots_with,
+    strength_of,
+    suit_length,
+    suit_of,
+)
 from ..engine.constants import BOMB, DECKS, NOBODY, NOTHING, SEATS, SUITS, TRUMPS
 from ..engine.restoring import bottom_is_hidden, cards_held
 from ..engine.state import Own, Table, Units
 from ..engine.tricks import LINE, RUFF
-from ..jit.compiling import inlined, kernel
-from ..jit.memory import clear, copy_into, stack_allocator
+from ..jit.compiling import array_of, inlined, kernel
+from ..jit.memory import Doubles, clear, copy_into, stack_allocator
 from .counting import Count, stronger_unseen
 
 OTHERS = SEATS - 1  # places 0 to 4 are the next seats in playing order, and 5 is the bottom
@@ -36,6 +44,9 @@ THREATS = np.dtype(
 Threats = Annotated[Any, from_dtype(THREATS)]
 new_threats = stack_allocator(THREATS, 1)
 _new_tails = stack_allocator(np.dtype([("fewer", "f8", (DECKS + 1, _WIDTHS, SEATS))]), 1)
+Tails = Annotated[Any, array_of(np.float64, 3)]
+_new_chances = stack_allocator(np.float64, _WIDTHS * SEATS)
+_new_places = stack_allocator(np.float64, SEATS)
 
 
 @kernel
@@ -50,7 +61,7 @@ def _share_out(table: Table, own: Own, count: Count, out: Threats) -> None:
     for place in range(OTHERS):
         seat = seat_after(own.seat, place + 1)
         out.ally[place], out.room[place] = count.ally[seat], cards_held(table, own, seat)
-        for suit in range(SUITS):
+        for suit in range(SUITS if cards_in(table.shown[seat]) else 0):
             shown = suit_length(table, table.shown[seat], suit)
             out.length[suit, place] = shown
             out.hidden[suit] -= shown
@@ -82,10 +93,27 @@ def _estimate_lengths(out: Threats, suit: int) -> None:
 
 
 @kernel
-def _estimate_groups(table: Table, own: Own, count: Count, suit: int, out: Threats) -> None:
+def _weigh_shown(
+    table: Table, own: Own, slot: int, unseen: int, fewer: Tails, out: Doubles
+) -> None:
+    """As a row of `fewer`, for a card of which other seats have shown some copies."""
+    hidden = unseen
+    for place in range(OTHERS):
+        hidden -= table.shown[seat_after(own.seat, place + 1), slot]
+    for place in range(SEATS):
+        shown = table.shown[seat_after(own.seat, place + 1), slot] * (place < OTHERS)
+        for width in range(_WIDTHS):
+            chance = fewer[max(0, hidden), width - shown, place] if width >= shown else 0.0
+            out[width * SEATS + place] = chance
+
+
+@kernel
+def _estimate_groups(
+    table: Table, own: Own, count: Count, suit: int, shown_slots: int, out: Threats
+) -> None:
     # fewer[u, w]: the chance that a place has no more than w of u hidden copies.
     fewer = _new_tails()[0].fewer
-    for place in range(OTHERS):
+    for place in range(SEATS):
         share, none, one, two = out.share[suit, place], 1.0, 0.0, 0.0
         paired = _UNLIKELY_PAIR if table.no_pair[seat_after(own.seat, place + 1), suit] else 1.0
         for copies in range(DECKS + 1):
@@ -93,39 +121,40 @@ def _estimate_groups(table: Table, own: Own, count: Count, suit: int, out: Threa
             fewer[copies, 1, place] = none + one + two * (1 - paired)
             two, one = two + share * (one - two), one + share * (none - one)
             none *= 1 - share
-        out.pairs[suit, place] = 0
     start, stop = slots_of(table, suit)
-    lacks = out.lacks[suit]
-    # Work down from the top. `known` is the lowest strength whose chances are filled in: at first
-    # the one above the suit's best card, which every place surely lacks.
-    known = strength_of(table, stop - 1) + 1 if start < stop else 0
-    lacks[known] = 1.0
+    # Work down from the top, where every place surely lacks anything stronger.
+    lacks, chances, pairs = _new_chances(), _new_chances(), _new_places()
+    lacks[:], pairs[:] = 1.0, 0.0
+    copy_into(out.lacks[suit, strength_of(table, stop - 1) + 1 if start < stop else 0], lacks)
     for slot in range(stop - 1, start - 1, -1):
-        strength, hidden = strength_of(table, slot), int(count.unseen[slot])
-        if strength < known:
-            copy_into(lacks[strength], lacks[known])
-            known = strength
-        if not hidden:
-            continue
-        for seat in range(SEATS):
-            hidden -= table.shown[seat, slot] * (seat != own.seat)
-        for place in range(OTHERS):
-            shown = table.shown[seat_after(own.seat, place + 1), slot]
-            for width in range(_WIDTHS):
-                chance = fewer[max(0, hidden), width - shown, place] if width >= shown else 0.0
-                lacks[strength, width, place] *= chance
-                out.pairs[suit, place] += (1 - chance) * (width == 1)
-    for strength in range(known):  # in no-trump, the weakest trump is a level card
-        copy_into(lacks[strength], lacks[known])
+        hidden = int(count.unseen[slot])
+        if shown_slots >> slot & 1:
+            _weigh_shown(table, own, slot, hidden, fewer, chances)
+        else:
+            copy_into(chances, fewer[np.uint64(hidden)])
+        for index in range(_WIDTHS * SEATS):
+            lacks[index] *= chances[index]
+        for place in range(SEATS):
+            pairs[place] += 1 - chances[SEATS + place]
+        copy_into(out.lacks[suit, np.uint64(strength_of(table, slot))], lacks)
+    # In no-trump, the weakest trump is a level card.
+    for strength in range(strength_of(table, start) if start < stop else 0):
+        copy_into(out.lacks[suit, strength], lacks)
+    copy_into(out.pairs[suit], pairs)
 
 
 @kernel
-def estimate_threats(table: Table, own: Own, count: Count, out: Threats) -> None:
+def estimate_threats(table: Table, own: Own, count: Count, wanted: int, out: Threats) -> None:
+    """For the suits that have a bit in `wanted`."""
     clear(out.length)
     _share_out(table, own, count, out)
+    shown_slots = 0
+    for place in range(OTHERS):
+        shown_slots |= slots_with(table.shown[seat_after(own.seat, place + 1)], 1)
     for suit in range(SUITS):
-        _estimate_lengths(out, suit)
-        _estimate_groups(table, own, count, suit, out)
+        if wanted >> suit & 1:
+            _estimate_lengths(out, suit)
+            _estimate_groups(table, own, count, suit, shown_slots, out)
 
 
 @inlined

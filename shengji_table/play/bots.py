@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 
+from agents.evaluator.player import RulesWarning
 from agents.registry import Recipe, model_file, resolve
 from agents.search import advice
 from shengji_env import BatchAgent, Game, Rules
@@ -63,8 +64,6 @@ class Bots:
     """Building them compiles every kernel, so that no move has to wait for one."""
 
     def __init__(self, own_model: Recipe | None = None) -> None:
-        from agents.neural.player import RulesWarning  # PyTorch loads after the page is open
-
         warnings.simplefilter("ignore", RulesWarning)  # the page says it
         recipes = {OWN_MODEL: own_model} if own_model else {}
         recipes |= {label: resolve(label) for label in _BUILT_IN}

@@ -17,7 +17,9 @@ from runs import (
 
 import agents
 from agents.arena import compare
+from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
+from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Match, Rules, block
 from shengji_env.envs.playing import play_game
 from shengji_env.features import critic_features
@@ -80,7 +82,7 @@ def test_a_reward_function_is_told_of_the_deal_that_ended_and_not_the_next():
 def test_the_critic_learns_a_large_reward_that_does_not_sum_to_zero(tmp_path):
     fast = {"updates": 5, "warm_start": 5, "minibatch": 16, "deals": 3, "critic_width": 32}
     launch(TINY | fast | {"reward": "rewards:always_300"}, tmp_path)
-    batch, agent = BatchEnv(4), agents.load(tmp_path)
+    batch, agent = BatchEnv(4), NeuralAgent(Model.load(tmp_path / "model.safetensors"))
     batch.reset()
     value = agent.model.reward_unit * own_values(agent, batch).mean()
     assert value == pytest.approx(300, rel=0.2)
@@ -156,7 +158,7 @@ def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels
     _, model = first_model(
         BRIEF | {"init": "pretrained", "episode": "match", "reward": "win"}, "cpu"
     )
-    grown, original = NeuralAgent(model), agents.load("pretrained")
+    grown, original = NeuralAgent(model), NeuralAgent(Model.load(PRETRAINED))
     games = [Game(1, dealer=0, levels=["2", level, *"2222"]) for level in "2A"]
     batch = BatchEnv(2)
     step = batch.reset(games=games)
@@ -194,4 +196,4 @@ def test_fixed_teams_are_trained_on_and_stored_with_the_model(tmp_path):
     settings = {"rules": {"teams": "fixed"}}
     assert (explored(learner_for(settings)).rollout.ends.dealer_side.sum(1) == 3).all()
     launch(TINY | settings, tmp_path)
-    assert agents.load(tmp_path).model.rules == Rules(teams="fixed")
+    assert agents.load(tmp_path).rules == Rules(teams="fixed")

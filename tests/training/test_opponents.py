@@ -19,6 +19,7 @@ from runs import (
 import agents
 from agents.arena import compare
 from agents.neural import tensor_file
+from agents.neural.model import Model
 from agents.registry import resolve
 from shengji_env import CALLER
 from train.config import make_config
@@ -123,11 +124,11 @@ def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, m
 
     monkeypatch.setattr(Judges, "judge", judge)
     launch(TINY | {"eval_against": ["baseline", "random"], "evaluations": 3}, tmp_path)
-    assert agents.load(tmp_path / "best.safetensors").model.notes["updates"] == 2
+    assert Model.load(tmp_path / "best.safetensors").notes["updates"] == 2
     resume(
         tmp_path, updates=4, evaluations=1, eval_against=["heuristic"]
     )  # scores no longer compare
-    assert agents.load(tmp_path / "best.safetensors").model.notes["updates"] == 4
+    assert Model.load(tmp_path / "best.safetensors").notes["updates"] == 4
     assert Judges(make_config({})).score({"baseline": {"mean": 7}}) == 7
 
 

@@ -22,10 +22,10 @@ from runs import (
     wait_until,
 )
 
-import agents
 from agents.arena import compare
 from agents.neural import tensor_file
 from agents.neural.model import Model
+from agents.registry import PRETRAINED
 from train.learning.learner import Learner
 from train.ranks import Ranks
 from train.records import read_metrics
@@ -125,7 +125,7 @@ def test_a_new_run_never_overwrites_an_old_one(tmp_path, monkeypatch):
 
 def test_a_run_starts_from_a_model(tmp_path):
     launch(BRIEF | {"init": "pretrained", "learning_rate": 1e-5}, tmp_path)
-    start = agents.load("pretrained").model.state_dict()
+    start = Model.load(PRETRAINED).state_dict()
     end = Model.load(tmp_path / "model.safetensors").state_dict()
     assert 0 < max((start[name] - end[name]).abs().max() for name in start) < 1e-4
 

@@ -5,9 +5,10 @@ import torch
 from torch import nn
 
 from agents import plugins
+from agents.evaluator.files import MODEL_VERSION
 from agents.neural import tensor_file
 from agents.neural.critic import BaseCritic, Critic
-from agents.neural.model import MODEL_VERSION, Model
+from agents.neural.model import Model
 from agents.neural.network import FeaturePolicy, Policy
 from agents.neural.saving import check_rebuilds
 from agents.neural.user_networks import UserCritic, UserPolicy

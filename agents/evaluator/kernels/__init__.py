@@ -1,0 +1,1 @@
+"""The networks' arithmetic. `neural/network.py` and `neural/critic.py` state the same for PyTorch."""
