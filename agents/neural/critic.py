@@ -14,9 +14,9 @@ from shengji_env.features import (
     match_features,
 )
 
-from ..evaluator.networks import SEAT_IN_MATCH
+from ..evaluator.networks import SEAT_IN_MATCH, CompiledCritic
 from ..evaluator.packing import input_columns
-from .network import with_zero_columns
+from .network import weights_of, with_zero_columns
 
 DEFAULT_WIDTH = 96
 _SIDE_CHANCE, _ON_DEALER_SIDE = map(SEAT_FEATURES.index, ("side_chance", "on_dealer_side"))
@@ -71,6 +71,9 @@ class Critic(BaseCritic):
             self.shape["zero_sum"] = False
             for weight in self.common.parameters():
                 nn.init.zeros_(weight)
+
+    def compiled(self) -> CompiledCritic:
+        return CompiledCritic(weights_of(self), **self.shape)
 
     def extended(self, reads_match: bool, zero_sum: bool) -> "Critic":
         """One that values deals as this does, and can also learn of levels, or rewards of any sum."""

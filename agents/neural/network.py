@@ -19,8 +19,8 @@ from shengji_env.features import (
     match_features,
 )
 
-from ..evaluator.networks import GATE_SCALE, LOGIT_SCALE
-from ..evaluator.packing import input_columns
+from ..evaluator.networks import GATE_SCALE, LOGIT_SCALE, CompiledPolicy
+from ..evaluator.packing import Weights, input_columns
 
 ON_ARM = platform.machine() == "aarch64"
 
@@ -54,6 +54,10 @@ class Policy(nn.Module):
     wants_history = wants_labels = False
 
 
+def weights_of(network: nn.Module) -> Weights:
+    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
+
+
 def with_zero_columns(weight: Tensor, count: int) -> Tensor:
     """So that a trained layer takes new inputs, and at first ignores them."""
     return nn.functional.pad(weight, (0, count))
@@ -85,6 +89,9 @@ class FeaturePolicy(Policy):
         self.action = nn.Linear(len(action_inputs), action_width, bias=False)
         self.mix = nn.Linear(action_width, action_width // 2)
         self.score = nn.Linear(action_width // 2, 1, bias=False)
+
+    def compiled(self) -> CompiledPolicy:
+        return CompiledPolicy(weights_of(self), **self.shape)
 
     def reading_the_match(self) -> "FeaturePolicy":
         known = self.shape["situation_inputs"]

@@ -6,7 +6,6 @@ from typing import cast
 import numpy as np
 import torch
 from gymnasium.spaces import Box
-from torch import nn
 
 from shengji_env import SEATS, STATE_SIZE
 from shengji_env.arrays import (
@@ -29,9 +28,7 @@ from shengji_env.observation import (
     observation_space,
 )
 
-from ..evaluator.networks import CompiledCritic, CompiledPolicy
-from ..evaluator.packing import Weights
-from ..evaluator.player import ModelAgent, Scorer, Valuer
+from ..evaluator.player import ModelAgent
 from .critic import BaseCritic, Critic
 from .model import Model
 from .network import FeaturePolicy, Policy, Scored, inference
@@ -102,27 +99,15 @@ class _TorchCritic:
         return values.cpu().numpy()
 
 
-def _weights(network: nn.Module) -> Weights:
-    return {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
-
-
-def scorer_for(policy: Policy) -> Scorer:
-    """The built-in policy's weights are copied, as they are now."""
-    if isinstance(policy, FeaturePolicy):
-        return CompiledPolicy(_weights(policy), **policy.shape)
-    return _TorchPolicy(policy)
-
-
-def _valuer_for(critic: BaseCritic) -> Valuer:
-    if isinstance(critic, Critic):
-        return CompiledCritic(_weights(critic), **critic.shape)
-    return _TorchCritic(critic)
-
-
 class NeuralAgent(ModelAgent):
+    """A built-in network's weights are copied, as they are now."""
+
     def __init__(self, model: Model, seed: int | None = 0, temperature: float = 0.0) -> None:
-        critic = _valuer_for(model.critic) if model.values_deals else None
-        super().__init__(scorer_for(model.policy), critic, model.rules, seed, temperature)
+        policy, critic = model.policy, model.critic
+        scorer = policy.compiled() if isinstance(policy, FeaturePolicy) else _TorchPolicy(policy)
+        valuer = critic.compiled() if isinstance(critic, Critic) else _TorchCritic(critic)
+        own = valuer if model.values_deals else None
+        super().__init__(scorer, own, model.rules, seed, temperature)
         self.model = model
 
     def predict(

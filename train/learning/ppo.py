@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from agents.neural.network import Policy, Scored, log_softmax
-from shengji_env import ACTIONS, CALLER, Lineup
+from agents.evaluator.networks import CompiledPolicy
+from agents.neural.network import FeaturePolicy, Policy, Scored, log_softmax
+from shengji_env import ACTIONS, CALLER, Lineup, Step
 from shengji_env.arrays import Actions, Floats, Masks, Rows
-from shengji_env.features import Legal
+from shengji_env.features import Legal, legal_actions
 
 from .optimizer import Diverged
 from .rollouts import Company, Decisions
@@ -18,6 +19,7 @@ from .samples import Samples, samples_of
 _NEGLIGIBLE = 0.003  # an action this unlikely has almost no gradient, and is not scored again
 # A pick is kept with a chance in proportion to the policy's doubt, 1 - p, but never below a floor.
 _CHANCE_PER_DOUBT, _LEAST_CHANCE = 3, 0.05
+_MOST_COMPILED_WEIGHTS = 500_000
 
 
 class Picks(NamedTuple):
@@ -30,11 +32,21 @@ class Picks(NamedTuple):
     position: Rows  # the last of the rollout's positions before the pick
 
 
+def _compiled_if_quicker(policy: Policy) -> CompiledPolicy | None:
+    """PyTorch wins on a GPU, on several threads, or once the weights outgrow the cache."""
+    if not isinstance(policy, FeaturePolicy) or policy.threads > 1:
+        return None
+    weights = list(policy.parameters())
+    small = sum(each.numel() for each in weights) <= _MOST_COMPILED_WEIGHTS
+    return policy.compiled() if small and weights[0].is_cpu else None
+
+
 class Exploring:
     """One update's deals, in which the policy samples its picks for the line-up's open seats."""
 
     def __init__(self, policy: Policy, lineup: Lineup, random: np.random.Generator) -> None:
         self._policy, self._random = policy, random
+        self._compiled = _compiled_if_quicker(policy)
         self.samples: list[Samples] = []
         self.picks: list[Picks] = []
         self.company = Company(lineup, lineup.seating != CALLER, self._move)
@@ -43,21 +55,29 @@ class Exploring:
         step, rows = decisions.step, np.flatnonzero(actions == CALLER)
         if not len(rows):
             return actions
+        logits, legal = self._scored(step, rows)
+        with np.errstate(invalid="ignore"):
+            shifted = logits - np.maximum.reduceat(logits, legal.starts[:-1])[legal.rows]
+        if np.isnan(shifted).any():
+            raise Diverged("the policy's logits are not finite")
+        chosen = legal.argmax(shifted + self._random.gumbel(size=len(shifted)))
+        actions[rows] = legal.actions[chosen]
+        odds = np.exp(shifted)
+        probs = odds / np.add.reduceat(odds, legal.starts[:-1])[legal.rows]
+        self._keep(decisions, rows, legal, probs, chosen)
+        return actions
+
+    def _scored(self, step: Step, rows: Rows) -> tuple[Floats, Legal]:
+        observations, masks = step.observation[rows], step.action_mask[rows]
+        if self._compiled:
+            legal = legal_actions(masks)
+            return self._compiled.logits(observations, masks)[legal.rows, legal.actions], legal
         histories = step.history if self._policy.wants_history else None
         with torch.no_grad():  # a network may keep what it computes, which inference_mode spoils
             logits, legal, _ = self._policy(
-                step.observation[rows],
-                step.action_mask[rows],
-                None,
-                None if histories is None else histories[rows],
+                observations, masks, None, None if histories is None else histories[rows]
             )
-            log_probs = log_softmax(logits, legal).cpu().numpy()
-        if np.isnan(log_probs).any():
-            raise Diverged("the policy's logits are not finite")
-        chosen = legal.argmax(log_probs + self._random.gumbel(size=len(log_probs)))
-        actions[rows] = legal.actions[chosen]
-        self._keep(decisions, rows, legal, np.exp(log_probs), chosen)
-        return actions
+        return logits.cpu().numpy(), legal
 
     def _keep(
         self, decisions: Decisions, rows: Rows, legal: Legal, probs: Floats, chosen: Rows
