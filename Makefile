@@ -6,10 +6,10 @@ BIN := .venv/bin
 train: .venv/.run
 	$(BIN)/python -m train.selfplay $(ARGS)
 
-play: .venv/.run
+play: .venv/.play
 	$(BIN)/python -m shengji_table $(ARGS)
 
-arena: .venv/.run
+arena: .venv/.play
 	$(BIN)/python -m agents.arena $(or $(ARGS),pretrained --against baseline)
 
 test: lint
@@ -39,6 +39,11 @@ benchmark: .venv/.dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+.venv/.play: requirements-play.txt pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-play.txt
+	$(BIN)/python -m pip install --quiet --no-deps -e .
+	touch $@
 
 .venv/.run: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet -c constraints.txt torch==2.13.0 -e .

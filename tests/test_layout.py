@@ -1,6 +1,7 @@
 """The shape of the source. `make lint` holds the direction of its imports."""
 
 import re
+import tomllib
 
 import pytest
 from helpers import ROOT
@@ -35,3 +36,10 @@ def test_nothing_outside_reaches_into_a_game_or_a_batch():
     assert [
         name for name, text in outside.items() if reach.search(text.replace("self._", ""))
     ] == []
+
+
+def test_the_light_install_is_the_whole_one_less_training():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    training = ("matplotlib", "pytorch-optimizer", "tensorboard", "tomli-w", "torch")
+    lines = (ROOT / "requirements-play.txt").read_text(encoding="utf-8").splitlines()
+    assert lines[1:] == [each for each in project["dependencies"] if not each.startswith(training)]
