@@ -2,6 +2,7 @@
 
   python -m agents.dataset heuristic --deals 10000 --out data/heuristic
   python -m agents.dataset pretrained heuristic --deals 500 --history --out data/mixed
+  python -m agents.dataset --records match.json games/ --out data/people
 
 The players repeat round the table, and turn one seat with each deal. Each shard-NNNNN.npz holds
 whole deals, a row for each unforced pick; dataset.json lists the shards. See docs/formats.md.
@@ -9,6 +10,7 @@ whole deals, a row for each unforced pick; dataset.json lists the shards. See do
 
 import functools
 import io
+import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,11 +22,13 @@ import shengji_env
 from shengji_env import SEATS, AgentError, BatchEnv, Rules, block, cli
 from shengji_env.arrays import Array, Integers, JsonObject, store
 from shengji_env.files import write_atomically
+from shengji_env.game.credits import Mover
 from shengji_env.seeds import derive_seed, drawn_seeds, seed_number
 
 from .arena import Contest
 from .arena.heats import global_seeds
 from .arena.watch import Watch
+from .recorded import decisions, finished_deals
 
 DATASET_VERSION = 1
 DEALS_PER_SHARD = 64
@@ -81,20 +85,10 @@ def write_dataset(
     contest = Contest(
         names, tuple(map(names.index, players)) * (SEATS // len(players)), seed_number(seed), rules
     )
-    if folder.exists() and any(folder.iterdir()):
-        raise ValueError(f"{folder} is not empty: choose a new folder for --out")
-    folder.mkdir(parents=True, exist_ok=True)
-    index: JsonObject = {
-        "format": "shengji-dataset",
-        "version": DATASET_VERSION,
-        "environment": shengji_env.ENVIRONMENT_ID,
-        "rules": rules.to_dict(),
-        "seed": seed,
-        "players": [{"name": each.name, "model_sha256": each.sha256} for each in contest.players],
-        "deals": 0,
-        "rows": 0,
-        "shards": [],
-    }
+    index = _new_index(folder, rules, seed)
+    index["players"] = [
+        {"name": each.name, "model_sha256": each.sha256} for each in contest.players
+    ]
     watch = Watch(contest.names, 1)
     for start in tqdm(range(0, deals, DEALS_PER_SHARD), unit="shard", disable=None, leave=False):
         numbers = np.arange(start, min(start + DEALS_PER_SHARD, deals))
@@ -103,20 +97,71 @@ def write_dataset(
                 shard = play_shard(contest, numbers, history, watch)
         except AgentError as error:
             raise ValueError(contest.describe(error)) from None
-        name, data = f"shard-{len(index['shards']):05}.npz", io.BytesIO()
-        np.savez_compressed(data, **shard)  # type: ignore[arg-type]
-        write_atomically(folder / name, data.getvalue())
-        index["shards"].append(name)
-        index["deals"] += len(numbers)
-        index["rows"] += len(shard["deal"])
-        write_atomically(folder / "dataset.json", json.dumps(index, indent=1).encode())
+        _add_shard(folder, index, shard, len(numbers))
     return int(index["rows"])
+
+
+def convert_records(paths: Sequence[Path], folder: Path, history: bool) -> tuple[int, int]:
+    """Return the numbers of deals and rows written. Every file is checked before any is used."""
+    all_rules = list(dict.fromkeys(deal.game.rules for deal in finished_deals(paths)))
+    if not all_rules:
+        raise ValueError("those records have no finished deal")
+    for differences in filter(None, map(all_rules[0].differences, all_rules)):
+        raise ValueError(f"a data set has one set of house rules, and these differ: {differences}")
+    index, deals = _new_index(folder, all_rules[0], None), enumerate(finished_deals(paths))
+    players: dict[Mover, int] = {}
+    while part := list(itertools.islice(deals, DEALS_PER_SHARD)):
+        if rows := [
+            row for number, deal in part for row in decisions(deal, number, players, history)
+        ]:
+            index["players"] = [each.model_dump() for each in players]
+            _add_shard(
+                folder,
+                index,
+                {key: np.stack([row[key] for row in rows]) for key in rows[0]},
+                len(part),
+            )
+    return index["deals"], index["rows"]
+
+
+def _new_index(folder: Path, rules: Rules, seed: int | None) -> JsonObject:
+    if folder.exists() and any(folder.iterdir()):
+        raise ValueError(f"{folder} is not empty: choose a new folder for --out")
+    folder.mkdir(parents=True, exist_ok=True)
+    return {
+        "format": "shengji-dataset",
+        "version": DATASET_VERSION,
+        "environment": shengji_env.ENVIRONMENT_ID,
+        "rules": rules.to_dict(),
+        "seed": seed,
+        "players": [],
+        "deals": 0,
+        "rows": 0,
+        "shards": [],
+    }
+
+
+def _add_shard(folder: Path, index: JsonObject, shard: dict[str, Array], deals: int) -> None:
+    name, data = f"shard-{len(index['shards']):05}.npz", io.BytesIO()
+    np.savez_compressed(data, **shard)  # type: ignore[arg-type]
+    write_atomically(folder / name, data.getvalue())
+    index["shards"].append(name)
+    index["deals"] += deals
+    index["rows"] += len(shard["deal"])
+    write_atomically(folder / "dataset.json", json.dumps(index, indent=1).encode())
 
 
 def main() -> None:
     parser = cli.Parser("agents.dataset", __doc__)
     parser.add_argument(
-        "players", nargs="+", metavar="PLAYER", help="1, 2, 3 or 6 of them, as in the arena"
+        "players", nargs="*", metavar="PLAYER", help="1, 2, 3 or 6 of them, as in the arena"
+    )
+    parser.add_argument(
+        "--records",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="in place of players: records, or folders of them",
     )
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="a new or empty folder"
@@ -133,11 +178,19 @@ def main() -> None:
     parser.add_rules()
     options = parser.parse_args()
     cli.insist_on_interrupts()
-    rules = Rules.from_options(options.rules)
-    rows = write_dataset(
-        options.players, options.deals, options.out, options.seed, rules, options.history
-    )
-    print(f"Wrote {options.deals:,} deals ({rows:,} decisions) to {options.out}")
+    if options.records:
+        for name in ("players", "deals", "seed", "rules"):
+            if getattr(options, name) not in ([], parser.get_default(name)):
+                parser.error(f"--records cannot be given with {name}: the records decide that")
+        deals, rows = convert_records(options.records, options.out, options.history)
+    elif options.players:
+        deals, rules = options.deals, Rules.from_options(options.rules)
+        rows = write_dataset(
+            options.players, deals, options.out, options.seed, rules, options.history
+        )
+    else:
+        parser.error("give players, or --records")
+    print(f"Wrote {deals:,} deals ({rows:,} decisions) to {options.out}")
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ from agents.registry import Recipe, model_file, resolve
 from agents.search import advice
 from shengji_env import BatchAgent, Game, Rules
 from shengji_env.envs.playing import finish_move
+from shengji_env.game.credits import Mover
 from shengji_env.seeds import derive_seed
 
-from .credits import Mover
 from .stages import BIDDING
 
 OWN_MODEL, PRETRAINED, SEARCH = "model", "pretrained", "pretrained+search"

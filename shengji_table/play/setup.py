@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 import pydantic
 
 from shengji_env import SEATS
+from shengji_env.game.credits import LONGEST_NAME
 
 from ..base import Checked, Seat
-from .credits import LONGEST_NAME
 
 HOST = "host"  # the id of the person who runs the table
 Label = Annotated[str, pydantic.Field(max_length=40)]

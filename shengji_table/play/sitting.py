@@ -6,12 +6,12 @@ import time
 from collections.abc import Mapping
 
 from shengji_env import Game, Match
+from shengji_env.game.credits import UNNAMED_PERSON, Credits, Mover
 from shengji_env.seeds import seed_number
 
 from ..base import Refused
 from . import stages
 from .bots import Bots
-from .credits import UNNAMED_PERSON, Credits, Mover
 from .setup import Setup
 
 

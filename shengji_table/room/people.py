@@ -9,9 +9,9 @@ from typing import Literal
 import pydantic
 
 from shengji_env.files import first_problem, write_atomically
+from shengji_env.game.credits import UNNAMED_PERSON
 
 from ..base import Checked, Refused, Seat
-from ..play.credits import UNNAMED_PERSON
 from ..play.setup import HOST
 
 MOST_GUESTS, LONGEST_NAME = 12, 16

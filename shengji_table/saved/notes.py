@@ -9,12 +9,13 @@ import pydantic
 
 from shengji_env import SEATS, Match, Record, RecordError
 from shengji_env.arrays import JsonObject
+from shengji_env.game import credits
+from shengji_env.game.credits import UNNAMED_PERSON, PackedCredits
 from shengji_env.game.records import FORMAT, VERSION
 
 from ..base import Refused
-from ..play import credits, stages
+from ..play import stages
 from ..play.bots import LABELS
-from ..play.credits import UNNAMED_PERSON, PackedCredits
 from ..play.setup import Setup
 from ..play.sitting import Sitting
 

@@ -6,9 +6,10 @@ import pydantic
 
 from shengji_env import Game, Match, Rules
 from shengji_env.arrays import JsonObject
+from shengji_env.game import credits
 
 from ...base import Refused, Seat
-from ...play import credits, outcomes
+from ...play import outcomes
 from ...play.guide import GUIDE_OPPONENTS, guided_deal
 from ...play.setup import HOST, Label, Seated, Setup, stamped
 from ...play.sitting import Sitting

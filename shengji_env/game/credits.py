@@ -5,15 +5,18 @@ from typing import Annotated, Literal
 
 import pydantic
 
-from shengji_env import SEATS, Game, Record
-
-from ..base import Checked
+from ..engine.constants import SEATS
+from .game import Game
+from .records import Record
 
 LONGEST_NAME = 60
 UNNAMED_PERSON = "human"
+_STRICT = pydantic.ConfigDict(strict=True, extra="forbid", frozen=True)
 
 
-class Mover(Checked):
+class Mover(pydantic.BaseModel):
+    model_config = _STRICT
+
     name: str = pydantic.Field(max_length=LONGEST_NAME)
     # "hint" is a person who had asked for one; "autoplay" is a bot in a person's seat.
     kind: Literal["person", "hint", "autoplay", "bot", "unknown"]
@@ -27,7 +30,9 @@ Credits = list[list[Mover]]  # by deal, then by move
 _Indices = Annotated[list[pydantic.NonNegativeInt], pydantic.FailFast()]
 
 
-class PackedCredits(Checked):
+class PackedCredits(pydantic.BaseModel):
+    model_config = _STRICT
+
     cast: Annotated[list[Mover], pydantic.FailFast()]
     moves: Annotated[list[_Indices], pydantic.FailFast()]  # by deal: one into `cast` for each move
 

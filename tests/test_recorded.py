@@ -1,0 +1,55 @@
+"""Data sets from records."""
+
+import json
+
+import numpy as np
+import pytest
+from helpers import STORED, assert_one_line_error, run_python
+
+from agents.dataset import convert_records, write_dataset
+from agents.neural.decisions import DecisionDataset
+from shengji_env import Game, Rules, block
+from shengji_env.envs.playing import replay
+
+
+def test_a_record_gives_the_rows_that_playing_its_deal_does(tmp_path):
+    write_dataset(["heuristic"], 1, tmp_path / "played", 0, Rules(), history=True)
+    played = dict(np.load(tmp_path / "played" / "shard-00000.npz"))
+    replay(game := Game.draw(int(played["deal_seed"][0])), played["action"].tolist())
+    game.save(tmp_path / "deal.json", {"players": ["heuristic"] * 6})
+    twice = [tmp_path, tmp_path / "deal.json"]
+    assert convert_records(twice, tmp_path / "read", history=True)[0] == 1
+    read = dict(np.load(tmp_path / "read" / "shard-00000.npz"))
+    assert read.keys() == played.keys()
+    # A record keeps whole moves, so their picks may come in another order.
+    starts = [~block(each["observation"], "picks").any(1) for each in (read, played)]
+    for key in read.keys() - {"deal_seed", "action"}:
+        assert np.array_equal(read[key][starts[0]], played[key][starts[1]]), key
+    replay(again := game.rewound(0), read["action"].tolist())
+    assert again.deal_record() == game.deal_record()
+
+
+def test_the_tables_records_say_who_moved(tmp_path):
+    done = run_python(
+        "-m", "agents.dataset", "--records", STORED / "table-v2/earlier", "--out", tmp_path
+    )
+    assert done.stdout.startswith("Wrote 1 deals"), done.stderr
+    players = json.loads((tmp_path / "dataset.json").read_bytes())["players"]
+    rows = DecisionDataset(tmp_path, ["seat", "player"])
+    kinds = {
+        (int(row["seat"]) == 0, players[row["player"]]["kind"])
+        for row in map(rows.__getitem__, range(len(rows)))
+    }
+    assert kinds == {(True, "autoplay"), (False, "bot")}
+
+
+def test_records_that_cannot_make_a_data_set_leave_nothing(tmp_path):
+    for paths, words in (
+        ([STORED / "table-v2/match.json"], "no finished deal"),
+        ([STORED / "table-v1/earlier", STORED / "table-v2/earlier"], "these differ"),
+    ):
+        with pytest.raises(ValueError, match=words):
+            convert_records(paths, tmp_path / "out", history=False)
+    arguments = ["-m", "agents.dataset", "heuristic", "--records", "x", "--out"]
+    assert_one_line_error(run_python(*arguments, tmp_path / "out"), "cannot be given with")
+    assert not (tmp_path / "out").exists()
