@@ -171,7 +171,7 @@ def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels
         assert new == pytest.approx(old, abs=1e-4)
     for layer in (model.policy.situation, model.critic.seat):
         torch.nn.init.normal_(layer.weight, std=0.1)
-    assert not any(np.allclose(*each) for each in opinions(grown))
+    assert not any(np.allclose(*each) for each in opinions(NeuralAgent(model)))
 
 
 @pytest.mark.parametrize("cards", [2, 8])
