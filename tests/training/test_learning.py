@@ -1,5 +1,8 @@
 """The parts of an update: which picks are kept, returns, advantages, the loss, and looking ahead."""
 
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 import torch
@@ -18,6 +21,7 @@ from train.learning.ppo import ppo_terms
 from train.learning.returns import advantages_of, lambda_returns
 from train.learning.rollouts import Positions, Rollout
 from train.learning.samples import Samples
+from train.learning.stopwatch import Stopwatch
 
 
 class ByAction(torch.nn.Module):
@@ -127,3 +131,21 @@ def test_looking_ahead_stops_between_tricks_or_plays_a_short_deal_out():
     assert at_rest(batch.observe(0, 0)["observation"][None])
     assert abs(values.sum(1)).max() < 1e-5
     assert values[1] == pytest.approx([4, -2, -2, -2, -2, 4])  # the opponents took no points
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"opponents": ["snapshots", "bots:First"], "episode": "match", "endgame": 9}]
+)
+def test_an_update_frees_its_samples_without_waiting_for_the_collector(settings):
+    """Python collects cycles by the count of objects, and arrays are few and large."""
+    learner, random = learner_for(settings | {"deals": 16}), np.random.default_rng(0)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        learner.imitate(random, Stopwatch())
+        learner.improve(random, Stopwatch(), 2, 0.0)
+        traces = tracemalloc.take_snapshot().traces
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert sum(each.size for each in traces if each.domain == np.lib.tracemalloc_domain) < 100_000

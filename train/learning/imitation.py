@@ -38,8 +38,11 @@ class Teaching:
         self._gives_scores = lineup.abilities[0].scores and lineup.abilities[0].batches
         lineup.seat(np.full((deals, SEATS), CALLER if self._gives_scores else 0))
         # The pupil will play as the teacher does, so the critic learns these results for both.
-        bot_seats = (random.random((deals, 1)) < _BOT_DEALS).repeat(SEATS, 1)
-        self.company = Company(lineup, bot_seats, self._move)
+        self._bot_seats = (random.random((deals, 1)) < _BOT_DEALS).repeat(SEATS, 1)
+
+    @property
+    def company(self) -> Company:
+        return Company(self._lineup, self._bot_seats, self._move)
 
     def _move(self, decisions: Decisions, actions: Actions) -> Actions:
         masks = decisions.step.action_mask

@@ -45,11 +45,14 @@ class Exploring:
     """One update's deals, in which the policy samples its picks for the line-up's open seats."""
 
     def __init__(self, policy: Policy, lineup: Lineup, random: np.random.Generator) -> None:
-        self._policy, self._random = policy, random
         self._compiled = _compiled_if_quicker(policy)
+        self._policy, self._lineup, self._random = policy, lineup, random
         self.samples: list[Samples] = []
         self.picks: list[Picks] = []
-        self.company = Company(lineup, lineup.seating != CALLER, self._move)
+
+    @property
+    def company(self) -> Company:
+        return Company(self._lineup, self._lineup.seating != CALLER, self._move)
 
     def _move(self, decisions: Decisions, actions: Actions) -> Actions:
         step, rows = decisions.step, np.flatnonzero(actions == CALLER)
