@@ -82,7 +82,7 @@ def main() -> None:
 
     def load_bots() -> Bots:
         bots = Bots(model)
-        gc.freeze()  # or each full collection walks PyTorch and Numba, while every page waits
+        gc.freeze()  # or each full collection walks all of Numba, while every page waits
         return bots
 
     server.run(load_bots)

@@ -109,7 +109,7 @@ def native_and_sync(mode="SameStep", **options):
     )
 
 
-@pytest.mark.filterwarnings("ignore:an illegal action")
+@pytest.mark.filterwarnings("ignore:an illegal action", "ignore:this model was trained")
 @pytest.mark.parametrize(
     ("mode", "opponents", "options"),
     [

@@ -185,7 +185,8 @@ class SingleSeatVectorEnv(VectorEnv):
         return self.get_attr("np_random_seed")
 
     def close_extras(self, **kwargs: object) -> None:
-        self.batch.close()
+        if hasattr(self, "batch"):  # Gymnasium also closes one whose arguments were refused
+            self.batch.close()
 
     def _rows_to_reset(self, mask: ArrayLike | None) -> Rows:
         if mask is None:

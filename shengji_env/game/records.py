@@ -26,7 +26,7 @@ class _Strict(pydantic.BaseModel):
     @classmethod
     def _stop_at_an_unknown_key(cls, fields: object) -> object:
         for key in fields if isinstance(fields, dict) else ():
-            if key not in cls.__pydantic_fields__:
+            if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r:.40}")
         return fields
 
