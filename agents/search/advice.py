@@ -2,12 +2,12 @@
 
 import collections
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
 from shengji_env import BatchEnv, Game, Positions
-from shengji_env.envs.contracts import ActsInBatches, ScoresActions
+from shengji_env.envs.contracts import ActsInBatches, MovesCompiled, ScoresActions, abilities_of
 from shengji_env.envs.playing import last_steps, play_on
 from shengji_env.game.game import Result
 from shengji_env.knowledge.guessing import sample_positions
@@ -33,16 +33,13 @@ def canonical(move: str) -> str:
 
 def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggestion]:
     """A beam search over picks that sums the spellings of each move. It reads only the mover's view."""
-    seat, made = game.seat, len(game.moves)
+    seat, made, history = game.seat, len(game.moves), abilities_of(agent).history
     beam = [(game, 1.0)]
     totals: dict[str, float] = collections.defaultdict(float)
     spellings: dict[str, tuple[int, ...]] = {}
     while beam:
-        seen = [each.observe(seat) for each, _ in beam]
-        scores = agent.score_actions(
-            np.stack([each["observation"] for each in seen]),
-            np.stack([each["action_mask"] for each in seen]),
-        )
+        seen = [each.observe(seat, history).values() for each, _ in beam]
+        scores = agent.score_actions(*map(np.array, zip(*seen, strict=True)))
         chances = np.exp(scores) * np.array([chance for _, chance in beam])[:, None]
         merged: dict[bytes, tuple[Game, float]] = {}
         for place, flat in enumerate(np.argsort(-chances, axis=None)[:_EXTENSIONS]):
@@ -64,12 +61,25 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
     return [Suggestion(move, totals[move], spellings[move]) for move in ranked]
 
 
+def _played_out(agent: Advisor, starts: Positions) -> Positions:
+    if abilities_of(agent).compiled:  # that holds no lock which other threads would wait for
+        return starts.played_by(cast(MovesCompiled, agent).compiled_mover())
+    batch = BatchEnv(len(starts), autoreset=False)
+    first = batch.reset(games=starts)
+    last_steps(
+        first,
+        play_on(batch, first, lambda now, _: agent.act_batch(now.observation, now.action_mask)),
+    )
+    return batch.positions()
+
+
 def endings(
     agent: Advisor, game: Game, moves: Sequence[tuple[int, ...]], count: int, seed: int
 ) -> list[list[Result]]:
     """For each move, how it ends on the same deals, with the agent playing on in every seat.
 
     The deals are up to `count` that the mover could not tell from the real one, so there is no hindsight.
+    They have no history, so the agent must not want one.
     """
     guesses = sample_positions(game.observe(game.seat), count, seed)
     if len(guesses) < 2:  # its view leaves the hidden cards almost no other place to be
@@ -79,12 +89,6 @@ def endings(
         starts.append(guesses)
         for action in actions:
             starts[-1] = starts[-1].after(np.full(len(guesses), action))
-    batch = BatchEnv(len(moves) * len(guesses), autoreset=False)
-    first = batch.reset(games=Positions.joined(starts))
-    last_steps(
-        first,
-        play_on(batch, first, lambda now, _: agent.act_batch(now.observation, now.action_mask)),
-    )
-    ends = batch.positions()
+    ends = _played_out(agent, Positions.joined(starts))
     results = [result for row in range(len(ends)) if (result := ends.game(row).result)]
     return [results[start : start + len(guesses)] for start in range(0, len(ends), len(guesses))]

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from agents.evaluator.player import RulesWarning
-from agents.registry import Recipe, model_file, resolve
+from agents.registry import Recipe, model_file, resolve, without_suffixes
 from agents.search import advice
 from shengji_env import BatchAgent, Game, Rules
 from shengji_env.envs.playing import finish_move
@@ -22,7 +22,7 @@ LABELS = (OWN_MODEL, *_BUILT_IN)
 
 
 def read_model(name: str) -> Recipe:
-    if model_file(name) is None or name.partition("@")[0].endswith("+search"):
+    if model_file(name) is None or without_suffixes(name) != name:
         raise ValueError(f"--model takes a model file, not {name}")
     return resolve(name)
 
@@ -39,11 +39,10 @@ class Bot:
         agent = self.quick if quickly or game.phase in BIDDING else self.agent
 
         def pick(now: Game) -> int:
-            seen = now.observe(now.seat)
+            seen = now.observe(now.seat, agent.wants_history)
+            rows, masks, *history = (np.asarray(each)[None] for each in seen.values())
             seeds = np.array([derive_seed(now.moves_made, len(now.legal_actions()))])
-            return int(
-                agent.act_seeded(seen["observation"][None], seen["action_mask"][None], seeds)[0]
-            )
+            return int(agent.act_seeded(rows, masks, seeds, *history)[0])
 
         game = game.copy()
         finish_move(game, pick)
@@ -77,6 +76,9 @@ class Bots:
         self.labels, self.own_model = list(self._bots), own_model is not None
         self.advisor = self._bots[self.labels[0]]
         self.model = cast(advice.Advisor, self.advisor.agent)
+        # The deals that a review imagines have no history.
+        imaginer = agents[PRETRAINED] if self.advisor.agent.wants_history else self.model
+        self.imaginer = cast(advice.Advisor, imaginer)
         self._warm_up()
 
     def playing_for(self, label: str) -> Bot:
@@ -92,4 +94,6 @@ class Bots:
             game.view(0)
             game.play(self.advisor.move(game))
         start = game.rewound(0)
-        advice.endings(self.model, start, [advice.best_moves(self.model, start)[0].actions], 1, 0)
+        advice.endings(
+            self.imaginer, start, [advice.best_moves(self.model, start)[0].actions], 1, 0
+        )

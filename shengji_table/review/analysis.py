@@ -126,7 +126,7 @@ class Analysis:
 
     def _play_out(self, game: Game, moves: list[tuple[int, ...]], count: int, seed: int) -> Floats:
         """[move, sample, 2]: whether the seat won, and its levels."""
-        endings = advice.endings(self._bots.model, game, moves, count, seed)
+        endings = advice.endings(self._bots.imaginer, game, moves, count, seed)
         seat = self._seat
         return np.array(
             [[(has_won(seat, end), levels_for(seat, end)) for end in ends] for ends in endings],

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 
+import networks
 import pytest
 from helpers import ROOT, STORED, assert_one_line_error, dense_game, random_play, run_python
 from plain_rules import move
@@ -28,11 +29,14 @@ from rig import (
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+import agents
+from agents.neural import save_model
 from agents.search import advice
 from shengji_env import REASONS, Game, Match, Record
+from shengji_env.envs.playing import finish_move
 from shengji_env.game.records import LARGEST_RECORD
 from shengji_env.game.rules import CHOICES
-from shengji_table.play.bots import Bot
+from shengji_table.play.bots import Bot, Bots, read_model
 from shengji_table.play.choices import playable_and_forced
 from shengji_table.review.analysis import Gap, grade
 from shengji_table.saved import library
@@ -312,6 +316,21 @@ def test_the_review_finds_a_blunder_and_says_what_the_model_scored(table):
     assert ending["model"]["levels"] > analysis["result"]["levels"]
 
 
+@pytest.mark.parametrize("network", [networks.Network, networks.FollowsHistory])
+def test_a_users_network_plays_hints_and_reviews(table, tmp_path, hasty_reviews, network):
+    save_model(network(), path := tmp_path / "mine.safetensors")
+    bots, own = Bots(read_model(str(path))), agents.load(path)
+    game = Game.draw(3)
+    for _ in range(120):
+        expected = game.copy()
+        finish_move(expected, lambda now: own.act(now.observe(now.seat, history=True)))
+        game.play(bots.advisor.move(game))
+        assert game.moves[-1].text == expected.moves[-1].text
+    assert advice.best_moves(bots.model, game)
+    host = table.start(blunder(), bots=lambda: bots).client()
+    assert host.analysis(match=host.table["match"])["judged"][0]["best"]
+
+
 def test_the_review_credits_a_move_that_beats_the_models(table, monkeypatch):
     game = blunder().rewound(0)
     worse = blunder().moves[0]
@@ -372,6 +391,7 @@ def test_both_languages_have_every_phrase():
     [
         ("--port {taken}", "in use"),
         ("--port 0 --model heuristic", "takes a model file"),
+        ("--port 0 --model pretrained+endgame@8", "takes a model file"),
     ],
 )
 def test_a_mistake_gets_one_line(arguments, words):
