@@ -139,6 +139,7 @@ def test_looking_ahead_stops_between_tricks_or_plays_a_short_deal_out():
 def test_an_update_frees_its_samples_without_waiting_for_the_collector(settings):
     """Python collects cycles by the count of objects, and arrays are few and large."""
     learner, random = learner_for(settings | {"deals": 16}), np.random.default_rng(0)
+    explored(learner)  # which fills the caches that stay
     gc.disable()
     tracemalloc.start()
     try:
