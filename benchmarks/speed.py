@@ -69,13 +69,17 @@ def dou_dizhu() -> Contender:
     return run
 
 
-def batch_env(threads: int) -> Contender:
+def batch_env(threads: int, thinking: float = 0.0) -> Contender:
+    """`thinking` is the seconds of untimed work before each step, as a policy would do."""
     batch, player = shengji_env.BatchEnv(BATCH_SIZE, threads=threads), agents.load("random")
     out = batch.reset()
 
     def timed_step() -> float:
         nonlocal out
         actions = player.act_batch(out.observation, out.action_mask)
+        until = perf_counter() + thinking
+        while perf_counter() < until:
+            pass
         started = perf_counter()
         out = batch.step(actions)
         return perf_counter() - started
@@ -146,6 +150,7 @@ def main() -> None:
     comparisons = {
         "BatchEnv, 1 thread": (batch_env(1), "OpenSpiel dou_dizhu", dou_dizhu()),
         "BatchEnv, 2 threads": (batch_env(2), "BatchEnv, 1 thread", batch_env(1)),
+        "the same, 3 ms apart": (batch_env(2, 0.003), "BatchEnv, 1 thread", batch_env(1, 0.003)),
         "AEC env()": (
             aec(shengji_env.env()),
             "tic-tac-toe",

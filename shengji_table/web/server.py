@@ -20,7 +20,8 @@ from .network import LOOPBACK, host_header
 
 _PING_SECONDS = 5.0  # a phone that has locked is shown as away within three of these
 # A review holds Python's lock in its thread, and by default would keep it for 5 ms at a time.
-_SWITCH_SECONDS = 0.0005
+# A move gives the lock up some hundred times, and waits this long to get it back.
+_SWITCH_SECONDS = 0.00005
 
 
 class TableServer:
