@@ -12,7 +12,7 @@ from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
 from .. import plugins
-from ..evaluator.files import MODEL_VERSION, Described, faults_named
+from ..evaluator.files import MODEL_VERSION, Described, faults_named, under_prefix
 from . import tensor_file
 from .critic import BaseCritic, Critic
 from .network import FeaturePolicy, Policy
@@ -68,9 +68,7 @@ class Model(nn.Module):
             critic = _network(header["critic"], code.get("critic"), Critic, UserCritic)
             model = cls(policy, critic, described.rules)
             for part, network in model.named_children():
-                network.load_state_dict(
-                    tensor_file.under_prefix(part, weights), assign=part not in code
-                )
+                network.load_state_dict(under_prefix(part, weights), assign=part not in code)
         model.reward_unit, model.values_deals = described.reward_unit, described.values_deals
         model.notes = described.notes
         return model.float().eval()

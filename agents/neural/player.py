@@ -28,7 +28,7 @@ from shengji_env.observation import (
     observation_space,
 )
 
-from ..evaluator.player import ModelAgent
+from ..evaluator.player import ModelAgent, Valuer
 from .critic import BaseCritic, Critic
 from .model import Model
 from .network import FeaturePolicy, Policy, Scored, inference
@@ -99,15 +99,18 @@ class _TorchCritic:
         return values.cpu().numpy()
 
 
+def _valuer_for(critic: BaseCritic) -> Valuer:
+    return critic.compiled() if isinstance(critic, Critic) else _TorchCritic(critic)
+
+
 class NeuralAgent(ModelAgent):
     """A built-in network's weights are copied, as they are now."""
 
     def __init__(self, model: Model, seed: int | None = 0, temperature: float = 0.0) -> None:
-        policy, critic = model.policy, model.critic
+        policy = model.policy
         scorer = policy.compiled() if isinstance(policy, FeaturePolicy) else _TorchPolicy(policy)
-        valuer = critic.compiled() if isinstance(critic, Critic) else _TorchCritic(critic)
-        own = valuer if model.values_deals else None
-        super().__init__(scorer, own, model.rules, seed, temperature)
+        valuer = _valuer_for(model.critic) if model.values_deals else None
+        super().__init__(scorer, valuer, model.rules, seed, temperature)
         self.model = model
 
     def predict(

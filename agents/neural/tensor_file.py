@@ -8,9 +8,7 @@ from torch import Tensor
 from shengji_env.arrays import JsonObject
 from shengji_env.files import PathLike, write_atomically
 
-from ..evaluator.files import header_in, read_bytes, tensors_in, under_prefix
-
-__all__ = ["read", "under_prefix", "with_prefix", "write"]
+from ..evaluator.files import header_in, read_bytes, tensors_in
 
 
 def write(

@@ -23,6 +23,7 @@ from runs import (
 )
 
 from agents.arena import compare
+from agents.evaluator.files import under_prefix
 from agents.neural import tensor_file
 from agents.neural.model import Model
 from agents.registry import PRETRAINED
@@ -147,7 +148,7 @@ def test_the_installed_soap_keeps_the_state_that_checkpoints_hold():
     stepped.step(sum(weight.sum() for weight in fresh.model.critic.parameters()), 1e-3)
     keys = [[*map(set, each._soap.state.values())] for each in (restored, stepped)]
     assert keys[0] == keys[1] != []
-    stored = tensor_file.under_prefix("soap.critic", tensor_file.read(path, "checkpoint", 1)[1])
+    stored = under_prefix("soap.critic", tensor_file.read(path, "checkpoint", 1)[1])
     assert all(torch.equal(stored[name], each) for name, each in restored.tensors().items())
     shapes = [{k: v.shape for k, v in each.items()} for each in (stored, stepped.tensors())]
     assert shapes[0] == shapes[1]

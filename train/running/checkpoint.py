@@ -6,6 +6,7 @@ from pathlib import Path
 
 import torch
 
+from agents.evaluator.files import under_prefix
 from agents.neural import tensor_file
 from agents.neural.model import Model
 
@@ -70,7 +71,7 @@ class Checkpoint:
 
     def model(self, which: str = "model") -> Model:
         """It runs the code that the file names, so the caller must have vetted `config.code`."""
-        weights = tensor_file.under_prefix(which, self._tensors)
+        weights = under_prefix(which, self._tensors)
         return Model.build(self._path, self._header["model"], weights, self.config.code)
 
     def learner(self, config: Config, ranks: Ranks) -> Learner:
@@ -78,11 +79,11 @@ class Checkpoint:
         learner.average.load_state_dict(self.model("average").state_dict())
         try:
             for name, optimizer in learner.optimizers.items():
-                optimizer.restore(tensor_file.under_prefix(f"soap.{name}", self._tensors))
+                optimizer.restore(under_prefix(f"soap.{name}", self._tensors))
             if learner.matches:
                 learner.matches.restore(self._tensors["matches"].numpy())
         except KeyError as error:
             raise ValueError(f"{self._path} is damaged: it lacks {error}") from None
-        kept = (tensor_file.under_prefix(f"snapshot.{n}", self._tensors) for n in itertools.count())
+        kept = (under_prefix(f"snapshot.{n}", self._tensors) for n in itertools.count())
         learner.opponents.snapshots.extend(itertools.takewhile(bool, kept))
         return learner
