@@ -127,13 +127,18 @@ def checked_decisions(observations: ArrayLike, masks: ArrayLike) -> tuple[Observ
     return rows, allowed
 
 
-def read_view(observation: Mapping[str, object] | ArrayLike) -> tuple[Records, Records]:
-    """One checked observation, as the engine's table and own part."""
+def one_observation(observation: Mapping[str, object] | ArrayLike) -> Observations:
+    """As a batch of one, whose contents are still to be checked."""
     given = observation.get("observation") if isinstance(observation, Mapping) else observation
     array = as_array(given, "an observation")
     if array.shape != (OBSERVATION_SIZE,):
         raise ValueError(f"an observation has the shape ({OBSERVATION_SIZE},), not {array.shape}")
-    rows = byte_rows(array[None], OBSERVATION_SIZE, "observation")
+    return byte_rows(array[None], OBSERVATION_SIZE, "observation")
+
+
+def read_view(observation: Mapping[str, object] | ArrayLike) -> tuple[Records, Records]:
+    """One checked observation, as the engine's table and own part."""
+    rows = one_observation(observation)
     tables, owns = np.zeros(1, TABLE), np.zeros(1, OWN)
     refuse((0, single.read_view(as_records(rows), tables, owns)), rows)
     return tables, owns

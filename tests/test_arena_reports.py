@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import assert_one_line_error, position, run_python, stacked_deck
+from helpers import DECK, assert_one_line_error, cards, position, run_python, stacked_deck
 from PIL import Image
 
 from agents.arena import Contest, run
@@ -90,6 +90,24 @@ def test_a_throw_that_stands_is_counted_and_a_tractor_is_no_throw():
     assert [
         found[name][0] for name in ("throws", "failed_throws", "dealer_alone", "team_size")
     ] == [1, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("throw", "doomed"),
+    [("DK D3", 1), ("DK D9 D9", 0), ("DQ D9 D9", 1), ("D4 D4 D9 D9", 0), ("D3", 0)],
+)
+def test_a_throw_is_doomed_if_more_cards_beat_it_than_the_bottom_can_hold(throw, doomed):
+    """Four aces beat its king, and three more kings its queen: the bottom could hold six."""
+    mine = cards("DK DQ D9 D9 D3 D4 D4 D4 D4")
+    rest = sorted((Counter(DECK) - Counter(mine)).elements(), key=lambda card: card[0] == "D")
+    hands = [mine + rest[:26], *(rest[32 + seat :: 5] for seat in range(5))]
+    game = position(hands, bottom=" ".join(rest[26:32]), burier=1)
+    game.play(throw)
+    while not game.result:
+        game.play(
+            game.view(game.seat).move_by(lambda seen: np.flatnonzero(seen["action_mask"])[-1])
+        )
+    assert statistics_of(game)["doomed_throws"][0] == doomed
 
 
 def first(seen):

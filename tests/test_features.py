@@ -132,7 +132,10 @@ def test_the_critics_features_rank_each_hand_against_the_others():
 
 def test_no_released_column_changes():
     """Stored models read these. A new meaning takes a new name."""
-    stored, now = json.loads((STORED / "features-v1.json").read_bytes()), columns()
+    stored, now = {}, columns()
+    for path in sorted(STORED.glob("features-*.json"), reverse=True):
+        stored |= json.loads(path.read_bytes())
+    assert stored.keys() == now.keys()
     # After a lead the fifth seat has always played; and no outlook is short of 0 points.
     constant = ["SITUATION.seat_ruffs.4", "SITUATION.outlook.0", "SITUATION.threats.4"]
     assert [name for name in stored if now[name].std() == 0] == constant

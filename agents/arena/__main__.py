@@ -5,8 +5,8 @@
   python -m agents.arena heuristic --against baseline --matches 100 --rules last_level=6
   python -m agents.arena --round-robin baseline heuristic pretrained
 
-A player is random, baseline, heuristic, search, pretrained, pretrained+search, a model file,
-or your own bot as module:factory.
+A player is random, baseline, heuristic, search, pretrained, pretrained+search, pretrained-v1,
+a model file, or your own bot as module:factory.
 """
 
 import argparse

@@ -34,6 +34,9 @@ STATISTICS = {
     "join_trick": Statistic("trick in which it does so", "joining_tricks", "joined", False),
     "throws": Statistic("throws tried a game", "throws", "games", False),
     "failed_throws": Statistic("throws failed a game", "failed_throws", "games", False),
+    "doomed_throws": Statistic(
+        "throws a game that it could prove would fail", "doomed_throws", "games", False
+    ),
     "throw_failure_rate": Statistic("throws that fail", "failed_throws", "throws"),
     "ruffs": Statistic("ruffs a game", "ruffs", "games", False),
     "points_fed_own_side": Statistic(

@@ -40,6 +40,12 @@ def random_below(stream: Ints, bound: int) -> int:
     return ((_scramble(stream[0]) & 0xFFFFFFFF) * bound) >> 32
 
 
+@inlined
+def random_share(stream: Ints) -> float:
+    """Above 0 and below 1."""
+    return (random_below(stream, 2**30) + 0.5) / 2**30
+
+
 @kernel
 def shuffle(stream: Ints, items: Bytes) -> None:
     for last in range(len(items) - 1, 0, -1):

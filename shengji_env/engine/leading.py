@@ -1,10 +1,10 @@
 """Leads, and throws that fail."""
 
-from ..jit.compiling import kernel
-from ..jit.memory import Ints, copy_into
+from ..jit.compiling import inlined, kernel
+from ..jit.memory import Bytes, Ints, copy_into
 from .cards import lowest_slot, offer_cards, pick_of, slots_of, strength_of, suit_of
 from .constants import CARDS, DECKS, FINISH, NOTHING, SEATS
-from .state import Own, State, Table, new_row
+from .state import Own, State, Table, Units, new_row
 from .turns import add_pick, return_picks
 from .units import longest_run, run_starts, split_units, strengths_held
 
@@ -46,18 +46,22 @@ def legal_leads(table: Table, own: Own, picks: Ints) -> int:
     return count + 1
 
 
+@inlined
+def can_beat(table: Table, hand: Bytes, suit: int, lead: Units, unit: int) -> bool:
+    """Whether a throw would fail on this unit, for these cards."""
+    held = strengths_held(table, hand, suit, lead.width[unit], DECKS)
+    low = strength_of(table, lead.top[unit]) - lead.length[unit] + 1
+    return run_starts(held, lead.length[unit]) >> (low + 1) != 0
+
+
 @kernel
 def _smallest_beatable_unit(state: State) -> int:
     table = state.table
-    lead = table.lead
-    for unit in range(lead.count - 1, -1, -1):
-        low = strength_of(table, lead.top[unit]) - lead.length[unit] + 1
+    for unit in range(table.lead.count - 1, -1, -1):
         for seat in range(SEATS):
-            if seat != state.seat:
-                hand = state.seats[seat].hand
-                held = strengths_held(table, hand, table.lead_suit, lead.width[unit], DECKS)
-                if run_starts(held, lead.length[unit]) >> (low + 1):
-                    return unit
+            hand = state.seats[seat].hand
+            if seat != state.seat and can_beat(table, hand, table.lead_suit, table.lead, unit):
+                return unit
     return NOTHING
 
 

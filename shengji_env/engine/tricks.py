@@ -13,7 +13,7 @@ from .cards import (
     suit_length,
     suit_of,
 )
-from .constants import BOMB, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
+from .constants import ALL_POINTS, BOMB, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
 from .following import begin_follow, note_what_follow_proves
 from .friends import brings_friend
 from .scoring import score_deal
@@ -53,7 +53,9 @@ def _finish_trick(state: State) -> None:
     table.points[winner] += table.trick_points
     if table.trick_points:
         for seat in range(SEATS):
-            table.fed[seat, winner] += points_in(table, table.trick[seat]) // POINT_UNIT
+            fed = table.fed[seat, winner] + points_in(table, table.trick[seat]) // POINT_UNIT
+            # A guess at a set position can bring back cards whose points were already fed.
+            table.fed[seat, winner] = min(fed, ALL_POINTS // POINT_UNIT)
     table.hand_size -= table.lead_size
     table.leader = winner
     give_turn(state, winner, TO_MOVE)

@@ -251,6 +251,7 @@ ACTION_FAMILIES: Sections = {
         Family("falls_to_single", 1, "the chance that it fails, and a single is led"),
         Family("fallback_points", 1, "the points expected in the top group of the unit led if it fails, over 10"),
         Family("fallback_strength", 1, "the strength expected of that group, over 6"),
+        Family("hopeless", 1, "the pick makes a throw that is sure to fail, or has less than one chance in ten of standing"),
     ),
 }
 

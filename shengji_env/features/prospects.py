@@ -7,10 +7,12 @@ from ..engine.units import split_units
 from ..jit.compiling import kernel
 from ..jit.memory import Reals, copy_into, stack_allocator
 from ..knowledge.counting import Count
+from ..knowledge.proofs import must_fail
 from ..knowledge.threats import OTHERS, Threats, at_least, beats, unit_stands
 from .layout import ActionRecord
 from .suits import nearness_to_zero
 
+_LEAST_HOPE = 0.1
 _new_units = stack_allocator(UNITS, 1)
 
 
@@ -60,6 +62,7 @@ def describe_lead(
     no_enemy, no_ally = weigh_threats(threats, 0, lead, suit, power, out.threats)
     out.holds_off_enemies, out.holds_off_allies = no_enemy, no_ally
     out.move_stands, out.move_wins = stands, stands * no_enemy
+    out.hopeless = copies > 0 and (stands < _LEAST_HOPE or must_fail(table, own, count, lead))
     out.move_size, out.move_haul = size / 4, stands * no_enemy * size / 3
     out.move_is_throw, out.move_is_trump = lead.count > 1, suit == TRUMPS
     out.move_biggest = lead.width[0] * lead.length[0] / 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import ArrayLike, Flags, Points, Records, Rewards, Rows, Seats, integers
+from ..arrays import ArrayLike, Flags, Integers, Points, Records, Rewards, Rows, Seats, integers
 from ..engine import single
 from ..engine.constants import NOBODY, NOTHING, OVER
 from ..engine.history import LOG
@@ -69,6 +69,16 @@ class Positions:
     def seats(self) -> Seats:
         """The seat to move in each."""
         return self.states["seat"].astype(np.int64)
+
+    @property
+    def dealers(self) -> Seats:
+        """-1 where the contest is still on."""
+        return self.states["table"]["dealer"].astype(np.int64)
+
+    @property
+    def hand_sizes(self) -> Integers:
+        """The cards in each hand when the trick began."""
+        return self.states["table"]["hand_size"].astype(np.int64)
 
     @property
     def over(self) -> Flags:

@@ -1,116 +1,27 @@
 """Guessing the hidden cards, in agreement with all that the seat to move knows.
 
-Each unseen card gets the set of *places* where it can be: the other hands, the bottom, and the
-rest (cards not dealt yet, or out of a set position). Cards go to random allowed places with room;
-then random exchanges repair the few conflicts that a full place or a proven lack of pairs leaves.
+Cards go to random allowed places with room; then random exchanges repair the few conflicts that a
+full place or a proven lack of pairs leaves. Given odds, more exchanges lean the guess their way.
 """
 
-from typing import Annotated, Any
-
 import numpy as np
-from numba import from_dtype
 
-from ..engine.bidding import strain_slot
-from ..engine.cards import card_at, slot_of, suit_of
-from ..engine.chance import derive_seed, new_stream, random_below, shuffle
-from ..engine.constants import BID, CARDS, DECK_SIZE, DECKS, NOTHING, SEATS, STRAINS
-from ..engine.restoring import bottom_is_hidden, cards_held, restore
-from ..engine.state import Own, Owns, State, States, Table, Tables
+from ..engine.cards import card_at, suit_of
+from ..engine.chance import derive_seed, new_stream, random_below, random_share, shuffle
+from ..engine.constants import BID, CARDS, DECK_SIZE, DECKS, SEATS
+from ..engine.restoring import restore
+from ..engine.state import Owns, State, States, Table, Tables
 from ..jit.bits import count_bits
 from ..jit.compiling import entry, inlined, kernel
-from ..jit.memory import Ints, clear, copy_into, stack_allocator
-from .counting import count_cards, new_count
+from ..jit.memory import Ints, RealRows, copy_into, stack_allocator
+from .listing import BOTTOM, PLACES, REST, Guess, from_observer, list_cards, new_guess
 
-BOTTOM, REST, PLACES = SEATS, SEATS + 1, SEATS + 2
 _EXCHANGES = 4000
+_LEANS_PER_CARD = 8
 _ATTEMPTS = 20
 
-GUESS = np.dtype(
-    [
-        ("cards", "i8"),
-        ("room", "i8", PLACES),
-        ("slot", "u1", DECK_SIZE),
-        ("allowed", "u1", DECK_SIZE),  # a bit for each place
-        ("place", "u1", DECK_SIZE),
-        ("rows", "i1", (PLACES, CARDS)),
-    ],
-    align=True,
-)
-Guess = Annotated[Any, from_dtype(GUESS)]
-_new_guess = stack_allocator(GUESS, 1)
 _new_counts = stack_allocator(np.int8, DECK_SIZE)
 _new_order = stack_allocator(np.int64, DECK_SIZE)
-
-
-@kernel
-def _add_cards(guess: Guess, slot: int, copies: int, allowed: int, left: int) -> int:
-    """Add up to `left` copies, and return how many were added."""
-    copies = max(0, min(copies, left)) if allowed else 0
-    for index in range(guess.cards, guess.cards + copies):
-        guess.slot[index], guess.allowed[index] = slot, allowed
-    guess.cards += copies
-    return copies
-
-
-@kernel
-def _once_shown(table: Table, seat: int, slot: int) -> int:
-    """Copies that a seat had when it bid, or got with the flipped bottom."""
-    copies = int(
-        seat == table.dealer and table.flipped != NOTHING and slot_of(table, table.flipped) == slot
-    )
-    for strain in range(STRAINS):
-        if strain_slot(table, strain) == slot:
-            copies = max(copies, table.bids[seat, strain])
-    return copies
-
-
-@kernel
-def _list_copies(
-    table: Table, own: Own, guess: Guess, slot: int, left: int, trusting: bool
-) -> None:
-    anywhere = 0
-    for place in range(PLACES):
-        void = place < SEATS and table.void[place, suit_of(table, slot)]
-        anywhere |= int(guess.room[place] > 0 and not void) << place
-    takers = buriers = 1 << BOTTOM
-    passed_on, most_shown, accounted = int(own.passed_on[slot]), 0, int(own.bottom[slot])
-    for seat in range(SEATS):
-        known = table.played[seat, slot]
-        if seat == own.seat:
-            known += own.hand[slot] + own.picks[slot]
-        else:
-            certain = _add_cards(guess, slot, table.shown[seat, slot], 1 << seat, left)
-            known, left = known + certain, left - certain
-        if seat != own.seat and own.takers[seat]:
-            takers, passed_on = takers | 1 << seat, passed_on - known
-        if table.has_buried[seat] or seat == table.burier:
-            buriers, accounted = buriers | 1 << seat, accounted + known
-            most_shown = max(most_shown, _once_shown(table, seat, slot))
-    added = _add_cards(guess, slot, passed_on, takers & anywhere, left)
-    # A card shown before a bury is most likely still in that hand, and surely among the buriers'.
-    for seat in range(SEATS if trusting and most_shown else 0):
-        if seat != own.seat and table.has_buried[seat]:
-            kept = (
-                _once_shown(table, seat, slot) - table.played[seat, slot] - table.shown[seat, slot]
-            )
-            added += _add_cards(guess, slot, kept, 1 << seat & anywhere, left - added)
-    added += _add_cards(
-        guess, slot, most_shown - accounted - added, buriers & anywhere, left - added
-    )
-    _add_cards(guess, slot, left - added, anywhere, left - added)
-
-
-@kernel
-def _list_cards(table: Table, own: Own, guess: Guess, trusting: bool) -> None:
-    count = new_count()[0]
-    count_cards(table, own, count)
-    clear(guess)
-    for seat in range(SEATS):
-        guess.room[seat] = 0 if seat == own.seat else cards_held(table, own, seat)
-    guess.room[BOTTOM] = table.bottom_size if bottom_is_hidden(table, own) else 0
-    guess.room[REST] = count.unseen_length.sum() - guess.room.sum()
-    for slot in range(CARDS):
-        _list_copies(table, own, guess, slot, count.unseen[slot], trusting)
 
 
 @kernel
@@ -210,6 +121,21 @@ def _repair(table: Table, guess: Guess, stream: Ints) -> bool:
 
 
 @kernel
+def _lean(table: Table, observer: int, guess: Guess, odds: RealRows, stream: Ints) -> None:
+    """Metropolis's method, among the guesses that have no conflict."""
+    for _ in range(_LEANS_PER_CARD * guess.cards):
+        one, other = random_below(stream, guess.cards), random_below(stream, guess.cards)
+        here, there = guess.place[one], guess.place[other]
+        ours, theirs = odds[from_observer(observer, here)], odds[from_observer(observer, there)]
+        given, taken = guess.slot[one], guess.slot[other]
+        if ours[taken] * theirs[given] < random_share(stream) * ours[given] * theirs[taken]:
+            continue
+        if _move(table, guess, one, there) + _move(table, guess, other, here) > 0:
+            _move(table, guess, other, there)
+            _move(table, guess, one, here)
+
+
+@kernel
 def _finish_deck(state: State, guess: Guess, stream: Ints) -> None:
     """While bids are open, the cards not dealt and the bottom still lie in the deck."""
     filled = int(state.dealt)
@@ -221,12 +147,15 @@ def _finish_deck(state: State, guess: Guess, stream: Ints) -> None:
 
 
 @entry
-def sample_states(tables: Tables, owns: Owns, seed: int, states: States) -> int:
-    """Fill `states` with guesses from one checked view, and return how many could be made."""
+def sample_states(tables: Tables, owns: Owns, seed: int, odds: RealRows, states: States) -> int:
+    """Fill `states` with guesses from one checked view, and return how many could be made.
+
+    `odds` has a row for each place, from the observer; or none.
+    """
     table, own, stream = tables[0], owns[0], new_stream()
-    likely, certain, guess = _new_guess()[0], _new_guess()[0], _new_guess()[0]
-    _list_cards(table, own, likely, True)
-    _list_cards(table, own, certain, False)
+    likely, certain, guess = new_guess()[0], new_guess()[0], new_guess()[0]
+    list_cards(table, own, likely, len(odds) == 0)  # odds say for themselves what is likely
+    list_cards(table, own, certain, False)
     if certain.cards != certain.room.sum() or certain.room[REST] < 0:
         return 0  # no real game gives this observation
     stream[0] = derive_seed(seed, 0)
@@ -237,6 +166,8 @@ def sample_states(tables: Tables, owns: Owns, seed: int, states: States) -> int:
         if not _repair(table, guess, stream):
             failures += 1
             continue
+        if len(odds):
+            _lean(table, own.seat, guess, odds, stream)
         restore(states[made], table, own, guess.rows, guess.rows[BOTTOM])
         if table.phase == BID:
             _finish_deck(states[made], guess, stream)

@@ -6,7 +6,7 @@ import numpy as np
 
 from shengji_env.engine import history
 from shengji_env.engine.cards import CARD_POINTS, pick_for, slot_of, strength_of, suit_of
-from shengji_env.engine.constants import OVER, PLAIN_RANKS, POINT_UNIT, SEATS, TRUMPS
+from shengji_env.engine.constants import FINISH, OVER, PLAIN_RANKS, PLAY, POINT_UNIT, SEATS, TRUMPS
 from shengji_env.engine.history import LOG, Log, apply_logged, start_log
 from shengji_env.engine.moves import legal_picks
 from shengji_env.engine.state import UNITS, State, States, Table, new_picks, new_row
@@ -14,11 +14,12 @@ from shengji_env.engine.tricks import RUFF
 from shengji_env.engine.units import split_units
 from shengji_env.jit.compiling import array_of, entry, kernel
 from shengji_env.jit.memory import GivenInts, clear, stack_allocator
+from shengji_env.knowledge.proofs import picks_must_fail
 
 _NAMES = (
     "games bid dealt undealt swapped buries buried_points calls ace_calls trump_calls first_copy_calls "
     "team_size dealt_alone dealt_with_one dealt_with_two joined joining_tricks throws failed_throws "
-    "ruffs fed_own_side fed_other_side last_tricks bottoms bottom_points"
+    "doomed_throws ruffs fed_own_side fed_other_side last_tricks bottoms bottom_points"
 )
 COUNTS = np.dtype([(name, "i2") for name in _NAMES.split()])  # of one seat in one game
 Counts = Annotated[Any, array_of(COUNTS)]
@@ -116,14 +117,14 @@ def count_behaviour(
     for index in range(len(starts)):
         state, column = starts[index], columns[index]
         start_log(state, log)
-        while state.table.phase != OVER:
-            forced = legal_picks(state.table, state.seats[state.seat], legal) == 1
-            apply_logged(
-                state,
-                legal[0] if forced else pick_for(state.table, picks[rows[index], column]),
-                log,
-            )
-            column += not forced
         clear(counts[index])
+        while state.table.phase != OVER:
+            table, own = state.table, state.seats[state.seat]
+            forced = legal_picks(table, own, legal) == 1
+            pick = legal[0] if forced else pick_for(table, picks[rows[index], column])
+            if table.phase == PLAY and pick == FINISH:
+                counts[index, state.seat].doomed_throws += picks_must_fail(table, own)
+            apply_logged(state, pick, log)
+            column += not forced
         _count_events(state.table, log, counts[index])
         _count_result(state, counts[index])
