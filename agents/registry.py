@@ -19,7 +19,7 @@ from shengji_env.envs.whole_moves import as_agent
 from shengji_env.files import PathLike
 
 from . import endgame, plugins
-from .evaluator.files import PRETRAINED, read_bytes
+from .evaluator.files import SHIPPED, read_bytes
 from .evaluator.player import GreedyAgent, ModelAgent
 from .evaluator.stored import CompiledModel, compiled_model
 from .rule_based.players import BaselineAgent, HeuristicAgent
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .neural.model import Model
 
 _RULE_BASED = {"random": RandomAgent, "baseline": BaselineAgent, "heuristic": HeuristicAgent}
-NAMES = (*_RULE_BASED, "search", "pretrained", "pretrained+search")
+NAMES = (*_RULE_BASED, "search", "pretrained", "pretrained+search", "pretrained-v1")
 
 Maker = Callable[[int | None], Agent]  # from a seed
 
@@ -105,8 +105,8 @@ def code_in(name: str) -> list[str]:
 def model_file(name: str) -> tuple[Path, list[str]] | None:
     """The file that a player's name stands for, with any `@module:factory` after it."""
     name, code = without_suffixes(name), code_in(name)
-    if name == "pretrained":
-        return PRETRAINED, []
+    if name in SHIPPED:
+        return SHIPPED[name], []
     if name in _RULE_BASED or code == [name]:
         return None
     path = Path(name.rsplit("@", len(code))[0])

@@ -22,7 +22,7 @@ from helpers import STORED, run_python
 import agents
 from agents import dataset
 from agents.arena import Contest, compare, run, workers
-from agents.registry import PRETRAINED
+from agents.evaluator.files import PRETRAINED
 from agents.rule_based.players import HeuristicAgent
 from shengji_env import BatchAgent, Game, Rules, block
 

@@ -12,11 +12,11 @@ import torch
 from helpers import STORED
 
 import agents
+from agents.evaluator.files import PRETRAINED
 from agents.evaluator.player import RulesWarning
 from agents.neural.critic import Critic
 from agents.neural.model import Model
-from agents.neural.network import FeaturePolicy, log_softmax
-from agents.registry import PRETRAINED
+from agents.neural.network import FeaturePolicy
 from shengji_env import SINGLE_SEAT_ID, BatchEnv, Game, Positions, Rules
 from shengji_env.envs.playing import play_on
 from shengji_env.features import (
@@ -61,7 +61,7 @@ MODELS = {
         Critic(20, 0.5, DEAL_FEATURES[::-2], SEAT_FEATURES[:-3]),
     ),
     "for matches": lambda: scrambled(
-        FeaturePolicy(24, 16).reading_the_match(), Critic(20).extended(True, zero_sum=False)
+        FeaturePolicy(24, 16).extended(True), Critic(20).extended(True, zero_sum=False)
     ),
 }
 
@@ -77,7 +77,8 @@ def test_it_gives_what_pytorch_gives(kind, tmp_path):
     bot = agents.load(tmp_path / "model")
     scores = bot.score_actions(observations, masks)
     assert (np.isfinite(scores) == masks).all()
-    np.testing.assert_allclose(scores[masks > 0], log_softmax(logits, legal), **TOLERANCE)
+    expected = [each.log_softmax(0) for each in logits.split(np.diff(legal.starts).tolist())]
+    np.testing.assert_allclose(scores[masks > 0], torch.cat(expected), **TOLERANCE)
     np.testing.assert_allclose(bot.value_states(states), values, **TOLERANCE)
     chosen = scores[np.arange(len(masks)), bot.act_batch(observations, masks)]
     assert (chosen == scores.max(1)).all()

@@ -9,13 +9,13 @@ import torch
 from helpers import STORED
 
 import agents
+from agents.evaluator.files import PRETRAINED
 from agents.evaluator.player import RulesWarning
 from agents.neural import tensor_file
 from agents.neural.critic import Critic
 from agents.neural.model import Model
 from agents.neural.network import FeaturePolicy
 from agents.neural.user_networks import UserPolicy
-from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
 from train.running.checkpoint import Checkpoint

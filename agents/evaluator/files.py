@@ -15,6 +15,7 @@ from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained.safetensors"
+SHIPPED = {"pretrained": PRETRAINED, "pretrained-v1": PRETRAINED.with_stem("pretrained-v1")}
 MODEL_VERSION = 1
 PARTS = ("policy", "critic")
 
@@ -45,10 +46,10 @@ def header_in(data: bytes, path: PathLike, kind: str, version: int) -> JsonObjec
     if found != f"shengji-{kind}":
         other = f": it is a {found}" if found in ("shengji-model", "shengji-checkpoint") else ""
         raise ValueError(f"{path} is not a shengji-env {kind}{other}")
-    if header.get("version") != version:
+    if header.get("version") not in range(1, version + 1):
         raise ValueError(
             f"{path} has format version {header.get('version')!r:.20}, and this release reads "
-            f"version {version}: if it is newer, upgrade shengji-env"
+            f"up to version {version}: if it is newer, upgrade shengji-env"
         )
     return header
 

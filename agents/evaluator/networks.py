@@ -10,10 +10,12 @@ from shengji_env.arrays import (
     Array,
     ArrayLike,
     Floats,
+    Integers,
     Masks,
     Observations,
     Records,
     Rewards,
+    Rows,
     Scores,
     Seats,
     byte_rows,
@@ -35,6 +37,14 @@ LOGIT_SCALE, GATE_SCALE = 1.5, 0.2
 SEAT_IN_MATCH = tuple(name.partition(".")[0] for name in MATCH_FEATURES[::SEATS])
 
 _NO_SCORES = np.empty((0, 0), np.float32)
+
+
+def aversion_of(action_inputs: Sequence[str]) -> float:
+    """What a hopeless throw's logit loses. Older models lack that input, and play as they did.
+
+    Training cannot teach this: the rules do not punish a failed throw, which only shows the cards.
+    """
+    return 100.0 * ("hopeless" in action_inputs)
 
 
 class CompiledPolicy:
@@ -67,10 +77,11 @@ class CompiledPolicy:
             layer(weights, "mix", head, head // 2),
         ]
         self._packed = Packed.of(layers, policy.WORK_TILES)
+        self._aversion = aversion_of(action_inputs)
 
-    def arguments(self) -> tuple[Floats, Records, Array, Floats, Floats]:
+    def arguments(self) -> tuple[Floats, Records, Array, Floats, Floats, float]:
         """What a kernel needs to call `score_waiting`."""
-        return *self._packed.arguments(), np.empty(policy.PICK_FEATURES, np.float32)
+        return *self._packed.arguments(), np.empty(policy.PICK_FEATURES, np.float32), self._aversion
 
     def best_actions(
         self, observations: Observations, masks: Masks, scores: Scores = _NO_SCORES
@@ -88,7 +99,11 @@ class CompiledPolicy:
 
     def play_until(self, states: Records, seats: Seats) -> None:
         """A `Mover`."""
-        policy.play_until(*self.arguments(), states, seats)
+        policy.play_until(*self.arguments(), states, seats, np.zeros_like(seats))
+
+    def play_to_rest(self, states: Records, below: Integers) -> None:
+        """Until each deal is over, or at rest with fewer cards in a hand than its entry in `below`."""
+        policy.play_until(*self.arguments(), states, np.full_like(below, -1), below)
 
 
 class CompiledCritic:
@@ -134,4 +149,10 @@ class CompiledCritic:
         rows = byte_rows(states, STATE_SIZE, "state")
         values = np.empty((len(rows), SEATS), np.float32)
         refuse(critic.value_states(*self._packed.arguments(), as_state_records(rows), values), rows)
+        return values
+
+    def value_positions(self, states: Records, rows: Rows) -> Rewards:
+        """The same, for some of a `Positions`' states."""
+        values = np.empty((len(rows), SEATS), np.float32)
+        critic.value_positions(*self._packed.arguments(), states, rows, values)
         return values

@@ -23,7 +23,7 @@ from shengji_env.features import Legal, legal_actions
 from shengji_env.game.positions import Mover
 from shengji_env.observation import decision_arrays
 
-from .networks import CompiledPolicy
+from .networks import CompiledCritic, CompiledPolicy
 from .stored import shipped_critic
 
 
@@ -139,14 +139,22 @@ class GreedyAgent(ModelAgent):
     """With the built-in policy and no temperature, it can also play on inside compiled code."""
 
     _policy: CompiledPolicy
+    _critic: CompiledCritic
 
     def __init__(
-        self, policy: CompiledPolicy, critic: Valuer | None, rules: Rules, seed: int | None = 0
+        self,
+        policy: CompiledPolicy,
+        critic: CompiledCritic | None,
+        rules: Rules,
+        seed: int | None = 0,
     ) -> None:
         super().__init__(policy, critic, rules, seed)
 
     def compiled_mover(self) -> Mover:
         return self._play_until
+
+    def networks(self) -> tuple[CompiledPolicy, CompiledCritic]:
+        return self._policy, self._critic
 
     def _play_until(self, states: Records, seats: Seats) -> None:
         self._warn_of(np.ascontiguousarray(states["table"]["rules"][:, None]).view(np.int8))

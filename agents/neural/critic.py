@@ -89,7 +89,7 @@ class Critic(BaseCritic):
         self, features: CriticFeatures, bot_seats: Flags, states: AllSeeingStates | None = None
     ) -> Tensor:
         deal, seats, bots = (
-            torch.from_numpy(each).to(self.outsider) for each in (*features, bot_seats)
+            torch.as_tensor(each).to(self.outsider) for each in (*features, bot_seats)
         )
         if self.reads_states and states is not None:
             match = torch.from_numpy(match_features(states)).to(seats)
@@ -100,8 +100,8 @@ class Critic(BaseCritic):
         shift, scale = self.stage(deal)[:, None].chunk(2, -1)
         hands = torch.addcmul(shift, self.seat(seats[..., self._seat_columns]), 1 + scale)
         hands = hands.addcmul_(bots[..., None], self.outsider).relu_()
-        teams = torch.stack([side, 1 - side], 1) / 2 @ hands
-        hidden = self.deal(torch.cat([deal, teams.flatten(1)], 1)).relu_()
+        ours = (side[..., None] * hands).sum(1)  # a product of so small matrices would be slower
+        hidden = self.deal(torch.cat([deal, ours / 2, (hands.sum(1) - ours) / 2], 1)).relu_()
         outlook = self.outlook(hidden + self.trunk(hidden).relu_())
         out = self.values((self.mix(hands) + outlook[:, None, 1:]).relu_())
         # Most of a reward is one number, the dealer's side's margin, signed by the seat's side.

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shengji_env.arrays import Histories, JsonObject, Masks, Observations
+from shengji_env.arrays import Floats, Histories, JsonObject, Masks, Observations
 from shengji_env.features import (
     ACTION_FEATURES,
     MATCH_FEATURES,
@@ -19,10 +19,11 @@ from shengji_env.features import (
     match_features,
 )
 
-from ..evaluator.networks import GATE_SCALE, LOGIT_SCALE, CompiledPolicy
+from ..evaluator.networks import GATE_SCALE, LOGIT_SCALE, CompiledPolicy, aversion_of
 from ..evaluator.packing import Weights, input_columns
 
 ON_ARM = platform.machine() == "aarch64"
+_HOPELESS = ACTION_FEATURES.index("hopeless")
 
 
 @contextlib.contextmanager
@@ -82,6 +83,7 @@ class FeaturePolicy(Policy):
         available = SITUATION_FEATURES + (MATCH_FEATURES if self._reads_match else ())
         self._situation_columns = input_columns(situation_inputs, available)
         self._action_columns = input_columns(action_inputs, ACTION_FEATURES)
+        self.aversion = aversion_of(action_inputs)
         self._context_parts = [action_width, action_width, action_width // 2]
         self.situation = nn.Linear(len(situation_inputs), width)
         self.trunk = nn.Linear(width, width)
@@ -93,16 +95,39 @@ class FeaturePolicy(Policy):
     def compiled(self) -> CompiledPolicy:
         return CompiledPolicy(weights_of(self), **self.shape)
 
-    def reading_the_match(self) -> "FeaturePolicy":
-        known = self.shape["situation_inputs"]
-        added = [name for name in MATCH_FEATURES if name not in known]
-        grown, weights = (
-            FeaturePolicy(**self.shape | {"situation_inputs": known + added}),
-            self.state_dict(),
-        )
-        weights["situation.weight"] = with_zero_columns(weights["situation.weight"], len(added))
+    def extended(self, reads_match: bool) -> "FeaturePolicy":
+        """One that can learn from all of today's features, and at first ignores the new ones."""
+        offered = {
+            "situation": SITUATION_FEATURES + (MATCH_FEATURES if reads_match else ()),
+            "action": ACTION_FEATURES,
+        }
+        shape, weights = dict(self.shape), self.state_dict()
+        for layer, names in offered.items():
+            added = [name for name in names if name not in shape[f"{layer}_inputs"]]
+            shape[f"{layer}_inputs"] = shape[f"{layer}_inputs"] + added
+            weights[f"{layer}.weight"] = with_zero_columns(weights[f"{layer}.weight"], len(added))
+        grown = FeaturePolicy(**shape)
         grown.load_state_dict(weights)
         return grown
+
+    def features(self, observations: Observations, masks: Masks) -> tuple[Floats, Floats, Legal]:
+        situations, actions, legal = action_features(observations, masks, self.threads)
+        if self._reads_match:
+            situations = np.hstack([situations, match_features(observations)])
+        return situations, actions, legal
+
+    def logits(self, situations: Tensor, actions: Tensor, rows: Tensor) -> Tensor:
+        """From all of today's `features`. `rows` has each action's situation."""
+        hidden = self.situation(situations[:, self._situation_columns]).relu_()
+        hidden = hidden + self.trunk(hidden).relu_()
+        # The situation multiplies as well as adds: what a card is worth turns on who is an ally.
+        shift, scale, gate = self.context(hidden).split(self._context_parts, 1)
+        shift, scale, gate = (
+            each.contiguous().index_select(0, rows)
+            for each in (shift, 1 + scale, LOGIT_SCALE * (self.score.weight + GATE_SCALE * gate))
+        )
+        head = shift.addcmul_(self.action(actions[:, self._action_columns]), scale).relu_()
+        return (self.mix(head).relu_() * gate).sum(1) - self.aversion * actions[:, _HOPELESS]
 
     def forward(
         self,
@@ -111,34 +136,7 @@ class FeaturePolicy(Policy):
         wanted: Masks | None = None,
         histories: Histories | None = None,
     ) -> Scored:
-        scored = masks if wanted is None else wanted
-        situations, actions, legal = action_features(observations, scored, self.threads)
-        if self._reads_match:
-            situations = np.hstack([situations, match_features(observations)])
-        arrays = (
-            situations[:, self._situation_columns],
-            actions[:, self._action_columns],
-            legal.rows,
-        )
-        situation, action, rows = (
-            torch.from_numpy(each).to(self.score.weight.device) for each in arrays
-        )
-        hidden = self.situation(situation).relu_()
-        hidden = hidden + self.trunk(hidden).relu_()
-        # The situation multiplies as well as adds: what a card is worth turns on who is an ally.
-        shift, scale, gate = self.context(hidden).split(self._context_parts, 1)
-        shift, scale, gate = (
-            each.contiguous().index_select(0, rows)
-            for each in (shift, 1 + scale, LOGIT_SCALE * (self.score.weight + GATE_SCALE * gate))
-        )
-        mixed = self.mix(shift.addcmul_(self.action(action), scale).relu_()).relu_()
-        return Scored((mixed * gate).sum(1), legal)
-
-
-def log_softmax(logits: Tensor, legal: Legal) -> Tensor:
-    """Within each row of the flat list."""
-    rows = torch.from_numpy(legal.rows).to(logits.device)
-    zeros = logits.new_zeros(len(legal.starts) - 1)
-    peaks = zeros.scatter_reduce(0, rows, logits.detach(), "amax", include_self=False)
-    shifted = logits - peaks.index_select(0, rows)
-    return shifted - zeros.index_add(0, rows, shifted.exp()).log().index_select(0, rows)
+        *features, legal = self.features(observations, masks if wanted is None else wanted)
+        device = self.score.weight.device
+        inputs = (torch.as_tensor(each, device=device) for each in (*features, legal.rows))
+        return Scored(self.logits(*inputs), legal)

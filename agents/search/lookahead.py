@@ -13,9 +13,9 @@ from shengji_env.envs.contracts import ActsInBatches
 from shengji_env.envs.playing import last_steps, play_on
 from shengji_env.game.notation import PHASE_NAMES
 
+from ..evaluator.kernels.resting import PLAYED_OUT
 from ..rewards import smoothed_rewards
 
-_PLAYED_OUT = 2  # with so few cards in each hand, playing on is cheap and exact
 _CALL = PHASE_NAMES.index("call")
 
 
@@ -37,7 +37,7 @@ def at_rest(observations: Observations) -> Flags:
         (1, 2)
     )
     moving = calling | block(observations, "picks").any(1) | block(observations, "winner").any(1)
-    return ~moving & (block(observations, "hand_size") > _PLAYED_OUT)
+    return ~moving & (block(observations, "hand_size") > PLAYED_OUT)
 
 
 def places_from(seats: Seats) -> Seats:

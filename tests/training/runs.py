@@ -15,9 +15,6 @@ from helpers import ROOT
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from train.learning.learner import Learner
-from train.learning.opponents import seat_draws
-from train.learning.ppo import Exploring
-from train.learning.rollouts import joined
 from train.learning.stopwatch import Stopwatch
 from train.ranks import Ranks
 from train.running import launch as launching
@@ -96,21 +93,15 @@ def learner_for(settings, policy=None):
     return Learner(config, model, Ranks())
 
 
-Explored = collections.namedtuple("Explored", "rollout samples picks bot_seats")
+Explored = collections.namedtuple("Explored", "rollout picks samples bot_seats")
 
 
 def explored(learner, update=0):
     """The deals of one update of PPO, which learns nothing from them."""
     random = np.random.default_rng(update)
-    draws = seat_draws(learner.config.deals, random)
-    draws = learner.matches.seat_draws(draws) if learner.matches else draws
-    playing = Exploring(
-        learner.model.policy, learner.opponents.lineup(draws, update, random), random
-    )
+    playing = learner.exploring(random, update)
     rollout = learner._rollouts.play(playing.company, random, Stopwatch())
-    return Explored(
-        rollout, joined(playing.samples), joined(playing.picks), playing.company.bot_seats
-    )
+    return Explored(rollout, *playing.lessons(), playing.company.bot_seats)
 
 
 def stop_after(monkeypatch, updates, number=signal.SIGINT):

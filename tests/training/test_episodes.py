@@ -17,15 +17,15 @@ from runs import (
 
 import agents
 from agents.arena import compare
+from agents.evaluator.files import PRETRAINED
 from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
-from agents.registry import PRETRAINED
 from shengji_env import BatchEnv, Game, Match, Rules, block
 from shengji_env.envs.playing import play_game
-from shengji_env.features import critic_features
+from shengji_env.features import SITUATION_FEATURES, critic_features
 from shengji_env.game.notation import PHASE_NAMES
 from train.learning.matches import Matches
-from train.learning.returns import estimate_values, final_values
+from train.learning.returns import CriticInputs, final_values
 from train.ranks import Ranks
 from train.running.judging import FINAL_SEED
 from train.running.starting import first_model
@@ -143,7 +143,8 @@ def test_a_match_keeps_its_seating_and_is_worth_its_reward_plus_what_is_ahead():
     ahead, over = final_values(learner.average, rollout) - rollout.rewards, rollout.ends.done
     assert over.any() and not ahead[over].any()
     movers = ahead[~over, rollout.ends.seat[~over]]
-    assert movers == pytest.approx(estimate_values(critic, rollout.next_deals)[:, 0], abs=1e-5)
+    estimates = CriticInputs(rollout.next_deals, "cpu").estimates(critic)
+    assert movers == pytest.approx(estimates[:, 0], abs=1e-5)
 
 
 def test_a_match_run_resumes_to_the_same_model_and_is_judged_in_matches(tmp_path, monkeypatch):
@@ -178,11 +179,18 @@ def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels
 @pytest.mark.parametrize("episode", ["deal", "match"])
 def test_in_an_endgame_the_policy_plays_only_the_last_cards(cards, episode):
     deals = explored(learner_for({"endgame": cards, "deals": 24, "episode": episode}))
-    seen = deals.samples.observation
-    assert block(seen, "phase")[:, PHASE_NAMES.index("play")].all()
-    assert block(seen, "hand_size").max() == cards
+    if episode == "deal":  # compiled self-play keeps features, and no observations
+        column = dict(zip(SITUATION_FEATURES, deals.samples.situations.T, strict=False))
+        assert column["phase.4"].all()
+        assert round(35 * (column["hand_size"] + column["picked"] * 4 / 35).max()) == cards
+    else:
+        seen = deals.samples.observation
+        assert block(seen, "phase")[:, PHASE_NAMES.index("play")].all()
+        assert block(seen, "hand_size").max() == cards
     assert deals.rollout.ends.deal_done.all() and deals.rollout.rewards.any(1).all()
-    assert np.array_equal(deals.rollout.positions.deal[deals.picks.position], deals.samples.deal)
+    assert np.array_equal(
+        deals.rollout.positions.deal[deals.picks["position"]], deals.picks["deal"]
+    )
 
 
 def test_an_endgame_run_is_judged_in_endgames_and_can_go_on_with_longer_ones(tmp_path):

@@ -1,11 +1,15 @@
 """What can be checked about CUDA without a GPU: it is mocked."""
 
+import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
 from networks import Unusual
+from runs import learner_for
+from torch.overrides import TorchFunctionMode
 
 from train.learning.learner import switch_off_dropout
+from train.learning.stopwatch import Stopwatch
 from train.ranks import Ranks, own_device
 
 
@@ -48,3 +52,32 @@ def test_a_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
     switch_off_dropout(network)
     assert network.memory.training and not network.training
     assert torch.equal(network(inputs, None), network(inputs, None))
+
+
+class Traffic(TorchFunctionMode):
+    """Counts the calls that would cross between the host and a GPU."""
+
+    def __init__(self):
+        super().__init__()
+        self.crossings = 0
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        name, sent = function.__name__, any(isinstance(each, np.ndarray) for each in args)
+        reads = name in ("item", "tolist", "cpu", "numpy", "__bool__", "__float__", "__int__")
+        self.crossings += sent or reads
+        return function(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize("stage", ["imitate", "improve"])
+def test_more_gradient_steps_need_no_more_transfers(stage, monkeypatch):
+    monkeypatch.setattr("train.learning.optimizer._STEPS_PER_BASIS", 10**6)  # which does wait
+    counts, steps = [], []
+    for minibatch in (4096, 32):
+        learner = learner_for({"minibatch": minibatch})
+        with Traffic() as traffic:
+            extra = (1, 0.0) if stage == "improve" else ()
+            getattr(learner, stage)(np.random.default_rng(0), Stopwatch(), *extra)
+        counts.append(traffic.crossings)
+        steps.append(int(learner.optimizers["policy"].tensors()["steps"]))
+    assert steps[1] > 8 * steps[0]
+    assert counts[0] == counts[1] > 0

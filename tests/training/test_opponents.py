@@ -58,7 +58,7 @@ def test_a_run_with_snapshots_keeps_few_and_resumes_to_the_same_model(tmp_path, 
     past = {"opponents": ["snapshots"], "kept_snapshots": 3, "snapshot_updates": 1}
     settings = TINY | past | {"updates": 8, "learner_seats": 2, "learning_rate": 0.5}
     assert_resumes_to_the_same_model(settings, 5, tmp_path, monkeypatch)
-    tensors = tensor_file.read(tmp_path / "whole/checkpoint.safetensors", "checkpoint", 1)[1]
+    tensors = tensor_file.read(tmp_path / "whole/checkpoint.safetensors", "checkpoint", 2)[1]
     kept = [
         weight
         for name, weight in tensors.items()
@@ -137,7 +137,7 @@ def test_a_pupil_is_shown_its_teachers_scores_or_else_its_picks(name):
     learner, random, teacher = learner_for({}), np.random.default_rng(0), agents.load(name)
     teaching = Teaching(resolve(name), learner.model.policy, 2, random)
     learner._rollouts.play(teaching.company, random, Stopwatch())
-    samples, scores = joined(teaching.samples), joined(teaching.lessons).scores
+    samples, scores = joined(teaching.samples), np.concatenate(teaching.scores)
     seen = zip(samples.observation, samples.mask, strict=True)
     picks = [teacher.act({"observation": row, "action_mask": mask}) for row, mask in seen]
     assert scores.argmax(1).tolist() == picks

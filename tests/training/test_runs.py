@@ -23,11 +23,9 @@ from runs import (
 )
 
 from agents.arena import compare
-from agents.evaluator.files import under_prefix
+from agents.evaluator.files import PRETRAINED, under_prefix
 from agents.neural import tensor_file
 from agents.neural.model import Model
-from agents.registry import PRETRAINED
-from train.learning.learner import Learner
 from train.ranks import Ranks
 from train.records import read_metrics
 from train.running import run_folder, stopping
@@ -131,27 +129,30 @@ def test_a_run_starts_from_a_model(tmp_path):
     assert 0 < max((start[name] - end[name]).abs().max() for name in start) < 1e-4
 
 
-def test_the_stored_checkpoint_resumes(tmp_path):
-    shutil.copy(STORED / "checkpoint-v1.safetensors", tmp_path / "checkpoint.safetensors")
-    shutil.copy(STORED / "config-v1.toml", tmp_path / "config.toml")
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_stored_checkpoint_resumes(tmp_path, version):
+    shutil.copy(STORED / f"checkpoint-v{version}.safetensors", tmp_path / "checkpoint.safetensors")
+    if version == 1:
+        shutil.copy(STORED / "config-v1.toml", tmp_path / "config.toml")
     resume(tmp_path, updates=5)
     assert updates_saved(tmp_path) == 5
 
 
-def test_the_installed_soap_keeps_the_state_that_checkpoints_hold():
-    """Its names are private, so this is what must hold before another release is allowed."""
+def test_a_checkpoint_of_version_1_keeps_all_of_its_optimizers_state():
     path = STORED / "checkpoint-v1.safetensors"
     checkpoint = Checkpoint(path)
-    restored = checkpoint.learner(checkpoint.config, Ranks()).optimizers["critic"]
-    fresh = Learner(checkpoint.config, checkpoint.model(), Ranks())
-    stepped = fresh.optimizers["critic"]
-    stepped.step(sum(weight.sum() for weight in fresh.model.critic.parameters()), 1e-3)
-    keys = [[*map(set, each._soap.state.values())] for each in (restored, stepped)]
-    assert keys[0] == keys[1] != []
+    now = checkpoint.learner(checkpoint.config, Ranks()).optimizers["critic"].tensors()
     stored = under_prefix("soap.critic", tensor_file.read(path, "checkpoint", 1)[1])
-    assert all(torch.equal(stored[name], each) for name, each in restored.tensors().items())
-    shapes = [{k: v.shape for k, v in each.items()} for each in (stored, stepped.tensors())]
-    assert shapes[0] == shapes[1]
+    for name, tensor in stored.items():
+        if name.endswith(".exp_avg"):
+            weight = name.removesuffix(".exp_avg")
+            mean = now[f"{weight}.rotated_exp_avg"]
+            if mean.ndim == 2:
+                mean = now[f"{weight}.Q.0"] @ mean @ now[f"{weight}.Q.1"].T
+            assert torch.allclose(mean, tensor, atol=1e-6)
+        elif tensor.numel():
+            assert torch.equal(now[name], tensor)
+    assert stored["trunk.weight.exp_avg"].any()
 
 
 def test_a_loss_that_is_not_finite_spares_the_checkpoint(tmp_path):

@@ -1,28 +1,26 @@
 """The warm start: a teacher plays, and the policy learns to pick as it does."""
 
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from agents.neural.network import Policy, Scored, log_softmax
+from agents.neural.network import Policy
 from agents.registry import Recipe
 from shengji_env import CALLER, SEATS, Lineup
 from shengji_env.arrays import Actions, Scores, as_array
 from shengji_env.envs.contracts import ScoresActions
 
+from .minibatches import Minibatch
 from .opponents import noisy_actions, seeded_maker
 from .rollouts import Company, Decisions
 from .samples import Samples, samples_of
 
 _KEPT_PICKS = 0.15  # the share: picks of one deal are much alike
+_RULED_OUT = -50  # a log-probability that marks a hopeless throw, which is not to be copied
 _NOISE = 0.5  # so that the pupil also sees what follows a slip
+_KEPT_POSITIONS = 0.5  # likewise
 _BOT_DEALS = 0.5  # the share in which the critic is told that bots have the seats
-
-
-class Lessons(NamedTuple):
-    scores: Scores  # the teacher's, as logits
 
 
 class Teaching:
@@ -33,7 +31,7 @@ class Teaching:
     ) -> None:
         self._name, self._pupil, self._random = teacher.name, pupil, random
         self.samples: list[Samples] = []
-        self.lessons: list[Lessons] = []
+        self.scores: list[Scores] = []  # the teacher's, as logits
         self._lineup = lineup = Lineup([seeded_maker(teacher, random)])
         self._gives_scores = lineup.abilities[0].scores and lineup.abilities[0].batches
         lineup.seat(np.full((deals, SEATS), CALLER if self._gives_scores else 0))
@@ -42,7 +40,7 @@ class Teaching:
 
     @property
     def company(self) -> Company:
-        return Company(self._lineup, self._bot_seats, self._move)
+        return Company(self._lineup, self._bot_seats, self._move, thinned_to=_KEPT_POSITIONS)
 
     def _move(self, decisions: Decisions, actions: Actions) -> Actions:
         masks = decisions.step.action_mask
@@ -55,7 +53,7 @@ class Teaching:
             scores[np.arange(len(masks)), actions] = 0
         if len(rows):
             self.samples.append(samples_of(decisions, rows, self._pupil))
-            self.lessons.append(Lessons(scores[rows]))
+            self.scores.append(scores[rows])
         return actions
 
     def _scores(self, decisions: Decisions) -> Scores:
@@ -71,8 +69,7 @@ class Teaching:
         return scores
 
 
-def imitation_loss(scored: Scored, scores: Scores) -> Tensor:
+def imitation_loss(logits: Tensor, taught: Tensor, minibatch: Minibatch) -> Tensor:
     """The cross-entropy with the teacher's softmax, summed over the picks."""
-    logits, legal, _ = scored
-    taught = torch.from_numpy(scores[legal.rows, legal.actions]).to(logits)
-    return -log_softmax(taught, legal).exp() @ log_softmax(logits, legal)
+    log_probs = minibatch.log_softmax(logits)
+    return -(minibatch.log_softmax(taught).exp() * (log_probs > _RULED_OUT)) @ log_probs

@@ -11,35 +11,35 @@ import torch
 from torch import Tensor, nn
 
 from agents.neural.model import Model
-from agents.neural.network import Scored
 from agents.neural.user_networks import UserPolicy
 from agents.registry import Recipe, resolve
 from agents.search.lookahead import places_from
 from shengji_env import SEATS
-from shengji_env.arrays import Floats, Rewards, Rows, select
+from shengji_env.arrays import Floats, Integers, Records, Rewards, Rows, select
 
 from ..config import Config
 from ..ranks import Ranks
+from .exploring import Exploring, compiled_if_quicker
 from .imitation import Teaching, imitation_loss
 from .matches import Matches
+from .minibatches import Minibatch, planned
 from .opponents import Opponents, players_named, seat_draws
 from .optimizer import Optimizer
-from .ppo import Exploring, ppo_terms
-from .returns import advantages_of, critic_values, estimate_values, final_values, lambda_returns
+from .ppo import Objective
+from .returns import CriticInputs, advantages_of, final_values, lambda_returns
 from .rollouts import Positions, Rollout, Rollouts, joined
-from .samples import Samples
+from .samples import Described, Samples, scorer_for
+from .self_play import SelfPlay
 from .stopwatch import Stopwatch
 
 # Samples of one deal share its result, so the warm start plays more deals and keeps less of each.
 _WARM_START_DEALS = 3  # times those of PPO
-_WARM_START_POSITIONS = 0.5  # the share kept
 _WARM_START_MINIBATCH = 1 / 4  # of PPO's
 _WARM_START_RATE = 3e-3
 
 _RATE_DECAY, _ENTROPY_DECAY = 0.98, 0.9  # the shares gone by the end of the run
 _CRITIC_LAMBDA = 0.6
 _CRITIC_RATE, _CRITIC_MINIBATCH = 0.7, 3 / 8  # of the policy's
-_POSITIONS_BEFORE_PLAY = 0.3  # the share kept: there are many, and much alike
 _LEAST_VARIANCE = 1e-8
 # Their root mean square under the game's own reward, which the entropy bonus is tuned for.
 _USUAL_ADVANTAGE = 0.6
@@ -72,7 +72,7 @@ class Learner:
         plays_matches = config.episode == "match"
         self.matches = Matches(config.deals, config.house_rules, ranks) if plays_matches else None
         self._rollouts = Rollouts(config, model, ranks.threads, self.matches)
-        self._sums: dict[str, float] = collections.defaultdict(float)
+        self._logged: dict[str, list[Tensor]] = collections.defaultdict(list)
         self._counts: dict[str, float] = collections.defaultdict(float)
 
     @functools.cached_property
@@ -82,25 +82,28 @@ class Learner:
     def imitate(self, random: np.random.Generator, watch: Stopwatch) -> dict[str, float]:
         """Fit the policy to the teacher's picks, and the critic to the teacher's results."""
         config, policy, rate = self.config, self.model.policy, _WARM_START_RATE
-        deals = _WARM_START_DEALS * config.deals
+        deals, device = _WARM_START_DEALS * config.deals, self.ranks.device
         with players_named([config.teacher]):
             teaching = Teaching(self._teacher, policy, deals, random)
             rollout = self._rollouts.play(teaching.company, random, watch)
         with watch("critic"):
             positions, finals = rollout.positions, final_values(self.average, rollout)
             returns = finals[positions.deal[:, None], places_from(positions.seat)]
-            self._fit_critic(positions, returns, _WARM_START_POSITIONS, rate, random)
+            self._fit_critic(CriticInputs(positions, device), positions, returns, rate, random)
         with watch("learning"):
+            options = np.empty(0, np.int64)
             if teaching.samples:
-                samples, lessons = joined(teaching.samples), joined(teaching.lessons)
-            size = _WARM_START_MINIBATCH * config.minibatch
-            order = random.permutation(sum(len(each.seat) for each in teaching.samples))
-            for rows in self._minibatches("policy", size, order, rate):
-                some = select(samples, rows)
-                scored = some.scored_by(policy)
-                loss = imitation_loss(scored, lessons.scores[rows])
-                self._step_policy(loss / len(rows), scored, some, rollout, rate)
-                self._log(len(rows), imitation=loss)
+                samples = joined(teaching.samples)
+                legal, scorer = samples.mask != 0, scorer_for(policy, samples, device)
+                taught = torch.as_tensor(np.concatenate(teaching.scores)[legal], device=device)
+                options = legal.sum(1)
+            size, order = _WARM_START_MINIBATCH * config.minibatch, random.permutation(len(options))
+            for minibatch in self._minibatches("policy", size, order, options, rate):
+                logits, predictions = scorer(minibatch)
+                loss = imitation_loss(logits, taught.index_select(0, minibatch.entries), minibatch)
+                own = self._own_losses(predictions, samples, minibatch, rollout)
+                self.optimizers["policy"].step(sum(own, loss / len(minibatch.rows)), rate)
+                self._log(len(minibatch.rows), imitation=loss)
             self._finish_update(0.0)
         return self._losses() | {"deals": deals}
 
@@ -108,31 +111,32 @@ class Learner:
         self, random: np.random.Generator, watch: Stopwatch, update: int, progress: float
     ) -> dict[str, float]:
         """Play a batch of deals, and make one pass of PPO over them."""
-        config, policy = self.config, self.model.policy
+        config, device = self.config, self.ranks.device
         rate = config.learning_rate * (1 - _RATE_DECAY * progress)
         bonus = config.entropy * (1 - _ENTROPY_DECAY * progress)
-        draws = seat_draws(config.deals, random)
-        draws = self.matches.seat_draws(draws) if self.matches else draws
         with players_named(config.opponents):
-            exploring = Exploring(policy, self.opponents.lineup(draws, update, random), random)
+            exploring = self.exploring(random, update)
             rollout = self._rollouts.play(exploring.company, random, watch)
         with watch("critic"):
             positions, judge = rollout.positions, self.average  # the steadier one
-            values, finals = estimate_values(judge.critic, positions), final_values(judge, rollout)
+            inputs = CriticInputs(positions, device)
+            values, finals = inputs.estimates(judge.critic), final_values(judge, rollout)
             returns = lambda_returns(rollout, values, finals, _CRITIC_LAMBDA)
-            self._fit_critic(positions, returns, 1.0, _CRITIC_RATE * rate, random)
+            self._fit_critic(inputs, positions, returns, _CRITIC_RATE * rate, random)
         with watch("learning"):
-            if exploring.samples:
-                samples, picks = joined(exploring.samples), joined(exploring.picks)
-                advantages = self._advantages(samples, picks.position, rollout, values, finals)
-            order = random.permutation(sum(len(each.seat) for each in exploring.samples))
-            for rows in self._minibatches("policy", config.minibatch, order, rate):
-                some, picked = select(samples, rows), select(picks, rows)
-                scored = some.scored_by(policy, picked.plausible)
-                terms = ppo_terms(scored, picked, advantages[rows], config.clip)
-                loss = terms["policy"] - bonus * terms["entropy"]
-                self._step_policy(loss / config.minibatch, scored, some, rollout, rate)
-                self._log(float(picked.weight.sum()), **terms)
+            picks, seen = exploring.lessons()
+            if seen:
+                advantages = self._advantages(picks, rollout, values, finals)
+                objective = Objective(picks, advantages, config.clip, device)
+                scorer = scorer_for(self.model.policy, seen, device)
+            size, order = config.minibatch, random.permutation(len(picks))
+            for minibatch in self._minibatches("policy", size, order, picks["options"], rate):
+                logits, predictions = scorer(minibatch)
+                terms = objective.terms(logits, minibatch)
+                loss = (terms["policy"] - bonus * terms["entropy"]) / size
+                own = self._own_losses(predictions, seen, minibatch, rollout)
+                self.optimizers["policy"].step(sum(own, loss), rate)
+                self._log(float(picks["weight"][minibatch.rows].sum()), **terms)
             self._finish_update(config.averaging)
         outcomes = finals[positions.deal, positions.seat]
         explained = 1 - (outcomes - values[:, 0]).var() / (outcomes.var() + _LEAST_VARIANCE)
@@ -145,54 +149,76 @@ class Learner:
             "deals": config.deals,
         }
 
+    def exploring(self, random: np.random.Generator, update: int) -> Exploring | SelfPlay:
+        """The seating of an update's deals, and the quickest way to play them."""
+        draws, policy = seat_draws(self.config.deals, random), self.model.policy
+        draws = self.matches.seat_draws(draws) if self.matches else draws
+        lineup = self.opponents.lineup(draws, update, random)
+        plain = self.opponents.are_compiled and not (self.matches or self.model.critic.reads_states)
+        if plain and (compiled := compiled_if_quicker(policy)):
+            return SelfPlay(compiled, lineup, random, self.ranks.threads)
+        return Exploring(policy, lineup, random)
+
     def _advantages(
-        self, samples: Samples, before: Rows, rollout: Rollout, values: Floats, finals: Rewards
+        self, picks: Records, rollout: Rollout, values: Floats, finals: Rewards
     ) -> Floats:
         lambdas = self.config.gae_lambda, self.config.follow_lambda
-        advantages = advantages_of(samples, before, rollout, values, finals, *lambdas)
-        if self.config.reward != "levels":
+        advantages = advantages_of(picks, rollout, values, finals, *lambdas)
+        if self.config.reward != "levels" and len(picks):
             advantages *= _USUAL_ADVANTAGE / np.sqrt(np.square(advantages).mean() + _LEAST_VARIANCE)
         return advantages
 
-    def _step_policy(
-        self, loss: Tensor, scored: Scored, samples: Samples, rollout: Rollout, rate: float
-    ) -> None:
-        policy, count = self.model.policy, len(samples.seat)
-        if isinstance(policy, UserPolicy) and policy.wants_labels:
-            own = policy.own_losses(scored.predictions, samples.labels(rollout))
-            if taken := own.keys() & _BUILT_IN_LOSSES:
-                raise ValueError(f"the trainer has a loss called {min(taken)!r}: rename yours")
-            loss = sum(own.values(), loss)
-            self._log(count, **{name: count * mean for name, mean in own.items()})
-        self.optimizers["policy"].step(loss, rate)
+    def _own_losses(
+        self,
+        predictions: object,
+        seen: Samples | Described | None,
+        minibatch: Minibatch,
+        rollout: Rollout,
+    ) -> list[Tensor]:
+        """Those of a user's network."""
+        policy, count = self.model.policy, len(minibatch.rows)
+        if not (
+            isinstance(policy, UserPolicy) and policy.wants_labels and isinstance(seen, Samples)
+        ):
+            return []
+        own = policy.own_losses(predictions, select(seen, minibatch.rows).labels(rollout))
+        if taken := own.keys() & _BUILT_IN_LOSSES:
+            raise ValueError(f"the trainer has a loss called {min(taken)!r}: rename yours")
+        self._log(count, **{name: count * mean for name, mean in own.items()})
+        return list(own.values())
 
     def _fit_critic(
         self,
+        inputs: CriticInputs,
         positions: Positions,
         returns: Floats,
-        share: float,
         rate: float,
         random: np.random.Generator,
     ) -> None:
-        chances = share * np.where(positions.in_play, 1, _POSITIONS_BEFORE_PLAY)
-        order = random.permutation(np.flatnonzero(random.random(len(chances)) < chances))
-        size = _CRITIC_MINIBATCH * self.config.minibatch
-        for rows in self._minibatches("critic", size, order, rate):
-            values = critic_values(self.model.critic, select(positions, rows))
-            loss = (values - torch.from_numpy(returns[rows]).to(values)).square().sum() / SEATS
+        order = random.permutation(np.flatnonzero(positions.fitted))
+        size, no_options = _CRITIC_MINIBATCH * self.config.minibatch, np.zeros_like(positions.seat)
+        targets = torch.as_tensor(returns, device=self.ranks.device)
+        for rows, on_device, *_ in self._minibatches("critic", size, order, no_options, rate):
+            values = inputs.values(self.model.critic, rows, on_device)
+            loss = (values - targets.index_select(0, on_device)).square().sum() / SEATS
             self.optimizers["critic"].step(loss / len(rows), rate)
             self._log(len(rows), value=loss)
 
-    def _minibatches(self, network: str, size: float, order: Rows, rate: float) -> Iterator[Rows]:
+    def _minibatches(
+        self, network: str, size: float, order: Rows, options: Integers, rate: float
+    ) -> Iterator[Minibatch]:
         """None is empty. Yet every rank takes as many steps, though their deals differ in length."""
         needed = math.ceil(len(order) / max(1, size))
-        for rows in np.array_split(order, int(self.ranks.largest([max(1, needed)])[0])):
-            if len(rows):
-                yield rows
+        parts = np.array_split(order, int(self.ranks.largest([max(1, needed)])[0]))
+        for minibatch in planned(parts, options, self.ranks.device):
+            if len(minibatch.rows):
+                yield minibatch
             else:
                 self.optimizers[network].step(None, rate)
 
     def _finish_update(self, kept: float) -> None:
+        for optimizer in self.optimizers.values():
+            optimizer.check()
         with torch.no_grad():
             weights = list(self.model.parameters())
             self.ranks.average(weights)  # unlike machines would drift apart by rounding
@@ -200,13 +226,16 @@ class Learner:
                 mean.lerp_(weight, 1 - kept)
 
     def _log(self, samples: float, /, **sums: Tensor) -> None:
+        """They stay on the device until the update ends."""
         for name, total in sums.items():
-            self._sums[name] += total.item()
+            self._logged[name].append(total.detach())
             self._counts[name] += samples
 
     def _losses(self) -> dict[str, float]:
-        sums, counts = self._sums, self._counts
-        means = {f"losses/{name}": sums[name] / counts[name] for name in sums if counts[name]}
-        sums.clear()
-        counts.clear()
+        means = {
+            f"losses/{name}": torch.stack(sums).sum().item() / self._counts[name]
+            for name, sums in self._logged.items()
+        }
+        self._logged.clear()
+        self._counts.clear()
         return means

@@ -18,9 +18,9 @@ from shengji_env.arrays import Actions, Floats, Masks, Observations, Scores, Sea
 from shengji_env.features import legal_actions
 
 from ..config import SNAPSHOTS, Config
+from .kernels.self_play import HEURISTIC_NOISE
 
 _BOT_SEATS = 2 / 3  # the share, in the mixed deals
-_HEURISTIC_NOISE = 0.2
 
 
 def noisy_actions(
@@ -42,7 +42,7 @@ class _NoisyHeuristic(BatchAgent):
 
     def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds) -> Actions:
         scores = self._heuristic.score_actions(observations, masks)
-        return noisy_actions(scores, masks, _HEURISTIC_NOISE, self._noise)
+        return noisy_actions(scores, masks, HEURISTIC_NOISE, self._noise)
 
 
 @contextlib.contextmanager
@@ -86,6 +86,13 @@ class Opponents:
     @functools.cached_property
     def _past_self(self) -> Model:
         return copy.deepcopy(self._average)
+
+    @property
+    def are_compiled(self) -> bool:
+        """Whether compiled self-play has them all: it has only the noisy heuristic."""
+        config = self._config
+        noisy = {*config.opponents} == {"heuristic"}
+        return not config.learner_seats and (noisy or not config.mixed_share)
 
     def lineup(self, draws: Floats, update: int, random: np.random.Generator) -> Lineup:
         config = self._config

@@ -1,7 +1,5 @@
 """What the critic makes of a rollout: values, returns and advantages."""
 
-import itertools
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -9,36 +7,50 @@ from torch import Tensor
 from agents.neural.critic import BaseCritic
 from agents.neural.model import Model
 from agents.search.lookahead import places_from
-from shengji_env import SEATS, block
-from shengji_env.arrays import Floats, Rewards, Rows, select
+from shengji_env import SEATS
+from shengji_env.arrays import Floats, Records, Rewards, Rows
 from shengji_env.features import CriticFeatures
 
+from .kernels.returns import walk_back
 from .rollouts import Positions, Rollout
-from .samples import Samples
 
 _CRITIC_ROWS = 1024  # few enough to stay in the processor's cache
 
 
-def critic_values(critic: BaseCritic, positions: Positions) -> Tensor:
-    """[N, 6], from the seat to move."""
-    features = CriticFeatures(positions.deal_features, positions.seat_features)
-    return critic(features, positions.bot_seats, positions.states)
+class CriticInputs:
+    """Some positions' features, which go to the critic's device once."""
 
+    def __init__(self, positions: Positions, device: torch.device) -> None:
+        arrays = positions.deal_features, positions.seat_features, positions.bot_seats
+        self._tensors = [torch.as_tensor(each, device=device) for each in arrays]
+        self._states = positions.states
 
-def estimate_values(critic: BaseCritic, positions: Positions) -> Floats:
-    parts = (slice(at, at + _CRITIC_ROWS) for at in range(0, len(positions.seat), _CRITIC_ROWS))
-    with torch.no_grad():
-        values = [critic_values(critic, select(positions, part)) for part in parts]
-    return torch.cat(values).cpu().numpy()
+    def values(self, critic: BaseCritic, rows: Rows, on_device: Tensor) -> Tensor:
+        """[N, 6], from the seat to move."""
+        return self._values(
+            critic, [each.index_select(0, on_device) for each in self._tensors], rows
+        )
+
+    def estimates(self, critic: BaseCritic) -> Floats:
+        starts = range(0, len(self._tensors[0]), _CRITIC_ROWS)
+        with torch.no_grad():
+            values = [
+                self._values(critic, [each[part] for each in self._tensors], part)
+                for part in (slice(start, start + _CRITIC_ROWS) for start in starts)
+            ]
+        return torch.cat(values).cpu().numpy()
+
+    def _values(self, critic: BaseCritic, tensors: list[Tensor], rows: Rows | slice) -> Tensor:
+        states = None if self._states is None else self._states[rows]
+        return critic(CriticFeatures._make(tensors[:2]), tensors[2], states)
 
 
 def final_values(model: Model, rollout: Rollout) -> Rewards:
     """By seat, in the critic's unit: each deal's reward, and the value of the rest of its match."""
     values = ((rollout.rewards + rollout.advances) / model.reward_unit).astype(np.float32)
     if onward := rollout.next_deals:
-        values[onward.deal[:, None], places_from(onward.seat)] += estimate_values(
-            model.critic, onward
-        )
+        inputs = CriticInputs(onward, next(model.parameters()).device)
+        values[onward.deal[:, None], places_from(onward.seat)] += inputs.estimates(model.critic)
     return values
 
 
@@ -47,29 +59,23 @@ def lambda_returns(rollout: Rollout, values: Floats, finals: Rewards, trace: flo
 
     `trace` is λ for a trick. The critic knows little before the play, so λ is 1 there.
     """
-    positions, ahead = rollout.positions, finals.copy()
-    seats, returns = places_from(positions.seat), np.empty_like(values)
-    traces = np.where(positions.in_play, trace, 1.0)[:, None]
-    for start, stop in reversed(list(itertools.pairwise([0, *rollout.step_ends]))):
-        rows = slice(start, stop)
-        where = positions.deal[rows, None], seats[rows]
-        returns[rows] = ahead[where]
-        ahead[where] = traces[rows] * returns[rows] + (1 - traces[rows]) * values[rows]
+    positions, returns = rollout.positions, np.empty_like(values)
+    traces = np.where(positions.in_play, trace, 1.0)
+    walk_back(positions.deal, positions.seat, traces, values, finals.copy(), returns)
     return returns
 
 
 def advantages_of(
-    samples: Samples,
-    before: Rows,
+    picks: Records,
     rollout: Rollout,
     values: Floats,
     finals: Rewards,
     gae_lambda: float,
     follow_lambda: float,
 ) -> Floats:
-    """Each pick's λ-return for its own seat, less that seat's value in the position `before` it."""
-    where = before, (samples.seat - rollout.positions.seat[before]) % SEATS
-    is_follow = block(samples.observation, "winner").any(1)
+    """Each pick's λ-return for its own seat, less that seat's value in the position before it."""
+    before = picks["position"]
+    where = before, (picks["seat"] - rollout.positions.seat[before]) % SEATS
     for_follows = lambda_returns(rollout, values, finals, follow_lambda)[where]
     for_others = lambda_returns(rollout, values, finals, gae_lambda)[where]
-    return np.where(is_follow, for_follows, for_others) - values[where]
+    return np.where(picks["is_follow"], for_follows, for_others) - values[where]

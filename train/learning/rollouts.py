@@ -21,6 +21,7 @@ from shengji_env.arrays import (
     Columns,
     Flags,
     Floats,
+    Records,
     Rewards,
     Rows,
     Seats,
@@ -31,6 +32,7 @@ from shengji_env.game.notation import PHASE_NAMES
 from shengji_env.seeds import drawn_seeds
 
 from ..config import Config
+from .kernels.self_play import FITTED_BEFORE_PLAY
 from .matches import Matches, win_chances
 from .rewards import Outcome, Prize, rewards_for
 from .stopwatch import Stopwatch
@@ -47,12 +49,12 @@ class Positions(NamedTuple):
     deal: Rows
     seat: Seats
     in_play: Flags
+    fitted: Flags  # the critic learns from it, where the others only serve as baselines
     states: AllSeeingStates | None = None  # if the critic reads them
 
 
 class Rollout(NamedTuple):
     positions: Positions
-    step_ends: list[int]  # the positions of one step are of different deals
     rewards: Rewards
     ends: Step  # a row for each deal, as it ended
     next_deals: Positions | None  # of the matches that go on
@@ -69,11 +71,16 @@ class Decisions(NamedTuple):
 
 
 class Company(NamedTuple):
-    """Who plays. `move` is given the line-up's actions, fills in the caller's, and keeps samples."""
+    """Who plays. `move` is given the line-up's actions, fills in the caller's, and keeps samples.
+
+    `play_out`, if there is one, does it all instead: it plays whole states to their ends.
+    """
 
     lineup: Lineup
     bot_seats: Flags  # what the critic is told
-    move: Callable[[Decisions, Actions], Actions]
+    move: Callable[[Decisions, Actions], Actions] = lambda _, actions: actions
+    play_out: Callable[[Records], Positions] | None = None
+    thinned_to: float | None = None  # the share of the fitted positions to keep, and no others
 
 
 def joined(parts: Sequence[Columns]) -> Columns:
@@ -91,34 +98,49 @@ def _noting_dealers(turns: Iterable[Turn], dealers: Seats) -> Iterator[Turn]:
         yield turn
 
 
+def _in_play(step: Step) -> Flags:
+    return block(step.observation, "phase")[:, _PLAY] > 0
+
+
 class _Recorder:
     """Chooses for `play_on`, and keeps each position on the way."""
 
     def __init__(
-        self, batch: BatchEnv, company: Company, keeps_states: bool, watch: Stopwatch
+        self,
+        batch: BatchEnv,
+        company: Company,
+        keeps_states: bool,
+        random: np.random.Generator,
+        watch: Stopwatch,
     ) -> None:
-        self._batch, self._company, self._watch = batch, company, watch
-        self._keeps_states = keeps_states
-        self._latest = np.full(batch.num_envs, -1)
+        self._batch, self._company, self._keeps_states = batch, company, keeps_states
+        self._random, self._watch = random, watch
+        self._latest, self._count = np.full(batch.num_envs, -1), 0
         self.parts: list[Positions] = []
-        self.step_ends = [0]
 
-    def positions(self, step: Step, deals: Rows, chosen: Flags) -> Positions:
+    def positions(self, step: Step, deals: Rows, chosen: Flags, fitted: Flags) -> Positions:
         deal, seat = deals[chosen], step.seat[chosen]
         states = self._batch.state(deal)
         features = critic_features(states, self._batch.threads)
         bots = self._company.bot_seats[deal[:, None], places_from(seat)]
-        in_play = block(step.observation, "phase")[chosen, _PLAY] > 0
+        flags = _in_play(step)[chosen], fitted[chosen]
         return Positions(
-            *features, bots, deal, seat, in_play, states if self._keeps_states else None
+            *features, bots, deal, seat, *flags, states if self._keeps_states else None
         )
+
+    def _note_positions(self, step: Step, deals: Rows) -> None:
+        share = self._company.thinned_to
+        chances = (share or 1) * np.where(_in_play(step), 1, FITTED_BEFORE_PLAY)
+        fitted = self._random.random(len(deals)) < chances
+        kept = at_rest(step.observation) & (fitted if share else True) | (self._latest[deals] < 0)
+        if count := int(kept.sum()):
+            self.parts.append(self.positions(step, deals, kept, fitted))
+            self._latest[deals[kept]] = self._count + np.arange(count)
+            self._count += count
 
     def choose(self, step: Step, deals: Rows) -> Actions:
         with self._watch("critic"):
-            if (kept := at_rest(step.observation) | (self._latest[deals] < 0)).any():
-                self.parts.append(self.positions(step, deals, kept))
-                self.step_ends.append(self.step_ends[-1] + int(kept.sum()))
-                self._latest[deals[kept]] = np.arange(*self.step_ends[-2:])
+            self._note_positions(step, deals)
         with self._watch("acting"):
             decisions = Decisions(self._batch, deals, step, self._latest[deals])
             return self._company.move(decisions, self._company.lineup.act(step, deals))
@@ -151,10 +173,18 @@ class Rollouts:
                 step = last_steps(step, _noting_dealers(self._openings(batch, step), dealers))
                 if step.deal_done.all():  # long throws left no endgame
                     return self.play(company, random, watch)
-            recorder = _Recorder(batch, company, self._model.critic.reads_states, watch)
-            turns = play_on(batch, step, recorder.choose, waits=lambda now, _: now.deal_done)
-            ends = last_steps(step, _noting_dealers(turns, dealers))
-            next_deals = None if ends.done.all() else recorder.positions(ends, deals, ~ends.done)
+            next_deals = None
+            if company.play_out:
+                with watch("acting"):
+                    positions = company.play_out((played := batch.positions()).states)
+                ends, dealers = batch.resume(played), played.dealers
+            else:
+                recorder = _Recorder(batch, company, self._model.critic.reads_states, random, watch)
+                turns = play_on(batch, step, recorder.choose, waits=lambda now, _: now.deal_done)
+                ends = last_steps(step, _noting_dealers(turns, dealers))
+                positions = joined(recorder.parts)
+                if (going := ~ends.done).any():
+                    next_deals = recorder.positions(ends, deals, going, ~going)
             if self._matches:
                 self._matches.advance(ends)
         won = ends.rewards > 0
@@ -162,8 +192,7 @@ class Rollouts:
             ends.rewards, ends.points, dealers, ends.dealer_side, won, ends.match_winners
         )
         rewards = rewards_for(config, outcome)
-        positions, advances = joined(recorder.parts), self._prize_ahead(ends) - owed
-        return Rollout(positions, recorder.step_ends[1:], rewards, ends, next_deals, advances)
+        return Rollout(positions, rewards, ends, next_deals, self._prize_ahead(ends) - owed)
 
     def _prize_ahead(self, step: Step) -> Floats | float:
         """A prize twenty deals away is lost in the critic's errors, and the policy learns those.

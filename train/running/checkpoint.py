@@ -15,7 +15,7 @@ from ..config_files import upgraded
 from ..learning.learner import Learner
 from ..ranks import Ranks
 
-CHECKPOINT_VERSION = 1
+CHECKPOINT_VERSION = 2
 
 
 @dataclasses.dataclass
@@ -79,7 +79,9 @@ class Checkpoint:
         learner.average.load_state_dict(self.model("average").state_dict())
         try:
             for name, optimizer in learner.optimizers.items():
-                optimizer.restore(under_prefix(f"soap.{name}", self._tensors))
+                optimizer.restore(
+                    under_prefix(f"soap.{name}", self._tensors), self._header["version"]
+                )
             if learner.matches:
                 learner.matches.restore(self._tensors["matches"].numpy())
         except KeyError as error:

@@ -63,7 +63,7 @@ def measure_reward(config: Config, model: Model) -> float:
         matches.skip_to_last_level()  # so that many of them end
     lineup = Lineup([HeuristicAgent])
     lineup.seat(np.zeros((_REWARD_DEALS, SEATS), np.int64))
-    company = Company(lineup, lineup.seating == 0, lambda _, actions: actions)
+    company = Company(lineup, lineup.seating == 0)
     with users_code_blamed(config):
         rollouts = Rollouts(config, model, 1, matches)
         played = rollouts.play(company, np.random.default_rng(0), Stopwatch())

@@ -49,10 +49,10 @@ def _new_critic(config: Config) -> BaseCritic:
 
 
 def _fit_to_the_problem(model: Model, config: Config) -> None:
-    """The built-in networks get the inputs and outputs that a match or another reward needs."""
+    """The built-in networks get any new inputs, and what a match or another reward needs."""
     plays_matches, zero_sum = config.episode == "match", config.reward == "levels"
-    if plays_matches and isinstance(model.policy, FeaturePolicy):
-        model.policy = model.policy.reading_the_match()
+    if (plays_matches or config.init) and isinstance(model.policy, FeaturePolicy):
+        model.policy = model.policy.extended(plays_matches)
     if (plays_matches or not zero_sum) and isinstance(model.critic, Critic):
         model.critic = model.critic.extended(plays_matches, zero_sum)
 

@@ -5,14 +5,15 @@ import numpy as np
 from shengji_env.engine.checking import FINE, read_checked_state
 from shengji_env.engine.constants import NOTHING, SEATS
 from shengji_env.engine.layout import AllSeeingRows
-from shengji_env.engine.state import new_own, new_table
+from shengji_env.engine.state import States, Table, new_own, new_table
 from shengji_env.features.critic import describe_for_critic
-from shengji_env.features.layout import DEAL, MATCH, SEAT, Deals, SeatRecords
+from shengji_env.features.layout import DEAL, MATCH, SEAT, Deal, Deals, SeatRecords
 from shengji_env.features.matches import describe_match
 from shengji_env.jit.compiling import entry, kernel
-from shengji_env.jit.memory import RealRows, clear, copy_into, stack_allocator
+from shengji_env.jit.memory import GivenInts, RealRows, clear, copy_into, stack_allocator
 
 from .layers import ONE, TILE, ZERO, Layers, Tiles, apply_layer, apply_trunk, modulate, rectify
+from .resting import describe_state
 from .vectors import GivenReals, IndexRows
 
 STAGE, SEAT_LAYER, DEAL_LAYER, COMMON, TRUNK, OUTLOOK, MIX, VALUES = range(8)
@@ -73,6 +74,41 @@ def _value(
             out[row, place] += common[row, 0] - total / SEATS
 
 
+@kernel
+def _stage(table: Table, mover: int, deal: Deal, six: SeatRecords, place: int, work: Tiles) -> None:
+    """Put one deal's features where `_value` reads them."""
+    match = _new_match()[0]
+    describe_match(table, mover, match)
+    copy_into(work[0, place, :_DEAL_COLUMNS], deal)
+    for seat in range(SEATS):
+        inputs = work[1, SEATS * place + seat]
+        copy_into(inputs[:_SEAT_COLUMNS], six[seat])
+        inputs[_SEAT_COLUMNS] = match.levels_to_win[seat]
+        inputs[_SEAT_COLUMNS + 1] = match.nearness_of_win[seat]
+        inputs[_SEAT_COLUMNS + 2] = match.standing[seat]
+
+
+@entry
+def value_positions(
+    weights: GivenReals,
+    layers: Layers,
+    chosen: IndexRows,
+    work: Tiles,
+    states: States,
+    rows: GivenInts,
+    out: RealRows,
+) -> None:
+    """As `value_states`, for these rows of the engine's own states."""
+    deals, seats = _new_deals(), _new_seats()
+    for index in range(len(rows)):
+        state, place = states[rows[index]], index % _DEALS
+        six = seats[SEATS * place : SEATS * (place + 1)]
+        describe_state(state, deals[place], six)
+        _stage(state.table, state.seat, deals[place], six, place, work)
+        if place == _DEALS - 1 or index == len(rows) - 1:
+            _value(weights, layers, chosen, work, deals, seats, out[index - place : index + 1])
+
+
 @entry
 def value_states(
     weights: GivenReals,
@@ -84,7 +120,7 @@ def value_states(
 ) -> tuple[int, int]:
     """With the model in every seat. Return the first bad row, and its problem."""
     table, own = new_table()[0], new_own()[0]
-    deals, seats, match = _new_deals(), _new_seats(), _new_match()[0]
+    deals, seats = _new_deals(), _new_seats()
     for row in range(len(states)):
         state, place = states[row], row % _DEALS
         problem = read_checked_state(state, table, own)
@@ -92,14 +128,7 @@ def value_states(
             return row, problem
         six = seats[SEATS * place : SEATS * (place + 1)]
         describe_for_critic(table, own.seat, state.hands, state.true_bottom, deals[place], six)
-        describe_match(table, own.seat, match)
-        copy_into(work[0, place, :_DEAL_COLUMNS], deals[place])
-        for seat in range(SEATS):
-            inputs = work[1, SEATS * place + seat]
-            copy_into(inputs[:_SEAT_COLUMNS], six[seat])
-            inputs[_SEAT_COLUMNS] = match.levels_to_win[seat]
-            inputs[_SEAT_COLUMNS + 1] = match.nearness_of_win[seat]
-            inputs[_SEAT_COLUMNS + 2] = match.standing[seat]
+        _stage(table, own.seat, deals[place], six, place, work)
         if place == _DEALS - 1 or row == len(states) - 1:
             _value(weights, layers, chosen, work, deals, seats, out[row - place : row + 1])
     return NOTHING, FINE

@@ -29,6 +29,7 @@ from shengji_env.knowledge.counting import new_count
 from shengji_env.knowledge.threats import new_threats
 
 from .layers import TILE, ZERO, Layers, Tiles, apply_layer, apply_trunk, modulate
+from .resting import is_at_rest
 from .vectors import GivenReals, IndexRows
 
 SITUATION_LAYER, TRUNK, CONTEXT, ACTION_LAYER, MIX = range(5)
@@ -46,18 +47,19 @@ _WAITING = np.dtype(
         ("first", "i8", TILE + 1),  # of its picks
         ("row_of", "i8", _MOST_PICKS),
         ("action", "i8", _MOST_PICKS),
+        ("hopeless", "f4", _MOST_PICKS),
         ("logit", "f4", _MOST_PICKS),
     ]
 )
 Waiting = Annotated[Any, from_dtype(_WAITING)]
 new_waiting = stack_allocator(_WAITING, 1)
 _new_situation, _new_action = stack_allocator(_SITUATION_ROW, 1), stack_allocator(ACTION, 1)
-_SITUATION_COLUMNS, _ACTION_COLUMNS = _SITUATION_ROW.itemsize // 4, ACTION.itemsize // 4
-PICK_FEATURES = (_MOST_PICKS, _ACTION_COLUMNS)
+SITUATION_COLUMNS, ACTION_COLUMNS = _SITUATION_ROW.itemsize // 4, ACTION.itemsize // 4
+PICK_FEATURES = (_MOST_PICKS, ACTION_COLUMNS)
 
 
 @inlined
-def _is_full(waiting: Waiting) -> bool:
+def is_full(waiting: Waiting) -> bool:
     return waiting.rows == TILE or waiting.picks + ACTIONS > _MOST_PICKS
 
 
@@ -77,12 +79,13 @@ def add_decision(
     study(table, own, picks[:legal], count, threats, suits)
     describe_situation(table, own, count, threats, suits, seen.situation)
     describe_match(table, own.seat, seen.match)
-    copy_into(work[0, row, :_SITUATION_COLUMNS], seen)
+    copy_into(work[0, row, :SITUATION_COLUMNS], seen)
     waiting.first[row] = waiting.picks
     for pick in picks[:legal]:
         describe_action(table, own, count, threats, suits, seen.situation, pick, action)
-        copy_into(of_picks[waiting.picks, :_ACTION_COLUMNS], action)
+        copy_into(of_picks[waiting.picks, :ACTION_COLUMNS], action)
         waiting.row_of[waiting.picks], waiting.action[waiting.picks] = row, action_for(table, pick)
+        waiting.hopeless[waiting.picks] = action.hopeless
         waiting.picks += 1
     waiting.rows, waiting.first[row + 1] = row + 1, waiting.picks
 
@@ -94,9 +97,10 @@ def score_waiting(
     chosen: IndexRows,
     work: Tiles,
     of_picks: RealRows,
+    aversion: float,
     waiting: Waiting,
 ) -> None:
-    """Write a logit for each pick. The first five are a `CompiledPolicy`'s `arguments()`."""
+    """Write a logit for each pick. The first six are a `CompiledPolicy`'s `arguments()`."""
     situations, hidden, context, head, mixed = work[0], work[1], work[2], work[3], work[4]
     apply_layer(weights, layers[SITUATION_LAYER], waiting.rows, situations, chosen, hidden)
     apply_trunk(weights, layers[TRUNK], waiting.rows, hidden, chosen, context)
@@ -117,7 +121,7 @@ def score_waiting(
             )
             for unit in range(np.uint64(half)):
                 total += gate[unit] * max(values[unit], ZERO)
-            waiting.logit[first + index] = total
+            waiting.logit[first + index] = total - aversion * waiting.hopeless[first + index]
 
 
 @kernel
@@ -138,6 +142,7 @@ def score_decisions(
     chosen: IndexRows,
     work: Tiles,
     of_picks: RealRows,
+    aversion: float,
     seen: ObservationRecords,
     masks: GivenByteRows,
     actions: Ints,
@@ -157,8 +162,8 @@ def score_decisions(
                 return row, problem
             waiting.batch_row[waiting.rows] = row
             add_decision(table, own, picks, allowed, waiting, work, of_picks)
-        if _is_full(waiting) or row == len(seen) - 1:
-            score_waiting(weights, layers, chosen, work, of_picks, waiting)
+        if is_full(waiting) or row == len(seen) - 1:
+            score_waiting(weights, layers, chosen, work, of_picks, aversion, waiting)
             for each in range(waiting.rows):
                 actions[waiting.batch_row[each]] = best_action(waiting, each)
             for index in range(waiting.picks if len(scores) else 0):
@@ -170,13 +175,13 @@ def score_decisions(
 
 
 @kernel
-def _choice_ahead(state: State, seat: int, picks: Ints) -> int:
-    """Make the forced picks. Return the number of legal ones: 0 at the end, or if `seat` is to choose."""
+def choice_ahead(state: State, picks: Ints) -> int:
+    """Make the forced picks, and return the number of legal ones: 0 at the end."""
     legal = legal_picks(state.table, state.seats[state.seat], picks)
     while legal == 1:
         apply_pick(state, picks[0])
         legal = legal_picks(state.table, state.seats[state.seat], picks)
-    return 0 if state.seat == seat else legal
+    return legal
 
 
 @entry
@@ -186,24 +191,27 @@ def play_until(
     chosen: IndexRows,
     work: Tiles,
     of_picks: RealRows,
+    aversion: float,
     states: States,
     seats: GivenInts,
+    sizes: GivenInts,
 ) -> None:
-    """In each state: until the deal ends, or that row's seat has a choice."""
+    """In each state: to the end, to a choice of that row's seat, or to a rest below its hand size."""
     picks, waiting, moved = new_picks(), new_waiting()[0], True
     waiting.rows = waiting.picks = 0
     while moved:
         moved = False
         for row in range(len(states)):
             state = states[row]
-            legal = _choice_ahead(state, seats[row], picks)
-            if legal:
+            legal = choice_ahead(state, picks)
+            rests = state.table.hand_size < sizes[row] and is_at_rest(state)
+            if legal and state.seat != seats[row] and not rests:
                 waiting.batch_row[waiting.rows], moved = row, True
                 add_decision(
                     state.table, state.seats[state.seat], picks, legal, waiting, work, of_picks
                 )
-            if _is_full(waiting) or row == len(states) - 1:
-                score_waiting(weights, layers, chosen, work, of_picks, waiting)
+            if is_full(waiting) or row == len(states) - 1:
+                score_waiting(weights, layers, chosen, work, of_picks, aversion, waiting)
                 for each in range(waiting.rows):
                     mover = states[waiting.batch_row[each]]
                     apply_pick(mover, pick_for(mover.table, best_action(waiting, each)))

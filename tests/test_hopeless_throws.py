@@ -1,0 +1,49 @@
+"""Today's models never try a throw that is all but sure to fail, and released ones play as they did."""
+
+import hashlib
+import json
+
+import numpy as np
+import pytest
+import torch
+from feature_columns import decisions
+from helpers import STORED
+
+import agents
+from agents.arena import compare
+from agents.evaluator.files import SHIPPED
+from agents.neural.critic import Critic
+from agents.neural.model import Model
+from agents.neural.network import FeaturePolicy
+from shengji_env import Rules
+
+
+def doomed_throws(name, deals=40):
+    """In a game, for one seat."""
+    return compare(name, "heuristic", deals, stats=True)["players"][0]["stats"]["doomed_throws"][
+        "mean"
+    ]
+
+
+def test_only_the_first_shipped_model_tries_throws_that_it_can_prove_will_fail():
+    assert doomed_throws("pretrained") == 0
+    assert doomed_throws("pretrained-v1") > 0.1
+
+
+@pytest.mark.parametrize("suffix", ["", "+sample"])
+def test_not_even_an_untrained_policy_tries_them(tmp_path, suffix):
+    torch.manual_seed(0)
+    Model(FeaturePolicy(8, 8), Critic(8), Rules()).save(tmp_path / "model")
+    assert doomed_throws(f"{tmp_path / 'model'}{suffix}") == 0 < doomed_throws("random")
+
+
+@pytest.mark.filterwarnings("ignore:this model was trained")
+def test_the_first_shipped_model_is_frozen():
+    """`picks-v1.json` has release 0.1.0's picks, with -1 for a near tie."""
+    stored = json.loads((STORED / "picks-v1.json").read_bytes())
+    assert hashlib.sha256(SHIPPED["pretrained-v1"].read_bytes()).hexdigest() == stored["sha256"]
+    observations, masks, _ = map(np.stack, zip(*decisions(), strict=True))
+    for name, key in (("pretrained-v1",) * 2, (STORED / "model-v1.safetensors", "model-v1")):
+        expected, found = np.array(stored[key]), agents.load(name).act_batch(observations, masks)
+        assert (expected >= 0).mean() > 0.9
+        assert np.array_equal(found[expected >= 0], expected[expected >= 0])

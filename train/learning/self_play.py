@@ -1,0 +1,102 @@
+"""An update's deals played in one compiled call, where the networks and the opponents allow it."""
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.evaluator.kernels.policy import ACTION_COLUMNS, SITUATION_COLUMNS
+from agents.evaluator.networks import CompiledPolicy
+from agents.search.lookahead import places_from
+from shengji_env import CALLER, SEATS, Lineup
+from shengji_env.arrays import Floats, Records
+from shengji_env.features.layout import DEAL, SEAT
+
+from .kernels import self_play
+from .kernels.drawing import PICK
+from .optimizer import Diverged
+from .rollouts import Company, Positions
+from .samples import Described
+
+_ROOM_PER_DEAL = 64, 128, 512  # positions, picks and options: enough for most runs
+
+
+class _Kept(NamedTuple):
+    positions: Records
+    deals: Records
+    seats: Records
+    picks: Records
+    situations: Floats
+    options: Floats
+
+    @classmethod
+    def with_room_for(cls, deals: int) -> "_Kept":
+        positions, picks, options = (deals * each for each in _ROOM_PER_DEAL)
+        return cls(
+            np.empty(positions, self_play.POSITION),
+            np.empty(positions, DEAL),
+            np.empty((positions, SEATS), SEAT),
+            np.empty(picks, PICK),
+            np.empty((picks, SITUATION_COLUMNS), np.float32),
+            np.empty((options, ACTION_COLUMNS), np.float32),
+        )
+
+
+def _played(policy: CompiledPolicy, states: Records, lanes: Records) -> _Kept:
+    kept, filled = _Kept.with_room_for(len(states)), np.zeros(3, np.int64)
+    while outcome := self_play.play_out(*policy.arguments(), states, lanes, filled, *kept):
+        if outcome == self_play.NOT_FINITE:
+            raise Diverged("the policy's logits are not finite")
+        kept = _Kept._make(np.concatenate([each, each]) for each in kept)
+    positions, picks, options = filled
+    lengths = positions, positions, positions, picks, picks, options
+    return _Kept._make(each[:length] for each, length in zip(kept, lengths, strict=True))
+
+
+def _joined(parts: list[_Kept]) -> _Kept:
+    earlier = 0
+    for part in parts:
+        part.picks["position"] += earlier
+        earlier += len(part.positions)
+    return _Kept._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _floats(records: Records) -> Floats:
+    return records[..., None].view(np.float32)
+
+
+class SelfPlay:
+    """As `Exploring`, with the noisy heuristic in every seat that the line-up fills."""
+
+    def __init__(
+        self, policy: CompiledPolicy, lineup: Lineup, random: np.random.Generator, threads: int
+    ) -> None:
+        self._policy, self._lineup, self._threads = policy, lineup, threads
+        self._lanes = lanes = np.zeros(len(lineup.seating), self_play.LANE)
+        lanes["stream"] = random.integers(2**63, size=(len(lanes), 1))
+        lanes["deal"], lanes["position"] = np.arange(len(lanes)), -1
+        lanes["bot_seats"] = self._bot_seats = lineup.seating != CALLER
+
+    @property
+    def company(self) -> Company:
+        return Company(self._lineup, self._bot_seats, play_out=self._play_out)
+
+    def lessons(self) -> tuple[Records, Described]:
+        kept = self._kept
+        return kept.picks, Described(kept.situations, kept.options)
+
+    def _play_out(self, states: Records) -> Positions:
+        if (threads := min(self._threads, len(states))) == 1:
+            kept = _played(self._policy, states, self._lanes)
+        else:
+            shares = (np.array_split(each, threads) for each in (states, self._lanes))
+            with ThreadPoolExecutor(threads) as pool:
+                kept = _joined(list(pool.map(_played, [self._policy] * threads, *shares)))
+        self._kept = kept
+        deal, seat, in_play, fitted = (
+            kept.positions[name].copy() for name in ("deal", "seat", "in_play", "fitted")
+        )
+        bots = self._bot_seats[deal[:, None], places_from(seat)]
+        return Positions(
+            _floats(kept.deals), _floats(kept.seats), bots, deal, seat, in_play, fitted
+        )
