@@ -15,6 +15,7 @@ from helpers import dense_game, random_play, random_rules
 from networks import Network
 
 import agents
+from agents.beliefs import load_beliefs
 from agents.neural.critic import Critic
 from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
@@ -92,7 +93,8 @@ def view_of(observation):
 
 def play_on_from(observation, rng):
     """Whatever passes the check must be playable, with no dead end."""
-    for game in map((samples := sample_positions(observation, 1)).game, range(len(samples))):
+    sample = load_beliefs().sample_positions if rng.random() < 0.5 else sample_positions
+    for game in map((samples := sample(observation, 1)).game, range(len(samples))):
         hands = [game.hand(seat) for seat in range(6)]
         game = Game.from_observation(observation, hands, game.bottom, game.undealt)
         for _ in range(40):

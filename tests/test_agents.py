@@ -109,7 +109,9 @@ def test_the_heuristic_cashes_a_winner_and_feeds_a_known_friend():
 
 def check_samples(game, seed):
     seen, view, order = game.observe(game.seat), game.view(game.seat), Order(game.trump, game.level)
-    samples = sample_positions(seen, 4, seed)
+    # Odds that are wildly wrong stand for players that beliefs have never met.
+    odds = 10 ** np.random.default_rng(seed).uniform(-4, 4, (7, 54)) if seed % 2 else None
+    samples = sample_positions(seen, 4, seed, odds)
     assert len(samples) == 4
     for guess in map(samples.game, range(4)):
         assert (guess.observe(view.seat)["observation"] == seen["observation"]).all()

@@ -1,10 +1,14 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
 import agents
+from agents.rewards import smoothed_rewards
 from agents.search import judges
+from agents.search.lookahead import at_rest
 from agents.search.race import Race
-from shengji_env import PASS, Game
+from shengji_env import PASS, Game, Positions, block
 from shengji_env.knowledge.guessing import sample_positions
 
 
@@ -19,8 +23,11 @@ def decisions(count):
     return found
 
 
-def test_the_critic_judges_trials_together_as_it_does_apart():
-    judge = judges.by_critic(agents.load("pretrained"))
+@pytest.mark.parametrize(
+    "judge_for", [judges.by_critic, lambda model: judges.by_tricks_ahead(*model.networks())]
+)
+def test_a_model_judges_trials_together_as_it_does_apart(judge_for):
+    judge = judge_for(agents.load("pretrained"))
     trials = [
         judges.Trial(
             sample_positions(seen, 2 + index, 0),
@@ -31,6 +38,46 @@ def test_the_critic_judges_trials_together_as_it_does_apart():
     for trial, together in zip(trials, judge(trials), strict=True):
         assert together.shape == (len(trial.actions), len(trial.samples))
         assert together == pytest.approx(judge([trial])[0], abs=1e-4)
+
+
+def test_three_tricks_ahead_are_those_that_the_model_would_play():
+    model = agents.load("pretrained")
+    for seen in decisions(24)[::4]:
+        trial = judges.Trial(sample_positions(seen, 3, 0), np.flatnonzero(seen["action_mask"])[:2])
+        expected = []
+        for game in map(trial.tried().game, range(trial.rollouts)):
+            size, values = block(seen["observation"], "hand_size"), []
+            for _ in range(3):
+                while not game.result and not (
+                    at_rest((now := game.state())[None])[0] and block(now, "hand_size") < size
+                ):
+                    game.step(model.act(game.observe(game.seat)))
+                if game.result:
+                    values.append(smoothed_rewards(*Positions.of([game]).outcome(), 0.5)[0])
+                else:
+                    size = block(now, "hand_size")
+                    values.append(np.roll(model.value_states([now])[0], game.seat))
+            expected.append(np.array([0.3, 0.2, 0.5]) @ values)
+        (found,) = judges.by_tricks_ahead(*model.networks())([trial])
+        assert found == pytest.approx(trial.movers_rewards(np.array(expected)), abs=1e-5)
+
+
+def test_a_whole_move_of_a_searching_model_takes_a_bounded_number_of_rollouts(monkeypatch):
+    bot, spent, most_picks = agents.load("pretrained+search@200"), Counter(), 0
+    record = Race.record
+    monkeypatch.setattr(
+        Race,
+        "record",
+        lambda race, values: (spent.update({move: values.size}), record(race, values)),
+    )
+    game = Game.draw(5)
+    while not game.result:
+        size = block((seen := game.observe(game.seat))["observation"], "hand_size")
+        move = len(game.moves), int(size)
+        game.step(bot.act(seen))
+        most_picks = max(most_picks, np.count_nonzero(block(seen["observation"], "picks")))
+    assert most_picks >= 5 and len(spent) > 20
+    assert all(rollouts <= 2.5 * 200 * min(1, 9 / size) for (_, size), rollouts in spent.items())
 
 
 def test_search_picks_the_same_in_a_batch_as_alone(monkeypatch):

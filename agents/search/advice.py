@@ -10,7 +10,8 @@ from shengji_env import BatchEnv, Game, Positions
 from shengji_env.envs.contracts import ActsInBatches, MovesCompiled, ScoresActions, abilities_of
 from shengji_env.envs.playing import last_steps, play_on
 from shengji_env.game.game import Result
-from shengji_env.knowledge.guessing import sample_positions
+
+from ..beliefs import load_beliefs
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
@@ -81,7 +82,7 @@ def endings(
     The deals are up to `count` that the mover could not tell from the real one, so there is no hindsight.
     They have no history, so the agent must not want one.
     """
-    guesses = sample_positions(game.observe(game.seat), count, seed)
+    guesses = load_beliefs().sample_positions(game.observe(game.seat), count, seed)
     if len(guesses) < 2:  # its view leaves the hidden cards almost no other place to be
         guesses = Positions.of([game, game])
     starts = []

@@ -7,15 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from shengji_env import SEATS, Agent, BatchEnv, Lineup, Positions, Step
-from shengji_env.arrays import Actions, Floats
+from shengji_env.arrays import Actions, Floats, Integers
 from shengji_env.envs.lineup import copier_of
 from shengji_env.envs.playing import last_steps
 from shengji_env.game.positions import Mover
 
+from ..evaluator.networks import CompiledCritic, CompiledPolicy
 from ..rewards import smoothed_rewards
-from .lookahead import HasCritic, values_at_rest
+from .lookahead import HasCritic, places_from, values_at_rest
 
 _POINTS_WEIGHT = 0.7
+# Of the values after this trick and the next two. Later ones are truer, and earlier ones steadier.
+_TRICK_WEIGHTS = (0.3, 0.2, 0.5)
 
 
 class Trial(NamedTuple):
@@ -79,6 +82,36 @@ def by_playing_out(agent: Agent) -> Judge:
     return functools.partial(_playing_out, Lineup([copier_of(agent)]))
 
 
+def _values_now(critic: CompiledCritic, positions: Positions) -> Floats:
+    """By seat: the rewards of the deals that are over, and the critic's values of the others."""
+    values, over = np.empty((len(positions), SEATS)), positions.over
+    ended, going = np.flatnonzero(over), np.flatnonzero(~over)
+    values[ended] = smoothed_rewards(*positions.take(ended).outcome(), critic.points_weight)
+    seats = places_from(positions.seats[going])
+    values[going[:, None], seats] = critic.value_positions(positions.states, going)
+    return values
+
+
+def _tricks_ahead(
+    policy: CompiledPolicy, critic: CompiledCritic, trials: Sequence[Trial]
+) -> list[Floats]:
+    values = []
+    for trial in trials:
+        positions, total = trial.tried(), np.zeros((trial.rollouts, SEATS))
+        sizes: Integers = np.tile(trial.samples.hand_sizes, len(trial.actions))
+        for weight in _TRICK_WEIGHTS:
+            policy.play_to_rest(positions.states, sizes)
+            total += weight * _values_now(critic, positions)
+            sizes = positions.hand_sizes
+        values.append(trial.movers_rewards(total))
+    return values
+
+
+def by_tricks_ahead(policy: CompiledPolicy, critic: CompiledCritic) -> Judge:
+    """A compiled model plays three tricks, which late in a deal is all, and values the end of each."""
+    return functools.partial(_tricks_ahead, policy, critic)
+
+
 def _to_the_critic(agent: HasCritic, trials: Sequence[Trial]) -> list[Floats]:
     values = values_at_rest(*_in_a_batch(trials), agent)
     parts = np.split(values, np.cumsum([trial.rollouts for trial in trials[:-1]], dtype=int))
@@ -88,7 +121,6 @@ def _to_the_critic(agent: HasCritic, trials: Sequence[Trial]) -> list[Floats]:
 def by_critic(agent: HasCritic) -> Judge:
     """A model plays until a trick ends, and its critic values what is left.
 
-    A network is too slow to play many deals out, and the critic's noise is far smaller.
-    All trials go in one batch, since each call of the network has a fixed cost.
+    That is all that PyTorch has time for. All trials go in one batch, since each call has a fixed cost.
     """
     return functools.partial(_to_the_critic, agent)

@@ -1,7 +1,6 @@
 """`search`: try the likeliest picks on the same sampled deals, and change only for a clear gain."""
 
-import math
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
@@ -24,43 +23,16 @@ from shengji_env.knowledge.guessing import sample_positions
 from shengji_env.observation import checked_decisions
 from shengji_env.seeds import derive_seed
 
+from ..beliefs import load_beliefs
+from ..evaluator.player import GreedyAgent
 from ..rule_based.players import HeuristicAgent
 from . import judges
-from .lookahead import HasCritic
+from .plans import plan_for
 from .race import Race
 
 MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
-_CANDIDATES, _CANDIDATES_TO_LEAD = 6, 9
-_ROUNDS = 3
 _SEED_BITS = 2**63 - 1
-_MINOR_SHARE = 3  # follows and buries gain less, so their budget is divided by this
 _ROLLOUTS_AT_ONCE = 8192  # bounds the memory of decisions that are searched together
-
-
-class _Plan(NamedTuple):
-    judge: judges.Judge
-    rollouts: int  # by default
-    handicap: float  # in reward, for each unit by which the base policy scores a pick lower
-    reach: float = math.inf  # picks scored lower than this are not tried
-    least_gain: float = 0.0
-    patience: float = 0.5
-    phases: tuple[str, ...] = ("bury", "call", "play")  # searching the others measured no gain
-
-
-def _plan_for(base: Agent) -> _Plan:
-    if type(base) is HeuristicAgent:
-        return _Plan(judges.by_compiled(base.compiled_mover()), 480, 0.004)
-    if isinstance(base, HasCritic) and abilities_of(base).scores:
-        return _Plan(
-            judges.by_critic(base),
-            rollouts=960,
-            handicap=0.01,
-            reach=3.5,
-            least_gain=0.015,
-            patience=1.0,
-            phases=("call", "play"),
-        )
-    return _Plan(judges.by_playing_out(base), 192, 0.0)
 
 
 class SearchAgent(BatchAgent):
@@ -84,7 +56,8 @@ class SearchAgent(BatchAgent):
         if not self._offered.batches:  # then each seat needs a base policy of its own
             self.start_deal = self._start_base
         self.harmless = self._offered.harmless
-        self._plan = _plan_for(self.base)
+        self._plan = plan_for(self.base)
+        self._beliefs = load_beliefs() if self._plan.believes else None
         budget = self._plan.rollouts if rollouts is None else rollouts
         self.rollouts = whole_number(budget, "rollouts", 1, MOST_ROLLOUTS)
         # Load the kernels now, not in a timed move.
@@ -94,6 +67,10 @@ class SearchAgent(BatchAgent):
             sample_positions(last_trick, 1), np.flatnonzero(last_trick["action_mask"])
         )
         judges.by_compiled(HeuristicAgent().compiled_mover())([trial])
+        if self._beliefs:
+            self._beliefs.odds(last_trick)
+        if type(self.base) is GreedyAgent:
+            self._plan.judge([trial])
 
     def _start_base(self, seed: int) -> None:
         if self._offered.state:
@@ -110,8 +87,13 @@ class SearchAgent(BatchAgent):
                 row: self._race(observations[row], masks[row], int(seeds[row]))
                 for row in movers[start : start + together]
             }
-            for rounds_left in range(_ROUNDS, 0, -1):
-                self._run_round(races, observations, seeds, rounds_left)
+            odds = {
+                row: self._beliefs.odds(observations[row])
+                for row, race in races.items()
+                if self._beliefs and len(race.actions) > 1
+            }
+            for rounds_left in range(self._plan.rounds, 0, -1):
+                self._run_round(races, observations, odds, seeds, rounds_left)
             actions[list(races)] = [race.best for race in races.values()]
         return actions
 
@@ -136,25 +118,27 @@ class SearchAgent(BatchAgent):
 
     def _race(self, observation: Observation, mask: Mask, seed: int) -> Race:
         plan, phase = self._plan, PHASE_NAMES[block(observation, "phase").argmax()]
-        major = phase != "bury" and not block(observation, "winner").any()
-        most = _CANDIDATES_TO_LEAD if major else _CANDIDATES
-        actions, behind = self._candidates(
-            observation, mask, seed, most if phase in plan.phases else 1
-        )
+        most, share = plan.effort(observation) if phase in plan.phases else (1, 0.0)
+        actions, behind = self._candidates(observation, mask, seed, most)
         handicaps = plan.handicap * behind
         handicaps[1:] += plan.least_gain
-        return Race(
-            actions, handicaps, self.rollouts // (1 if major else _MINOR_SHARE), plan.patience
-        )
+        return Race(actions, handicaps, int(self.rollouts * share), plan.patience)
 
     def _run_round(
-        self, races: dict[int, Race], observations: Observations, seeds: Seeds, rounds_left: int
+        self,
+        races: dict[int, Race],
+        observations: Observations,
+        odds: dict[int, Floats],
+        seeds: Seeds,
+        rounds_left: int,
     ) -> None:
         trials = {}
         for row, race in races.items():
             if (count := race.samples_wanted(rounds_left)) >= 2:
-                seed = int(seeds[row])
-                samples = sample_positions(observations[row], count, derive_seed(seed, rounds_left))
+                seed, seen = int(seeds[row]), observations[row]
+                samples = sample_positions(
+                    seen, count, derive_seed(seed, rounds_left), odds.get(row)
+                )
                 if len(samples) >= 2:  # a standard error needs two
                     trials[row] = judges.Trial(samples, race.actions, seed)
         if trials:

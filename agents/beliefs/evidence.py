@@ -1,0 +1,120 @@
+"""The belief network's inputs, from observations alone.
+
+The 54 slots are cut into five *runs* of 12: four of plain cards, and one of level cards and jokers,
+padded. A *cell* is one run in one place: a seat, counted from the observer, or the bottom.
+"""
+
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from shengji_env import SEATS, block
+from shengji_env.arrays import Array, Floats, Observations
+from shengji_env.knowledge.guessing import hidden_cards
+
+RUNS, RUN, SLOTS, PLACES = 5, 12, 54, SEATS + 1
+_NO_TRUMP = 4
+
+# By trump: each plain run's printed suit. The trumps' comes last.
+_PRINTED = np.array([sorted(range(4), key=lambda suit: suit == trump) for trump in range(5)])
+_POINTS = np.array([0, 0, 0, 0.5, 0, 0, 0, 0, 1, 0, 0, 1, 0], np.float32)
+_POINTS_AT = np.array(  # by level
+    [[*np.tile(np.delete(_POINTS, level), 4), *[_POINTS[level]] * 4, 0, 0] for level in range(13)]
+)
+
+Numbers = TypeVar("Numbers")  # NumPy's arrays, or PyTorch's tensors
+
+
+class Evidence(NamedTuple, Generic[Numbers]):
+    cells: Numbers  # [N, 7, 5, ...]
+    runs: Numbers  # [N, 1, 5, ...]
+    places: Numbers  # [N, 7, 1, ...]
+    # The limits that `HIDDEN` sets, with an eighth place for cards that are not dealt
+    certain: Numbers
+    room: Numbers
+    copies: Numbers
+    allowed: Numbers
+
+
+def _in_runs(cards: Array) -> Floats:
+    runs = np.zeros((*cards.shape[:-1], RUNS * RUN), np.float32)
+    runs[..., :SLOTS] = cards
+    return runs.reshape(*cards.shape[:-1], RUNS, RUN)
+
+
+def _with_bottom(by_seat: Floats) -> Floats:
+    return np.concatenate([by_seat, np.zeros_like(by_seat[:, :1])], 1)
+
+
+def _joined(parts: Sequence[Array], axes: int) -> Floats:
+    """A part with only the leading `axes` is one column."""
+    columns = [each if each.ndim > axes else each[..., None] for each in parts]
+    return np.concatenate(columns, -1, dtype=np.float32, casting="unsafe")
+
+
+def _cells(seen: Observations, is_trump: Array) -> Floats:
+    played, trick = (_in_runs(block(seen, name)) for name in ("played", "trick"))
+    suits = np.where(is_trump, 4, np.arange(RUNS))[:, None]
+    void, no_pair = (
+        np.take_along_axis(block(seen, name), suits, 2) for name in ("void", "no_pair")
+    )
+    bids, printed = block(seen, "bids"), _PRINTED[block(seen, "trump").argmax(1)][:, None]
+    bid = np.dstack([np.take_along_axis(bids, printed, 2), bids[..., 4:].max(2)])
+    ones = np.ones(RUN, np.float32)  # a product is far quicker than a sum over so short an axis
+    count, in_trick, leaders = played @ ones, trick @ ones, block(seen, "leader")[..., None]
+    led = (leaders * in_trick).sum(1, keepdims=True) * in_trick.any(2, keepdims=True)
+    parts: list[Array] = [
+        played,
+        trick,
+        _in_runs(block(seen, "shown")),
+        void,
+        no_pair,
+        bid / 2,
+        bid > 0,
+    ]
+    parts += [count / 4, count == 0, (count - np.median(count, 1, keepdims=True)) / 2, led / 2]
+    return _with_bottom(_joined(parts, 3))
+
+
+def _runs(seen: Observations, unseen: Floats, is_trump: Array) -> Floats:
+    calls, gone = block(seen, "calls"), block(seen, "called_gone")[..., None]
+    waits = np.maximum(0, calls - gone)
+    rows = [unseen / 2, block(seen, "hand") + block(seen, "picks"), block(seen, "bottom")]
+    rows += [block(seen, "passed_on"), (waits == 1).sum(1), (waits > 1).sum(1), calls.any(1)]
+    rows += [_POINTS_AT[block(seen, "level").argmax(1)]]
+    parts = [_in_runs(each) for each in rows]
+    is_top = np.broadcast_to(np.arange(RUNS) == RUNS - 1, is_trump.shape)
+    return _joined([*parts, parts[0].sum(2) / 12, is_trump, is_top], 2)[:, None]
+
+
+def _places(seen: Observations) -> Floats:
+    marks = "dealer bidder burier has_buried takers dealer_side leader winner first"
+    parts: list[Array] = [block(seen, name) for name in marks.split()]
+    fed, side = block(seen, "fed") / 8, block(seen, "dealer_side")[:, None]
+    to_others = fed * (1 - np.eye(SEATS))
+    parts += [
+        block(seen, "points") / 16,
+        (to_others * side).sum(2),
+        (to_others * (1 - side)).sum(2),
+    ]
+    parts += [(to_others * block(seen, "dealer")[:, None]).sum(2), fed.diagonal(0, 1, 2)]
+    parts += [block(seen, "bids").max(2) / 2]
+    size = block(seen, "hand_size")
+    of_deal: list[Array] = [
+        block(seen, "phase"),
+        size / 35,
+        4 / (2 + size),
+        block(seen, "trump")[:, _NO_TRUMP],
+    ]
+    deal = _joined([*of_deal, block(seen, "bid").max(1) / 2], 1)[:, None].repeat(PLACES, 1)
+    which = np.broadcast_to(np.eye(PLACES), (len(seen), PLACES, PLACES))
+    return _joined([_with_bottom(_joined(parts, 2)), deal, which], 2)[:, :, None]
+
+
+def evidence_in(seen: Observations) -> Evidence[Floats]:
+    hidden = hidden_cards(seen)
+    limits = [hidden[name].astype(np.float32) for name in ("certain", "room", "copies", "allowed")]
+    unseen = limits[0].sum(1) + limits[2].sum(1)
+    is_trump = np.arange(RUNS) >= 3 + block(seen, "trump")[:, _NO_TRUMP, None]
+    return Evidence(_cells(seen, is_trump), _runs(seen, unseen, is_trump), _places(seen), *limits)

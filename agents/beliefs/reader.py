@@ -1,0 +1,85 @@
+"""Stored beliefs, reading one observation at a time."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import safetensors.numpy
+
+from shengji_env import Game, Positions, block
+from shengji_env.arrays import ArrayLike, Floats
+from shengji_env.files import PathLike
+from shengji_env.knowledge.guessing import sample_positions
+from shengji_env.observation import one_observation
+
+from ..evaluator import files
+from .evidence import Evidence, evidence_in
+from .network import expected_cards, infer, weight_shapes
+
+SHIPPED = Path(__file__).with_name("shipped.safetensors")
+BELIEFS_VERSION = 1
+
+Observed = Mapping[str, object] | ArrayLike
+
+
+class Reading(NamedTuple):
+    """Seats count from the observer, and cards are in the observation's slots."""
+
+    cards: Floats  # [7, 54]: the copies expected in each hand, and then in the bottom
+    dealer_side: Floats  # [6]: the chance of ending on it
+
+
+def _evidence(observation: Observed) -> Evidence[Floats]:
+    seen = one_observation(observation)
+    if not block(seen, "turn").all():
+        raise ValueError("beliefs need the view of the seat to move")
+    return evidence_in(seen)
+
+
+class Beliefs:
+    """Each method takes an observation of the seat to move."""
+
+    def __init__(self, weights: Mapping[str, Floats]) -> None:
+        self._weights = weights
+
+    def read(self, observation: Observed) -> Reading:
+        evidence, seen = _evidence(observation), one_observation(observation)[0]
+        odds, side_logits = infer(self._weights, evidence)
+        cards = expected_cards(odds, evidence)[0]
+        cards[0] += block(seen, "hand")
+        cards[-1] += block(seen, "bottom")
+        chances = (1 + np.tanh(side_logits[0] / 2)) / 2
+        return Reading(cards, np.maximum(chances, block(seen, "dealer_side")))
+
+    def odds(self, observation: Observed) -> Floats:
+        """As `sample_positions` takes them."""
+        return infer(self._weights, _evidence(observation)).odds[0]
+
+    def sample_positions(
+        self, observation: Observed, count: int, seed: int | None = 0
+    ) -> Positions:
+        return sample_positions(observation, count, seed, self.odds(observation))
+
+
+def load_beliefs(path: PathLike | None = None) -> Beliefs:
+    """The shipped ones, or a file from `python -m train.beliefs`."""
+    if path is None:
+        return _shipped()
+    data = files.read_bytes(path)
+    header = files.header_in(data, path, "beliefs", BELIEFS_VERSION)
+    weights = files.tensors_in(data, path, safetensors.numpy.load)
+    game = Game(0)
+    with files.faults_named(path):
+        shapes = weight_shapes(_evidence(game.observe(game.seat)), header["width"])
+        if shapes != {name: each.shape for name, each in weights.items()}:
+            raise KeyError("the layers' shapes")
+        if not all(np.isfinite(each).all() for each in weights.values()):
+            raise ValueError("it has weights that are not finite")
+    return Beliefs(weights)
+
+
+@functools.cache
+def _shipped() -> Beliefs:
+    return load_beliefs(SHIPPED)

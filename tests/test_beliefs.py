@@ -1,0 +1,99 @@
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import ROOT, STORED, random_play, random_rules
+
+from agents.beliefs import load_beliefs
+from agents.beliefs.reader import SHIPPED
+from agents.evaluator.files import PRETRAINED
+from agents.registry import resolve
+from shengji_env import Game, Rules, block
+from shengji_env.knowledge.guessing import sample_positions
+from train.beliefs.examples import examples_of
+from train.beliefs.judging import judge
+
+
+def in_the_play(seed=3):
+    game, bot = Game.draw(seed), resolve("pretrained").build()
+    while len(game.tricks) < 4:
+        game.step(bot.act(game.observe(game.seat)))
+    return game
+
+
+def mean_hands(samples):
+    states = np.stack([samples.game(row).state() for row in range(len(samples))])
+    return np.vstack([block(states, "hands").mean(0), block(states, "true_bottom").mean(0)])
+
+
+def test_the_shipped_beliefs_remove_a_quarter_of_the_samplers_error():
+    examples = examples_of([resolve("pretrained")], 150, Rules(), 0.01, np.random.default_rng(9))
+    assert judge(load_beliefs(), examples)["suit lengths, with any cards"]["low"] > 0.25
+
+
+def test_samples_come_out_as_the_reading_says():
+    game, beliefs = in_the_play(), load_beliefs()
+    seen = game.observe(game.seat)
+    expected = beliefs.read(seen).cards
+    samples = beliefs.sample_positions(seen, 1000), sample_positions(seen, 1000)
+    believed, even = (np.square(mean_hands(each) - expected).sum() for each in samples)
+    assert believed < even / 3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_reading_fills_every_hand_with_cards_that_exist(seed):
+    rng, beliefs = random.Random(seed), load_beliefs()
+    game = Game.draw(seed, rules=random_rules(rng))
+    for number, _ in enumerate(random_play(game, seed)):
+        if number % 9 == 0 and not game.result:
+            state, (cards, sides) = game.state(), beliefs.read(game.observe(game.seat))
+            assert cards[:6].sum(1) == pytest.approx(block(state, "hands").sum(1), abs=0.01)
+            assert np.array_equal(cards[0], block(state, "hand"))
+            assert (cards.sum(0) + block(state, "played").sum(0) < 4.5).all()
+            assert (block(state, "dealer_side") <= sides).all() and (sides <= 1).all()
+
+
+def test_odds_make_a_card_likelier_in_their_place():
+    game = in_the_play()
+    seen, odds = game.observe(game.seat), np.ones((7, 54))
+    even = mean_hands(sample_positions(seen, 300, odds=odds))
+    slot = even[2].argmax()
+    odds[2, slot] = 1e-3
+    assert mean_hands(sample_positions(seen, 300, odds=odds))[2, slot] < 0.1 < even[2, slot]
+
+
+@pytest.mark.parametrize("odds", [np.ones((6, 54)), np.zeros((7, 54)), np.full((7, 54), np.nan)])
+def test_odds_of_the_wrong_shape_or_size_are_refused(odds):
+    game = Game(1)
+    with pytest.raises(ValueError, match="odds must"):
+        sample_positions(game.observe(game.seat), 1, odds=odds)
+
+
+def test_a_seat_that_is_not_to_move_is_refused():
+    game = in_the_play()
+    with pytest.raises(ValueError, match="seat to move"):
+        load_beliefs().read(game.observe((game.seat + 1) % 6))
+
+
+def test_stored_beliefs_open_and_other_files_are_refused(tmp_path):
+    game = in_the_play()
+    assert load_beliefs(STORED / "beliefs-v1.safetensors").odds(game.observe(game.seat)).std() > 0
+    with pytest.raises(ValueError, match="not a shengji-env beliefs"):
+        load_beliefs(PRETRAINED)
+    (tmp_path / "cut").write_bytes(SHIPPED.read_bytes()[:-9])
+    with pytest.raises(ValueError, match="truncated"):
+        load_beliefs(tmp_path / "cut")
+
+
+def test_the_command_learns_and_never_overwrites(tmp_path):
+    out = tmp_path / "new" / "beliefs.safetensors"
+    words = f"-m train.beliefs heuristic baseline --deals 1500 --epochs 2 --judged-deals 150 --out {out}"
+    first, second = (
+        subprocess.run([sys.executable, *words.split()], capture_output=True, text=True, cwd=ROOT)
+        for _ in range(2)
+    )
+    row = next(line for line in first.stdout.splitlines() if "with any cards" in line)
+    assert float(row.split()[-2].rstrip("%")) > 5
+    assert second.returncode == 1 and "exists already" in second.stderr

@@ -1,0 +1,1 @@
+"""Learning beliefs from some players' deals, and judging them: `python -m train.beliefs`."""

@@ -1,0 +1,77 @@
+"""Learn where the hidden cards are from how some players bid, bury and play; or judge such beliefs.
+
+python -m train.beliefs pretrained heuristic --out mine.safetensors
+python -m train.beliefs pretrained                  # judge the shipped beliefs on its deals
+"""
+
+from pathlib import Path
+
+import numpy as np
+from tabulate import tabulate
+
+from agents.beliefs import load_beliefs
+from agents.beliefs.reader import BELIEFS_VERSION
+from agents.neural import tensor_file
+from agents.registry import resolve
+from shengji_env import Rules, cli
+
+from ..ranks import Ranks
+from .examples import examples_of
+from .fitting import WIDTH, fit
+from .judging import judge
+
+_FITTED_SHARE, _JUDGED_SHARE = 0.08, 0.01  # of the decisions: those of one deal are much alike
+_FITTING, _JUDGING = range(2)  # two streams, so the deals differ whatever the seed
+
+
+def _parser() -> cli.Parser:
+    parser = cli.Parser("train.beliefs", __doc__)
+    parser.add_argument(
+        "players", nargs="+", metavar="PLAYER", help="the others join the first in one deal of five"
+    )
+    file = parser.add_mutually_exclusive_group()
+    file.add_argument("--out", type=Path, metavar="FILE", help="learn beliefs, into this new file")
+    file.add_argument("--beliefs", type=Path, metavar="FILE", help="judge these, not the shipped")
+    for name, lowest, default, meaning in (
+        ("deals", 1, 20_000, "to learn from; each takes 50 KB"),
+        ("epochs", 1, 3, "passes over them"),
+        ("judged-deals", 100, 2000, "unseen deals to judge on"),
+        ("seed", 0, 0, "of the deals and the weights"),
+        ("threads", 1, 1, "for PyTorch"),
+    ):
+        words = f"{meaning} (default: {default})"
+        parser.add_argument(
+            f"--{name}", type=cli.at_least(lowest), default=default, metavar="N", help=words
+        )
+    parser.add_rules()
+    return parser
+
+
+def main() -> None:
+    options = _parser().parse_args()
+    players, rules = [*map(resolve, options.players)], Rules.from_options(options.rules)
+    if out := options.out:
+        if out.exists():
+            raise ValueError(f"{out} exists already: choose a new file")
+        out.parent.mkdir(parents=True, exist_ok=True)
+        random = np.random.default_rng([options.seed, _FITTING])
+        examples = examples_of(players, options.deals, rules, _FITTED_SHARE, random)
+        with Ranks().computing_on("cpu", options.threads) as ranks:
+            weights = fit(examples, options.epochs, ranks, random)
+        notes = {"players": options.players, "deals": options.deals, "rules": rules.to_dict()}
+        tensor_file.write(
+            out, "beliefs", BELIEFS_VERSION, {"width": WIDTH, "notes": notes}, weights
+        )
+    beliefs, random = (
+        load_beliefs(out or options.beliefs),
+        np.random.default_rng([options.seed, _JUDGING]),
+    )
+    shares = judge(
+        beliefs, examples_of(players, options.judged_deals, rules, _JUDGED_SHARE, random)
+    )
+    rows = [[name, each["mean"], each["low"], each["high"]] for name, each in shares.items()]
+    print(tabulate(rows, ["squared error removed", "share", "95% from", "to"], floatfmt=".1%"))
+
+
+if __name__ == "__main__":
+    cli.run(main)
