@@ -69,7 +69,7 @@ def dou_dizhu() -> Contender:
     return run
 
 
-def batch_env(threads: int, thinking: float = 0.0) -> Contender:
+def batch_env(threads: int, thinking: float = 0.0, reuses: bool = False) -> Contender:
     """`thinking` is the seconds of untimed work before each step, as a policy would do."""
     batch, player = shengji_env.BatchEnv(BATCH_SIZE, threads=threads), agents.load("random")
     out = batch.reset()
@@ -81,7 +81,7 @@ def batch_env(threads: int, thinking: float = 0.0) -> Contender:
         while perf_counter() < until:
             pass
         started = perf_counter()
-        out = batch.step(actions)
+        out = batch.step(actions, out=out if reuses else None)
         return perf_counter() - started
 
     return functools.partial(rate, timed_step=timed_step, per_step=BATCH_SIZE)
@@ -149,6 +149,7 @@ def main() -> None:
     options = parser.parse_args()
     comparisons = {
         "BatchEnv, 1 thread": (batch_env(1), "OpenSpiel dou_dizhu", dou_dizhu()),
+        "the same, with out=": (batch_env(1, reuses=True), "OpenSpiel dou_dizhu", dou_dizhu()),
         "BatchEnv, 2 threads": (batch_env(2), "BatchEnv, 1 thread", batch_env(1)),
         "the same, 3 ms apart": (batch_env(2, 0.003), "BatchEnv, 1 thread", batch_env(1, 0.003)),
         "AEC env()": (
