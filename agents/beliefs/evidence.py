@@ -80,8 +80,12 @@ def _cells(seen: Observations, is_trump: Array) -> Floats:
 def _runs(seen: Observations, unseen: Floats, is_trump: Array) -> Floats:
     calls, gone = block(seen, "calls"), block(seen, "called_gone")[..., None]
     waits = np.maximum(0, calls - gone)
-    rows = [unseen / 2, block(seen, "hand") + block(seen, "picks"), block(seen, "bottom")]
-    rows += [block(seen, "passed_on"), (waits == 1).sum(1), (waits > 1).sum(1), calls.any(1)]
+    rows: list[Array] = [
+        unseen / 2,
+        block(seen, "hand") + block(seen, "picks"),
+        block(seen, "bottom"),
+    ]
+    rows += [block(seen, "passed_on"), (waits == 1).sum(1), (waits > 1).sum(1), calls.max(1) > 0]
     rows += [_POINTS_AT[block(seen, "level").argmax(1)]]
     parts = [_in_runs(each) for each in rows]
     is_top = np.broadcast_to(np.arange(RUNS) == RUNS - 1, is_trump.shape)
