@@ -78,13 +78,14 @@ def test_a_run_has_its_settings_and_beats_random_in_its_own_setting(python, line
     assert records.read_metrics(Path("run"))[-1]["losses/approx_kl"] > 0
     suffix = f"+endgame@{settings['endgame']}" if settings["endgame"] else ""
     rules = Rules.from_dict(settings["rules"])
-    assert compare(f"run{suffix}", f"random{suffix}", 100, rules=rules)["low"] > 0
+    deals = 1000 if suffix else 100  # an endgame decides little
+    assert compare(f"run{suffix}", f"random{suffix}", deals, rules=rules)["low"] > 0
 
 
 def test_the_transformer_beats_random_and_the_built_in_estimate(python):
     assert len((ROOT / "examples/history_transformer.py").read_bytes().splitlines()) < 80
     training, measuring = block_with("friend_log_loss")
-    python(f"{training} {BRIEFLY} --deals 48")
+    python(f"{training} {BRIEFLY} --deals 96")
     assert compare("runs/attention", "random", 40)["low"] > 0
     assert json.loads(python(f"{measuring} --deals 200"))["gain_low"] > 0
 

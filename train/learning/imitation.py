@@ -5,7 +5,7 @@ from typing import cast
 import numpy as np
 from torch import Tensor
 
-from agents.neural.network import Policy
+from agents.neural.network import FeaturePolicy, Policy
 from agents.registry import Recipe
 from shengji_env import CALLER, SEATS, Lineup
 from shengji_env.arrays import Actions, Scores, as_array
@@ -17,7 +17,6 @@ from .rollouts import Company, Decisions
 from .samples import Samples, samples_of
 
 _KEPT_PICKS = 0.15  # the share: picks of one deal are much alike
-_RULED_OUT = -50  # a log-probability that marks a hopeless throw, which is not to be copied
 _NOISE = 0.5  # so that the pupil also sees what follows a slip
 _KEPT_POSITIONS = 0.5  # likewise
 _BOT_DEALS = 0.5  # the share in which the critic is told that bots have the seats
@@ -69,7 +68,9 @@ class Teaching:
         return scores
 
 
-def imitation_loss(logits: Tensor, taught: Tensor, minibatch: Minibatch) -> Tensor:
+def imitation_loss(pupil: Policy, logits: Tensor, taught: Tensor, minibatch: Minibatch) -> Tensor:
     """The cross-entropy with the teacher's softmax, summed over the picks."""
-    log_probs = minibatch.log_softmax(logits)
-    return -(minibatch.log_softmax(taught).exp() * (log_probs > _RULED_OUT)) @ log_probs
+    log_probs, wanted = minibatch.log_softmax(logits), minibatch.log_softmax(taught).exp()
+    if isinstance(pupil, FeaturePolicy) and pupil.aversion:  # it must not learn its way past that
+        wanted = wanted * (log_probs > -pupil.aversion / 2)
+    return -wanted @ log_probs

@@ -100,7 +100,8 @@ class Learner:
             size, order = _WARM_START_MINIBATCH * config.minibatch, random.permutation(len(options))
             for minibatch in self._minibatches("policy", size, order, options, rate):
                 logits, predictions = scorer(minibatch)
-                loss = imitation_loss(logits, taught.index_select(0, minibatch.entries), minibatch)
+                wanted = taught.index_select(0, minibatch.entries)
+                loss = imitation_loss(policy, logits, wanted, minibatch)
                 own = self._own_losses(predictions, samples, minibatch, rollout)
                 self.optimizers["policy"].step(sum(own, loss / len(minibatch.rows)), rate)
                 self._log(len(minibatch.rows), imitation=loss)

@@ -70,10 +70,9 @@ def scorer_for(policy: Policy, seen: Samples | Described, device: torch.device) 
     situations, options = (torch.as_tensor(each, device=device) for each in features[:2])
 
     def from_features(minibatch: Minibatch) -> tuple[Tensor, object]:
-        some = situations.index_select(0, minibatch.on_device)
-        return built_in.logits(
-            some, options.index_select(0, minibatch.entries), minibatch.owners
-        ), None
+        rows = situations.index_select(0, minibatch.on_device)
+        entries = options.index_select(0, minibatch.entries)
+        return built_in.logits(rows, entries, minibatch.owners), None
 
     return from_features
 
