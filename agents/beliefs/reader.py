@@ -75,8 +75,7 @@ def load_beliefs(path: PathLike | None = None) -> Beliefs:
         shapes = weight_shapes(_evidence(game.observe(game.seat)), header["width"])
         if shapes != {name: each.shape for name, each in weights.items()}:
             raise KeyError("the layers' shapes")
-        if not all(np.isfinite(each).all() for each in weights.values()):
-            raise ValueError("it has weights that are not finite")
+        files.check_finite(weights)
     return Beliefs(weights)
 
 

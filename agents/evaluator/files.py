@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import safetensors
 
 from shengji_env import OBSERVATION_VERSION, Rules
-from shengji_env.arrays import JsonObject
+from shengji_env.arrays import Floats, JsonObject
 from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
@@ -62,6 +63,11 @@ def tensors_in(
         return load(data)
     except (safetensors.SafetensorError, ValueError, KeyError) as error:
         raise ValueError(f"{path} {_UNREADABLE} ({error})") from None
+
+
+def check_finite(weights: Mapping[str, Floats]) -> None:
+    if not all(np.isfinite(each).all() for each in weights.values()):
+        raise ValueError("it has weights that are not finite")
 
 
 def under_prefix(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:

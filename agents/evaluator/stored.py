@@ -3,7 +3,6 @@
 import functools
 from typing import NamedTuple
 
-import numpy as np
 import safetensors.numpy
 
 from shengji_env import Rules
@@ -28,8 +27,7 @@ def compiled_model(data: bytes, path: PathLike) -> CompiledModel | None:
         return None
     weights = files.tensors_in(data, path, safetensors.numpy.load)
     with files.faults_named(path):
-        if not all(np.isfinite(each).all() for each in weights.values()):
-            raise ValueError("it has weights that are not finite")
+        files.check_finite(weights)
         policy = CompiledPolicy(files.under_prefix("policy", weights), **header["policy"])
         critic = CompiledCritic(files.under_prefix("critic", weights), **header["critic"])
     return CompiledModel(policy, critic if described.values_deals else None, described.rules)

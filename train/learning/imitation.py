@@ -17,8 +17,8 @@ from .rollouts import Company, Decisions
 from .samples import Samples, samples_of
 
 _KEPT_PICKS = 0.15  # the share: picks of one deal are much alike
-_NOISE = 0.5  # so that the pupil also sees what follows a slip
 _KEPT_POSITIONS = 0.5  # likewise
+_NOISE = 0.5  # so that the pupil also sees what follows a slip
 _BOT_DEALS = 0.5  # the share in which the critic is told that bots have the seats
 
 

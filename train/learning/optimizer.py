@@ -145,8 +145,7 @@ class Optimizer:
         return found
 
     def tensors(self) -> dict[str, Tensor]:
-        copies = {name: each.clone() for name, each in self._named_state().items()}
-        return copies | {"steps": torch.tensor(self._steps)}
+        return self._named_state() | {"steps": torch.tensor(self._steps)}
 
     def restore(self, tensors: dict[str, Tensor], version: int) -> None:
         """Version 1 has no state before the first step, and keeps the first moment unrotated."""

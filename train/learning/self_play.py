@@ -15,7 +15,7 @@ from shengji_env.features.layout import DEAL, SEAT
 from .kernels import self_play
 from .kernels.drawing import PICK
 from .optimizer import Diverged
-from .rollouts import Company, Positions
+from .rollouts import Company, Positions, joined
 from .samples import Described
 
 _ROOM_PER_DEAL = 64, 128, 512  # positions, picks and options: enough for most runs
@@ -58,7 +58,7 @@ def _joined(parts: list[_Kept]) -> _Kept:
     for part in parts:
         part.picks["position"] += earlier
         earlier += len(part.positions)
-    return _Kept._make(map(np.concatenate, zip(*parts, strict=True)))
+    return joined(parts)
 
 
 def _floats(records: Records) -> Floats:
