@@ -130,6 +130,72 @@ def test_the_critics_features_rank_each_hand_against_the_others():
     assert deal[DEAL_FEATURES.index("hand_points")] == pytest.approx(35 / 200)
 
 
+def situation_of(game):
+    seen = game.observe(game.seat)
+    situation = action_features([seen["observation"]], [seen["action_mask"]]).situation[0]
+    return dict(zip(SITUATION_FEATURES, situation, strict=True))
+
+
+def test_the_tells_say_how_the_other_seats_played_the_led_suit():
+    game = position(["HA H3 H4", "HK HT C3", "H5 H6 C4", "C5 C6 C7", "H7 H8 H9", "HJ HQ H9"])
+    for move in ("HA", "HK", "H5", "C5", "H7", "H9", "H3", "HT"):
+        game.play(move)
+    found = situation_of(game)
+    expected = {  # of seats 3, 4, 5, 0 and 1
+        "seat_led_played": np.array([0, 1, 1, 2, 2]) / 6,
+        "seat_led_weakest": np.array([0, 5, 7, 1, 8]) / 8,
+        "seat_led_points": [0, 0, 0, 0, 1],
+        "seat_trick_points": [0, 0, 0, 0, 1],
+    }
+    for name, values in expected.items():
+        assert [found[f"{name}.{place}"] for place in range(5)] == pytest.approx(values)
+
+
+def test_joining_gains_more_for_a_seat_that_would_bring_its_points():
+    hands = ["H3 D3 D4", "HA H4 C3", "C3 C4 C5", "C4 C6 C7", "D5 D6 D7", "D5 D6 D7"]
+
+    def joining(points):
+        game = Game.from_position(hands, trump="S", calls="HA#1 HA#2", points=points)
+        game.play("H3")
+        return situation_of(game), features_of(game, pick("HA")), features_of(game, pick("H4"))
+
+    (rich, ace, four), (poor, *_) = joining([0, 80, 0, 0, 0, 0]), joining([80, 0, 0, 0, 0, 0])
+    assert rich["margin_if_friend"] == poor["margin_if_friend"]
+    assert rich["margin_if_opponent"] - poor["margin_if_opponent"] == pytest.approx(1)
+    assert (ace["joins"], ace["wastes_call"], four["joins"], four["joining_gain"]) == (1, 0, 0, 0)
+    assert ace["joining_gain"] == rich["margin_if_friend"] - rich["margin_if_opponent"]
+
+
+def test_the_stakes_mark_a_line_of_the_score_and_the_top_trump():
+    hands = ["HA D3 D4", "H5 HK H4", "BJ S3 C4", "C4 C6 C7", "D5 D6 D7", "D5 D6 D7"]
+    game = Game.from_position(hands, trump="S", calls="DA#1 DA#2", points=[0, 0, 0, 70, 0, 0])
+    game.play("HA")
+    assert [features_of(game, pick(card))["crosses_line"] for card in ("H4", "H5", "HK")] == [
+        0,
+        0,
+        1,
+    ]
+    game.play("HK")
+    seen = situation_of(game)
+    assert (seen["trick_crosses_line"], seen["cards_after.1"], seen["top_trump_safe"]) == (1, 1, 1)
+    assert features_of(game, pick("S3"))["top_trump_loss"] == 0
+    assert features_of(game, pick("BJ"))["top_trump_loss"] > 0.5
+
+
+def test_the_critic_sees_each_of_a_hands_best_cards():
+    hands = ["BJ S3 HA", "LJ LJ H3", "S4 C3 C4", "C5 C6 C7", "C5 C6 C7", "D4 D5 CA"]
+    game = Game.from_position(hands, trump="S", calls="CA#1 CA#2", burier=0)
+    first, second, *_ = (
+        dict(zip(SEAT_FEATURES, row, strict=True))
+        for row in critic_features(game.state()[None]).seats[0]
+    )
+    trumps = [first[f"top_heights.{rank}"] for rank in range(4, 8)]
+    assert trumps == pytest.approx([2, 2 / (1 + 0.3 * 3), 0, 0])
+    assert (first["top_heights.0"], first["one_left.0"], first["two_left.1"]) == (1, 0.5, 1)
+    assert (first["enemy_ruffers"], second["ally_ruffers"]) == (0.5, 0.5)  # seat 2, in hearts
+    assert (first["pair_safeties.2"], second["pair_safeties.2"]) == (0, 2)
+
+
 def test_no_released_column_changes():
     """Stored models read these. A new meaning takes a new name."""
     stored, now = {}, columns()

@@ -92,6 +92,12 @@ class Config(pydantic.BaseModel):
     follow_lambda: float = _setting(
         0.3, "the same for a follow, whose effect is small and soon seen", ge=0, le=1
     )
+    forks: float = _setting(
+        0.0,
+        "the share of the doubtful picks in the play that are tried beside their rivals",
+        ge=0,
+        le=1,
+    )
     points_weight: float = _setting(
         0.5,
         "the share of the reward that follows the points; unless given, 0 with another reward",
@@ -159,12 +165,19 @@ class Config(pydantic.BaseModel):
         return list(dict.fromkeys(filter(is_factory_name, named)))
 
     @property
+    def has_plain_seating(self) -> bool:
+        """Whether the noisy heuristic is the only other player, as compiled self-play needs."""
+        noisy = {*self.opponents} == {"heuristic"}
+        return not self.learner_seats and (noisy or not self.mixed_share)
+
+    @property
     def unused(self) -> dict[str, str]:
         """The settings that others leave without effect, and why."""
         mixed = self.mixed_share or self.learner_seats
         cases = [
             (self.updates, ["minutes"], "with updates"),
             (self.network, _POLICY_WIDTHS, "with network"),
+            (self.forks, ["follow_lambda"], "with forks"),
             (self.critic, ["critic_width"], "with critic"),
             (self.learner_seats, ["mixed_share"], "with learner_seats"),
             (not self.warm_start, ["teacher"], "with warm_start at 0"),
@@ -252,6 +265,8 @@ def make_config(settings: Settings) -> Config:
         raise ValueError(f"warm_start is {config.warm_start}, but updates is only {config.updates}")
     if config.reward != "levels" and config.points_weight == 1:
         raise ValueError("reward has no effect with points_weight at 1: lower that")
+    if config.forks and not (config.has_plain_seating and config.episode == "deal"):
+        raise ValueError("forks needs single deals, the default opponents, and no learner_seats")
     evaluations = min(config.evaluations, config.updates or config.evaluations)
     judges = list(dict.fromkeys(config.eval_against))
     return config.model_copy(update={"evaluations": evaluations, "eval_against": judges})

@@ -76,9 +76,13 @@ class Critic(BaseCritic):
         return CompiledCritic(weights_of(self), **self.shape)
 
     def extended(self, reads_match: bool, zero_sum: bool) -> "Critic":
-        """One that values deals as this does, and can also learn of levels, or rewards of any sum."""
+        """One that values deals as this does, and can learn from all of today's features.
+
+        If asked, it can also learn of levels, or rewards of any sum.
+        """
         known = self.shape["seat_inputs"]
-        added = [name for name in SEAT_IN_MATCH if reads_match and name not in known]
+        offered = SEAT_FEATURES + (SEAT_IN_MATCH if reads_match else ())
+        added = [name for name in offered if name not in known]
         changes = {"seat_inputs": known + added, "zero_sum": zero_sum and self.common is None}
         grown, weights = Critic(**self.shape | changes), self.state_dict()
         weights["seat.weight"] = with_zero_columns(weights["seat.weight"], len(added))

@@ -37,7 +37,7 @@ from ..engine.tricks import power_of
 from ..engine.units import strengths_held
 from ..jit.bits import highest_bit
 from ..jit.compiling import inlined, kernel
-from ..jit.memory import clear
+from ..jit.memory import clear, copy_into
 from ..knowledge.counting import Count, hand_for_strain, known_ruffers, stronger_unseen
 from ..knowledge.odds import (
     holding_chances,
@@ -49,6 +49,7 @@ from ..knowledge.odds import (
 from ..knowledge.threats import Threats
 from .layout import ActionRecord, Situation
 from .prospects import describe_keeping, describe_lead, weigh_threats
+from .stakes import describe_pick_stakes
 from .suits import Summaries, nearness_to_zero
 
 
@@ -164,6 +165,9 @@ def _describe_suit(
         seat = seat_after(own.seat, place + 1)
         out.others_shown += table.shown[seat, slot] / 2
         out.void_behind[place] = count.void_chance[seat, suit] * (2 * count.ally[seat] - 1)
+    copy_into(out.suit_bid, summary.by_others[0])
+    copy_into(out.suit_played, summary.by_others[1])
+    copy_into(out.suit_weakest, summary.by_others[2])
     out.answers_call = answers_call(table, slot, copies)
     for call in range(CALLS):
         if table.call_slot[call] == slot and copies_until_call(table, call) > 0:
@@ -273,6 +277,7 @@ def describe_action(
     describe_keeping(table, own, threats, slot, out)
     if table.phase == PLAY:
         _describe_play(table, own, count, threats, suits, seen, slot, copies, out)
+        describe_pick_stakes(table, own, count, threats, seen, slot, copies, out)
     elif table.phase == CALL:
         _describe_call(table, own, count, slot, copies, out)
     elif table.phase == BID or table.phase == SWAP:

@@ -12,6 +12,7 @@ from ..engine.constants import (
     PLAY,
     SEATS,
     STRAINS,
+    SUITS,
     SWAP,
     TRUMPS,
 )
@@ -19,8 +20,10 @@ from ..engine.friends import copies_until_call
 from ..engine.state import Table
 from ..jit.compiling import kernel
 from ..jit.memory import ByteRows, Bytes, clear
-from .hands import describe_hands, enmity
+from .hands import describe_hands
+from .holdings import describe_holdings
 from .layout import Deal, SeatRecords
+from .spreads import enmity, new_spreads, spread_suit
 from .suits import mark_thresholds, nearness_to_zero
 
 
@@ -100,5 +103,10 @@ def describe_for_critic(
     for place in range(SEATS):
         seats[place].next_is_ally = 1 - 2 * enmity(seats, place, seat_after(place, 1))
         seats[place].last_is_ally = 1 - 2 * enmity(seats, place, seat_after(place, SEATS - 1))
-    describe_hands(table, hands, seats)
+    spreads = new_spreads()
+    clear(spreads)
+    for suit in range(SUITS):
+        spread_suit(table, hands, suit, spreads[suit])
+    describe_hands(table, hands, spreads, seats)
+    describe_holdings(table, me, hands, spreads, seats)
     _describe_deal(table, hands, bottom, seats, deal)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..engine.constants import BOMB, CALLS, DECKS, LONGEST_SUIT, OVER, PRINTED_SUITS, SEATS
 
 OTHERS = SEATS - 1
+TOP_CARDS, TOP_PAIRS = 4, 2
 
 
 class Family(NamedTuple):
@@ -132,6 +133,32 @@ SITUATION_FAMILIES: Sections = {
         Family("holds_off_enemies", 1, "the chance that no enemy still to play can beat the winning play"),
         Family("holds_off_allies", 1, "the chance that no ally still to play can"),
     ),
+    "In the play, if the hand has a called card and the seat has not joined": (
+        Family("margin_if_friend", 1, "the points by which the dealer's side may expect to win if this seat joins it, over 80"),
+        Family("margin_if_opponent", 1, "the same for the opponents, if it never joins"),
+        Family("winner_if_friend", 1, "the chance that the seat now winning is an ally if this one joins, signed"),
+        Family("picks_join", 1, "the picks so far hold a called copy"),
+    ),
+    "In the play, the last trick and the lines of the score": (
+        Family("top_trump_safe", 1, "the chance that no enemy holds a trump above the hand's best"),
+        Family("top_trump_alone", 1, "the chance that no ally does"),
+        Family("bottom_expected", 1, "points known or expected in the bottom, over 20"),
+        Family("cards_after", 4, "this trick leaves 1, 2, 3 or 4 cards in each hand, one-hot"),
+        Family("trick_crosses_line", 1, "the trick's points and the picks' would take the likely opponents to the next multiple of 80"),
+        Family("points_to_line", 1, "what they would then lack of a further multiple, over 40"),
+    ),
+    "How the other seats have bid and played": (
+        Family("has_buried", 1, "this seat has buried"),
+        Family("seat_has_buried", OTHERS, "that seat has buried"),
+        Family("seat_bid_trump", OTHERS, "cards in its bid for the present trump suit, over 2"),
+        Family("seat_top_trumps_played", OTHERS, "level cards and jokers that it has played, over 3"),
+        Family("seat_passed_call", OTHERS, "cards that it has played in the suit of each open call, up to 3 each, over 3"),
+        Family("seat_trick_points", OTHERS, "points that it has played into this trick, over 10"),
+        Family("seat_bid_led", OTHERS, "cards in its bid for the led suit, over 2"),
+        Family("seat_led_played", OTHERS, "cards of the led suit that it has played in this deal, over 6"),
+        Family("seat_led_weakest", OTHERS, "the strength of the weakest of those, plus 1, over 8; 0 for none"),
+        Family("seat_led_points", OTHERS, "the points in those, over 20"),
+    ),
 }
 
 ACTION_FAMILIES: Sections = {
@@ -253,6 +280,20 @@ ACTION_FAMILIES: Sections = {
         Family("fallback_strength", 1, "the strength expected of that group, over 6"),
         Family("hopeless", 1, "the pick makes a throw that is sure to fail, or has less than one chance in ten of standing"),
     ),
+    "In the play, what else is at stake": (
+        Family("joins", 1, "the pick brings this seat to the dealer's side"),
+        Family("joining_gain", 1, "if so, margin_if_friend less margin_if_opponent"),
+        Family("joining_haul", 1, "if so, the trick's points with the picks', over 20, and by the side of the seat then winning"),
+        Family("wastes_call", 1, "it plays a called copy, though the seat is on the dealer's side already"),
+        Family("crosses_line", 1, "its points make up points_to_line"),
+        Family("top_trump_loss", 1, "how much it lowers top_trump_safe"),
+        Family("trumps_kept", 1, "near(trumps that the hand keeps); 0 if it is not a trump"),
+    ),
+    "In a lead or a call, how the other seats have bid and played its suit": (
+        Family("suit_bid", OTHERS, "cards in that seat's bid for the suit, over 2"),
+        Family("suit_played", OTHERS, "cards of the suit that it has played, over 6"),
+        Family("suit_weakest", OTHERS, "the strength of the weakest of those, plus 1, over 8; 0 for none"),
+    ),
 }
 
 DEAL_FAMILIES: Sections = {
@@ -327,6 +368,32 @@ SEAT_FAMILIES: Sections = {
         Family("best_throw", 1, "cards in the longest side-suit throw that would stand, over 4"),
         Family("safe_throw", 1, "cards of such throws in suits that no enemy can ruff yet, over 6"),
         Family("throw_haul", 1, "points that those throws are expected to bring, over 60"),
+    ),
+    "Its single cards: first half the sum over the side suits, then the trumps": (
+        Family("top_heights", 2 * TOP_CARDS, "for each of its four best, 2 / (1 + 0.3 × the stronger cards in other hands)"),
+        Family("top_safeties", 2 * TOP_CARDS, "for each of those, 2 / (1 + 0.7 × the enemies' stronger cards)"),
+        Family("pair_safeties", 2 * TOP_PAIRS, "for each of its two best pairs, 2 / (1 + 2 × the enemies with a stronger pair)"),
+        Family("lowest_height", 2, "as top_heights, for its weakest card"),
+        Family("guarded_points", 2, "each card's points over 10, and over 1 + the enemies' stronger cards"),
+        Family("blanks", 2, "its cards without points, over 4"),
+    ),
+    "Its lengths in the suits still held, in the same two columns": (
+        Family("one_left", 2, "it has one card of the suit"),
+        Family("two_left", 2, "it has two"),
+        Family("enemies_longer", 2, "enemies with more than it"),
+        Family("enemies_shorter", 2, "enemies with fewer than it, and with trumps"),
+        Family("allies_shorter", 2, "the same for allies"),
+        Family("enemies_near_void", 2, "for each enemy with trumps, 1 / (1 + its cards of the suit)"),
+        Family("allies_near_void", 2, "the same for allies"),
+        Family("enemies_paired", 2, "enemies with a pair in the suit"),
+        Family("allies_paired", 2, "the same for allies"),
+    ),
+    "Voids": (
+        Family("proven_void", 2, "side suits, and then trumps, that others hold and it is proven to lack"),
+        Family("proven_no_pair", 2, "the same for having no pair"),
+        Family("no_trumps", 1, "it has no trump"),
+        Family("enemy_ruffers", 1, "enemies that can ruff, summed over its side suits, over 2"),
+        Family("ally_ruffers", 1, "the same for allies"),
     ),
 }
 

@@ -1,69 +1,19 @@
 """How strong each hand is against the five others, for a critic that sees them all."""
 
-from typing import Annotated, Any
-
 import numpy as np
-from numba import from_dtype
 
 from ..engine.cards import points_of, slots_of, strength_of
-from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, SUITS, TRUMPS
+from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, TRUMPS
 from ..engine.state import Table
-from ..engine.tricks import LINE
-from ..jit.compiling import array_of, inlined, kernel
-from ..jit.memory import ByteRows, clear, stack_allocator
+from ..jit.compiling import kernel
+from ..jit.memory import ByteRows
 from .layout import SeatRecords
+from .spreads import Spread, Spreads, enmity, stronger_cards
 from .suits import nearness_to_zero
-
-# One suit, across the six hands.
-SPREAD = np.dtype(
-    [
-        ("above", "i8", (SEATS, LINE)),  # a hand's cards that beat each strength
-        ("length", "i8", SEATS),
-        ("points", "i8", SEATS),
-        ("best_pair", "i8", SEATS),
-    ]
-)
-Spread = Annotated[Any, from_dtype(SPREAD)]
-Spreads = Annotated[Any, array_of(SPREAD)]
-_new_spreads = stack_allocator(SPREAD, SUITS)
 
 # By the number of stronger cards in the other hands.
 _COUNTS = np.arange(SEATS * LONGEST_SUIT * DECKS)
 _TRUMP_TIER, _SIDE_TIER = np.digitize(_COUNTS, [1, 3, 6, 11, 21]), np.digitize(_COUNTS, [1, 3, 7])
-
-
-@inlined
-def enmity(seats: SeatRecords, one: int, other: int) -> float:
-    """The chance that two seats end on different sides."""
-    mine, theirs = seats[one].side_chance, seats[other].side_chance
-    return (mine + theirs - 2 * mine * theirs) * (one != other)
-
-
-@kernel
-def _spread_suit(table: Table, hands: ByteRows, suit: int, out: Spread) -> None:
-    start, stop = slots_of(table, suit)
-    for place in range(SEATS):
-        out.best_pair[place] = NOTHING
-        for slot in range(start, stop):
-            held, strength = hands[place, slot], strength_of(table, slot)
-            if strength:
-                out.above[place, strength - 1] += held
-            out.length[place] += held
-            out.points[place] += held * points_of(table, slot)
-            if held > 1:
-                out.best_pair[place] = strength
-        for strength in range(LINE - 2, -1, -1):
-            out.above[place, strength] += out.above[place, strength + 1]
-
-
-@kernel
-def _rivals(spread: Spread, seats: SeatRecords, place: int, strength: int) -> tuple[int, float]:
-    """The stronger cards in the other hands, and how many of those are enemies'."""
-    cards, hostile = 0, 0.0
-    for other in range(SEATS):
-        cards += spread.above[other, strength] * (other != place)
-        hostile += spread.above[other, strength] * enmity(seats, place, other)
-    return cards, hostile
 
 
 @kernel
@@ -89,7 +39,7 @@ def _describe_trumps(
         held, strength = hands[place, slot], strength_of(table, slot)
         if not held:
             continue
-        cards, hostile = _rivals(spread, seats, place, strength)
+        cards, hostile = stronger_cards(spread, seats, place, strength)
         out.trump_tiers[_TRUMP_TIER[cards]] += held / 2
         out.trump_mastery += held * nearness_to_zero(2 * hostile) / 2
         out.best_trump = 2 * nearness_to_zero(2 * hostile)
@@ -128,7 +78,7 @@ def _describe_side_suit(
         held, strength = hands[place, slot], strength_of(table, slot)
         if not held:
             continue
-        cards, hostile = _rivals(spread, seats, place, strength)
+        cards, hostile = stronger_cards(spread, seats, place, strength)
         wins = nearness_to_zero(8 * hostile)
         out.side_tiers[_SIDE_TIER[cards]] += held / (8 if cards > 6 else 2)
         out.side_mastery += held * wins / 4
@@ -166,12 +116,8 @@ def _describe_side_suit(
 
 
 @kernel
-def describe_hands(table: Table, hands: ByteRows, seats: SeatRecords) -> None:
+def describe_hands(table: Table, hands: ByteRows, spreads: Spreads, seats: SeatRecords) -> None:
     """Each seat's `side_chance` must be known."""
-    spreads = _new_spreads()
-    clear(spreads)
-    for suit in range(SUITS):
-        _spread_suit(table, hands, suit, spreads[suit])
     for place in range(SEATS):
         _describe_trumps(table, hands, spreads[TRUMPS], seats, place)
         for suit in range(TRUMPS):

@@ -36,7 +36,9 @@ from ..knowledge.odds import holding_chances, picks_standing_chance, side_wins
 from ..knowledge.threats import Threats, estimate_threats
 from .layout import Situation
 from .prospects import weigh_threats
+from .stakes import describe_stakes
 from .suits import Summaries, mark_thresholds, nearness_to_zero, summarise_suits
+from .tells import describe_tells
 
 
 @kernel
@@ -233,3 +235,6 @@ def describe_situation(
     _describe_hand(table, own, count, suits, out)
     _describe_seats(table, own, count, out)
     _describe_threats(table, threats, out)
+    describe_tells(table, own, out)
+    if table.phase == PLAY:
+        describe_stakes(table, own, count, threats, out)

@@ -6,7 +6,7 @@ import numpy as np
 from numba import from_dtype
 
 from ..engine.cards import points_of, slots_of, slots_with, strength_of, suit_of
-from ..engine.constants import CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
+from ..engine.constants import CALL, CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
 from ..engine.friends import copies_until_call
 from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
@@ -15,6 +15,7 @@ from ..jit.compiling import array_of, inlined, kernel
 from ..jit.memory import Reals, clear, stack_allocator
 from ..knowledge.counting import Count
 from ..knowledge.odds import standing_chance
+from .tells import read_suit
 
 _NAMES = (
     "points pairs wide masters blanks stands unseen_points point_density rounds_left "
@@ -25,6 +26,7 @@ SUMMARY = np.dtype(
     [
         *((name, "f8") for name in _NAMES.split()),
         ("group_stands", "f8", LONGEST_SUIT),
+        ("by_others", "f4", (4, SEATS - 1)),  # bids, cards, the weakest card, and points
         ("held_from", "i4", LONGEST_SUIT + 2),
         ("unseen_from", "i4", LONGEST_SUIT + 2),
     ]
@@ -91,6 +93,9 @@ def summarise_suits(
         if not wanted >> suit & 1:
             continue
         _weigh_groups(table, own, count, suit, summary)
+        if table.phase >= CALL and not table.plays:
+            tells = summary.by_others
+            read_suit(table, own.seat, suit, tells[0], tells[1], tells[2], tells[3])
         holders = 0
         for seat in range(SEATS):
             if seat != own.seat:

@@ -162,7 +162,7 @@ def test_compiled_self_play_meets_the_positions_that_stepping_does(monkeypatch):
     )
     learner = learner_for({"deals": 1, "mixed_share": 0.0}, policy)
     compiled = explored(learner).rollout
-    monkeypatch.setattr(type(learner.opponents), "are_compiled", False)
+    monkeypatch.setattr(type(learner.config), "has_plain_seating", False)
     stepped = explored(learner).rollout
     assert np.array_equal(compiled.ends.points, stepped.ends.points)
     ours, theirs = (select(each.positions, each.positions.in_play) for each in (compiled, stepped))

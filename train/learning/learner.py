@@ -20,6 +20,7 @@ from shengji_env.arrays import Floats, Integers, Records, Rewards, Rows, select
 from ..config import Config
 from ..ranks import Ranks
 from .exploring import Exploring, compiled_if_quicker
+from .forks import Comparisons, Valuer
 from .imitation import Teaching, imitation_loss
 from .matches import Matches
 from .minibatches import Minibatch, planned
@@ -124,8 +125,9 @@ class Learner:
             values, finals = inputs.estimates(judge.critic), final_values(judge, rollout)
             returns = lambda_returns(rollout, values, finals, _CRITIC_LAMBDA)
             self._fit_critic(inputs, positions, returns, _CRITIC_RATE * rate, random)
+        with watch("acting"):
+            picks, seen, comparisons = self._lessons(exploring)
         with watch("learning"):
-            picks, seen = exploring.lessons()
             if seen:
                 advantages = self._advantages(picks, rollout, values, finals)
                 objective = Objective(picks, advantages, config.clip, device)
@@ -135,6 +137,8 @@ class Learner:
                 logits, predictions = scorer(minibatch)
                 terms = objective.terms(logits, minibatch)
                 loss = (terms["policy"] - bonus * terms["entropy"]) / size
+                if comparisons:
+                    loss = loss + comparisons.loss(logits, minibatch) / size
                 own = self._own_losses(predictions, seen, minibatch, rollout)
                 self.optimizers["policy"].step(sum(own, loss), rate)
                 self._log(float(picks["weight"][minibatch.rows].sum()), **terms)
@@ -155,10 +159,26 @@ class Learner:
         draws, policy = seat_draws(self.config.deals, random), self.model.policy
         draws = self.matches.seat_draws(draws) if self.matches else draws
         lineup = self.opponents.lineup(draws, update, random)
-        plain = self.opponents.are_compiled and not (self.matches or self.model.critic.reads_states)
+        plain = self.config.has_plain_seating and not (
+            self.matches or self.model.critic.reads_states
+        )
         if plain and (compiled := compiled_if_quicker(policy)):
-            return SelfPlay(compiled, lineup, random, self.ranks.threads)
+            return SelfPlay(compiled, lineup, random, self.ranks.threads, self.config.forks)
+        if self.config.forks:
+            raise ValueError("forks needs the built-in networks, on a CPU and not very wide")
         return Exploring(policy, lineup, random)
+
+    def _lessons(
+        self, exploring: Exploring | SelfPlay
+    ) -> tuple[Records, Samples | Described | None, Comparisons | None]:
+        """The picks that were played, and after them any forks."""
+        if not (self.config.forks and isinstance(exploring, SelfPlay)):
+            played, shown = exploring.lessons()
+            return played, shown, None
+        (picks, seen), forks = exploring.lessons(), exploring.forks()
+        values = Valuer(exploring.policy, self.average, self.config).values(forks)
+        comparisons = Comparisons(forks, values, len(seen.options), self.ranks.device)
+        return *forks.after(picks, seen), comparisons
 
     def _advantages(
         self, picks: Records, rollout: Rollout, values: Floats, finals: Rewards
@@ -234,7 +254,7 @@ class Learner:
 
     def _losses(self) -> dict[str, float]:
         means = {
-            f"losses/{name}": torch.stack(sums).sum().item() / self._counts[name]
+            f"losses/{name}": torch.stack(sums).sum().item() / (self._counts[name] or 1)
             for name, sums in self._logged.items()
         }
         self._logged.clear()

@@ -87,13 +87,6 @@ class Opponents:
     def _past_self(self) -> Model:
         return copy.deepcopy(self._average)
 
-    @property
-    def are_compiled(self) -> bool:
-        """Whether compiled self-play has them all: it has only the noisy heuristic."""
-        config = self._config
-        noisy = {*config.opponents} == {"heuristic"}
-        return not config.learner_seats and (noisy or not config.mixed_share)
-
     def lineup(self, draws: Floats, update: int, random: np.random.Generator) -> Lineup:
         config = self._config
         if self.snapshots.maxlen:

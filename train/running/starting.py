@@ -53,7 +53,7 @@ def _fit_to_the_problem(model: Model, config: Config) -> None:
     plays_matches, zero_sum = config.episode == "match", config.reward == "levels"
     if (plays_matches or config.init) and isinstance(model.policy, FeaturePolicy):
         model.policy = model.policy.extended(plays_matches)
-    if (plays_matches or not zero_sum) and isinstance(model.critic, Critic):
+    if (plays_matches or config.init or not zero_sum) and isinstance(model.critic, Critic):
         model.critic = model.critic.extended(plays_matches, zero_sum)
 
 

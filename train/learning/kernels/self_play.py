@@ -31,11 +31,12 @@ from shengji_env.jit.compiling import array_of, entry, kernel
 from shengji_env.jit.memory import Ints, RealRows, copy_into, stack_allocator
 
 from .drawing import Picks, draw, new_odds, sample
+from .forks import Forks, plan_fork
 
 HEURISTIC_NOISE = 0.2
 FITTED_BEFORE_PLAY = 0.3  # the share of those positions: there are many, and much alike
 FINISHED, FULL, NOT_FINITE = range(3)
-POSITIONS, PICKS, OPTIONS = range(3)  # the counts in `filled`
+POSITIONS, PICKS, OPTIONS, FORKS = range(4)  # the counts in `filled`
 
 # What goes with each state.
 LANE = np.dtype(
@@ -101,6 +102,9 @@ def _make_picks(
     picks: Picks,
     situations: RealRows,
     options: RealRows,
+    forks: Forks,
+    origins: States,
+    fork_share: float,
 ) -> bool:
     """Return whether the logits were finite."""
     is_option = _new_flags()
@@ -110,6 +114,14 @@ def _make_picks(
         chosen = draw(waiting.logit[first:stop], lane.stream, False, is_option, pick)
         if chosen == NOTHING:
             return False
+        table, fork = state.table, forks[filled[FORKS]]
+        if fork_share and table.phase == PLAY:
+            pick.weight *= table.plays == 0  # forks alone teach the follows
+            situation = of_situations[row]
+            if plan_fork(table, waiting, row, situation, of_picks, fork_share, lane.stream, fork):
+                fork.deal = lane.deal
+                copy_into(origins[filled[FORKS]], state)
+                filled[FORKS] += 1
         _note_position(state, lane, pick.weight > 0, filled, positions, deals, seats)
         if pick.weight > 0:
             pick.deal, pick.seat, pick.position = lane.deal, state.seat, lane.position
@@ -141,6 +153,9 @@ def play_out(
     picks: Picks,
     situations: RealRows,
     options: RealRows,
+    forks: Forks,
+    origins: States,
+    fork_share: float,
 ) -> int:
     """Only the first few unfinished deals move, so they stay in the cache and every tile is full.
 
@@ -152,6 +167,7 @@ def play_out(
             filled[POSITIONS] + _WINDOW > len(positions)
             or filled[PICKS] + TILE > len(picks)
             or filled[OPTIONS] + len(of_picks) > len(options)
+            or filled[FORKS] + TILE > len(forks)
         ):
             return FULL
         waiting.rows = waiting.picks = moved = 0
@@ -170,7 +186,7 @@ def play_out(
             if moved == _WINDOW or is_full(waiting):
                 break
         score_waiting(weights, layers, chosen, work, of_picks, aversion, waiting)
-        kept = filled, positions, deals, seats, picks, situations, options
-        if not _make_picks(waiting, work[0], of_picks, states, lanes, *kept):
+        kept = filled, positions, deals, seats, picks, situations, options, forks, origins
+        if not _make_picks(waiting, work[0], of_picks, states, lanes, *kept, fork_share):
             return NOT_FINITE
     return FINISHED
