@@ -14,10 +14,12 @@ from agents.search.lookahead import at_rest, places_from
 from shengji_env import Positions, block
 from shengji_env.features import action_features, critic_features
 from train.learning.forks import Comparisons, Forks, Valuer
+from train.learning.kernels.drawing import PICK
 from train.learning.kernels.forks import FORK
 from train.learning.learner import Learner
 from train.learning.minibatches import planned
 from train.learning.stopwatch import Stopwatch
+from train.learning.tether import Tether
 
 
 def forked(learner, seed=0):
@@ -96,6 +98,21 @@ def test_the_loss_favours_the_better_option_and_leaves_other_samples_alone():
     assert not push(0)[:3].any()
     assert push(0)[4] > push(-6)[4] > 0  # even a confident blunder is mended
     assert push(16)[4] < 0  # but doubt remains
+
+
+def test_the_tether_pulls_only_the_held_picks_towards_the_average():
+    picks = np.zeros(2, PICK)
+    picks["options"], picks["weight"] = 2, 1
+    average, logits = torch.tensor([1.0, 0, 1, 0]), torch.zeros(4, requires_grad=True)
+    tether = Tether(lambda _: (average, None), picks, np.array([True, False]), "cpu")
+    (minibatch,) = planned([np.arange(2)], picks["options"], "cpu")
+    assert tether.loss(average + 3, minibatch) == 0
+    assert torch.autograd.grad(tether.loss(logits, minibatch), logits)[0].sign().tolist() == [
+        -1,
+        1,
+        0,
+        0,
+    ]
 
 
 def test_forks_teach_a_new_policy_to_follow():

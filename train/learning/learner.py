@@ -32,6 +32,7 @@ from .rollouts import Positions, Rollout, Rollouts, joined
 from .samples import Described, Samples, scorer_for
 from .self_play import SelfPlay
 from .stopwatch import Stopwatch
+from .tether import Tether
 
 # Samples of one deal share its result, so the warm start plays more deals and keeps less of each.
 _WARM_START_DEALS = 3  # times those of PPO
@@ -126,7 +127,7 @@ class Learner:
             returns = lambda_returns(rollout, values, finals, _CRITIC_LAMBDA)
             self._fit_critic(inputs, positions, returns, _CRITIC_RATE * rate, random)
         with watch("acting"):
-            picks, seen, comparisons = self._lessons(exploring)
+            picks, seen, more_losses = self._lessons(exploring, positions)
         with watch("learning"):
             if seen:
                 advantages = self._advantages(picks, rollout, values, finals)
@@ -136,9 +137,8 @@ class Learner:
             for minibatch in self._minibatches("policy", size, order, picks["options"], rate):
                 logits, predictions = scorer(minibatch)
                 terms = objective.terms(logits, minibatch)
-                loss = (terms["policy"] - bonus * terms["entropy"]) / size
-                if comparisons:
-                    loss = loss + comparisons.loss(logits, minibatch) / size
+                more = (each.loss(logits, minibatch) for each in more_losses)
+                loss = sum(more, terms["policy"] - bonus * terms["entropy"]) / size
                 own = self._own_losses(predictions, seen, minibatch, rollout)
                 self.optimizers["policy"].step(sum(own, loss), rate)
                 self._log(float(picks["weight"][minibatch.rows].sum()), **terms)
@@ -169,16 +169,19 @@ class Learner:
         return Exploring(policy, lineup, random)
 
     def _lessons(
-        self, exploring: Exploring | SelfPlay
-    ) -> tuple[Records, Samples | Described | None, Comparisons | None]:
-        """The picks that were played, and after them any forks."""
+        self, exploring: Exploring | SelfPlay, positions: Positions
+    ) -> tuple[Records, Samples | Described | None, list[Comparisons | Tether]]:
+        """The picks that were played, and after them any forks; and the losses beside PPO's."""
         if not (self.config.forks and isinstance(exploring, SelfPlay)):
             played, shown = exploring.lessons()
-            return played, shown, None
-        (picks, seen), forks = exploring.lessons(), exploring.forks()
+            return played, shown, []
+        (picks, seen), forks, device = exploring.lessons(), exploring.forks(), self.ranks.device
         values = Valuer(exploring.policy, self.average, self.config).values(forks)
-        comparisons = Comparisons(forks, values, len(seen.options), self.ranks.device)
-        return *forks.after(picks, seen), comparisons
+        comparisons = Comparisons(forks, values, len(seen.options), device)
+        picks, seen = forks.after(picks, seen)
+        before_play = ~positions.in_play[picks["position"]]
+        tether = Tether(scorer_for(self.average.policy, seen, device), picks, before_play, device)
+        return picks, seen, [comparisons, tether]
 
     def _advantages(
         self, picks: Records, rollout: Rollout, values: Floats, finals: Rewards
