@@ -106,7 +106,7 @@ def describe_for_critic(
     spreads = new_spreads()
     clear(spreads)
     for suit in range(SUITS):
-        spread_suit(table, hands, suit, spreads[suit])
+        spread_suit(table, hands, seats, suit, spreads[suit])
     describe_hands(table, hands, spreads, seats)
     describe_holdings(table, me, hands, spreads, seats)
     _describe_deal(table, hands, bottom, seats, deal)

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ..engine.cards import points_of, slots_of, strength_of
+from ..engine.cards import points_of, strength_of
 from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, TRUMPS
 from ..engine.state import Table
+from ..jit.bits import lowest_bit
 from ..jit.compiling import kernel
 from ..jit.memory import ByteRows
 from .layout import SeatRecords
 from .spreads import Spread, Spreads, enmity, stronger_cards
-from .suits import nearness_to_zero
+from .suits import nearness_to_zero, slots_held
 
 # By the number of stronger cards in the other hands.
 _COUNTS = np.arange(SEATS * LONGEST_SUIT * DECKS)
@@ -33,13 +34,12 @@ def _describe_trumps(
     table: Table, hands: ByteRows, spread: Spread, seats: SeatRecords, place: int
 ) -> None:
     out, last_pair = seats[place], NOTHING - 1
-    start, stop = slots_of(table, TRUMPS)
+    slots = slots_held(table, hands[place], TRUMPS)
     rivals = max(1, spread.length.sum() - spread.length[place])
-    for slot in range(start, stop):
+    while slots:
+        slot, slots = lowest_bit(slots), slots & (slots - 1)
         held, strength = hands[place, slot], strength_of(table, slot)
-        if not held:
-            continue
-        cards, hostile = stronger_cards(spread, seats, place, strength)
+        cards, hostile = stronger_cards(spread, place, strength)
         out.trump_tiers[_TRUMP_TIER[cards]] += held / 2
         out.trump_mastery += held * nearness_to_zero(2 * hostile) / 2
         out.best_trump = 2 * nearness_to_zero(2 * hostile)
@@ -73,12 +73,11 @@ def _describe_side_suit(
             if spreads[TRUMPS].length[other] and enmity(seats, place, other) > 0.4:
                 rounds = min(rounds, spread.length[other])  # until an enemy can ruff
     masters, throw, throw_points = 0.0, 0, 0
-    start, stop = slots_of(table, suit)
-    for slot in range(start, stop):
+    slots = slots_held(table, hands[place], suit)
+    while slots:
+        slot, slots = lowest_bit(slots), slots & (slots - 1)
         held, strength = hands[place, slot], strength_of(table, slot)
-        if not held:
-            continue
-        cards, hostile = stronger_cards(spread, seats, place, strength)
+        cards, hostile = stronger_cards(spread, place, strength)
         wins = nearness_to_zero(8 * hostile)
         out.side_tiers[_SIDE_TIER[cards]] += held / (8 if cards > 6 else 2)
         out.side_mastery += held * wins / 4

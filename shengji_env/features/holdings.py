@@ -1,6 +1,6 @@
 """A hand's single cards and its length in each suit, beside the other hands', for a critic."""
 
-from ..engine.cards import points_of, seat_after, slots_of, slots_with, strength_of
+from ..engine.cards import points_of, seat_after, strength_of
 from ..engine.constants import NOTHING, SEATS, SUITS, TRUMPS
 from ..engine.state import Table
 from ..jit.bits import highest_bit
@@ -9,6 +9,7 @@ from ..jit.memory import ByteRows, Bytes
 from .families import TOP_CARDS, TOP_PAIRS
 from .layout import SeatRecords
 from .spreads import Spread, Spreads, enmity, stronger_cards
+from .suits import slots_held
 
 _SIDE_SHARE = 0.5  # of each side suit, in their sum
 
@@ -43,12 +44,11 @@ def _describe_cards(
     table: Table, hand: Bytes, spread: Spread, suit: int, seats: SeatRecords, place: int
 ) -> None:
     kind, share, out = int(suit == TRUMPS), 1.0 if suit == TRUMPS else _SIDE_SHARE, seats[place]
-    start, stop = slots_of(table, suit)
-    slots, cards, pairs, height = slots_with(hand, 1) & ((1 << stop) - (1 << start)), 0, 0, 0.0
+    slots, cards, pairs, height = slots_held(table, hand, suit), 0, 0, 0.0
     while slots:
         slot = highest_bit(slots)
         slots, held, strength = slots - (1 << slot), hand[slot], strength_of(table, slot)
-        above, hostile = stronger_cards(spread, seats, place, strength)
+        above, hostile = stronger_cards(spread, place, strength)
         height, safety = 2 * share / (1 + 0.3 * above), 2 * share / (1 + 0.7 * hostile)
         for rank in range(cards, min(TOP_CARDS, cards + held)):
             out.top_heights[TOP_CARDS * kind + rank] += height

@@ -5,17 +5,22 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from ..engine.cards import points_of, slots_of, strength_of
+from ..engine.cards import points_of, strength_of
 from ..engine.constants import NOTHING, SEATS, SUITS
 from ..engine.state import Table
 from ..engine.tricks import LINE
+from ..jit.bits import lowest_bit
 from ..jit.compiling import array_of, inlined, kernel
 from ..jit.memory import ByteRows, stack_allocator
 from .layout import SeatRecords
+from .suits import slots_held
 
 SPREAD = np.dtype(
     [
-        ("above", "i8", (SEATS, LINE)),  # a hand's cards that beat each strength
+        # For each strength, the cards that beat it: in this hand, in the others, and in its enemies'
+        ("own_above", "f4", (SEATS, LINE)),
+        ("above", "f4", (SEATS, LINE)),
+        ("hostile", "f4", (SEATS, LINE)),
         ("length", "i8", SEATS),
         ("points", "i8", SEATS),
         ("best_pair", "i8", SEATS),
@@ -24,6 +29,7 @@ SPREAD = np.dtype(
 Spread = Annotated[Any, from_dtype(SPREAD)]
 Spreads = Annotated[Any, array_of(SPREAD)]
 new_spreads = stack_allocator(SPREAD, SUITS)
+_IS_BELOW = np.tri(LINE, k=-1, dtype=np.float32)
 
 
 @inlined
@@ -34,29 +40,29 @@ def enmity(seats: SeatRecords, one: int, other: int) -> float:
 
 
 @kernel
-def spread_suit(table: Table, hands: ByteRows, suit: int, out: Spread) -> None:
-    start, stop = slots_of(table, suit)
+def spread_suit(table: Table, hands: ByteRows, seats: SeatRecords, suit: int, out: Spread) -> None:
+    """`out` must be clear, and each seat's `side_chance` known."""
     for place in range(SEATS):
         out.best_pair[place] = NOTHING
-        for slot in range(start, stop):
+        slots = slots_held(table, hands[place], suit)
+        while slots:
+            slot, slots = lowest_bit(slots), slots & (slots - 1)
             held, strength = hands[place, slot], strength_of(table, slot)
-            if strength:
-                out.above[place, strength - 1] += held
+            for weaker in range(LINE):
+                out.own_above[place, weaker] += np.float32(held) * _IS_BELOW[strength, weaker]
             out.length[place] += held
             out.points[place] += held * points_of(table, slot)
             if held > 1:
                 out.best_pair[place] = strength
-        for strength in range(LINE - 2, -1, -1):
-            out.above[place, strength] += out.above[place, strength + 1]
+    for place in range(SEATS):
+        for other in range(SEATS if out.length[place] else 0):
+            apart, enemy = np.float32(other != place), np.float32(enmity(seats, place, other))
+            for strength in range(LINE):
+                out.above[place, strength] += apart * out.own_above[other, strength]
+                out.hostile[place, strength] += enemy * out.own_above[other, strength]
 
 
-@kernel
-def stronger_cards(
-    spread: Spread, seats: SeatRecords, place: int, strength: int
-) -> tuple[int, float]:
-    """The stronger cards in the other hands, and how many of those are enemies'."""
-    cards, hostile = 0, 0.0
-    for other in range(SEATS):
-        cards += spread.above[other, strength] * (other != place)
-        hostile += spread.above[other, strength] * enmity(seats, place, other)
-    return cards, hostile
+@inlined
+def stronger_cards(spread: Spread, place: int, strength: int) -> tuple[int, float]:
+    """Than a card of this hand: those in the other hands, and how many of them are enemies'."""
+    return int(spread.above[place, strength]), spread.hostile[place, strength]

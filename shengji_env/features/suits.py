@@ -12,7 +12,7 @@ from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
 from ..jit.bits import count_bits, highest_bit, lowest_bit
 from ..jit.compiling import array_of, inlined, kernel
-from ..jit.memory import Reals, clear, stack_allocator
+from ..jit.memory import Bytes, Reals, clear, stack_allocator
 from ..knowledge.counting import Count
 from ..knowledge.odds import standing_chance
 from .tells import read_suit
@@ -40,6 +40,13 @@ new_summaries = stack_allocator(SUMMARY, SUITS)
 def nearness_to_zero(amount: float) -> float:
     """1 for none, falling towards 0."""
     return 1.0 / (1.0 + 0.4 * amount)
+
+
+@inlined
+def slots_held(table: Table, cards: Bytes, suit: int) -> int:
+    """As bits."""
+    start, stop = slots_of(table, suit)
+    return slots_with(cards, 1) & ((1 << stop) - (1 << start))
 
 
 @kernel
