@@ -8,7 +8,7 @@ import pytest
 from helpers import finished, position, random_play, random_rules
 from plain_rules import Order
 
-from shengji_env import EVENT_KINDS, Game, View, block
+from shengji_env import EVENT_KINDS, Game, Positions, View, block
 from shengji_env.envs.rendering import render
 from shengji_env.observation import observation_space, read_view
 
@@ -184,3 +184,15 @@ def test_the_history_lists_what_a_seat_saw():
     ]
     assert events[-1] == ("win", 0)
     assert block(seen["observation"], "played")[0, seen["history"][3, 2]] == 1
+
+
+def test_points_fed_stay_within_the_observations_bound_in_a_guessed_deal():
+    """A guess at a set position may hold cards whose points were fed already."""
+    guess = Positions.of([position(["HA H3", "HK H4"])])
+    guess.states["table"]["fed"][0, 1, 0] = 80
+    game = guess.game(0)
+    for move in ("HA", "HK"):
+        game.play(move)
+    while not game.tricks:
+        game.step(game.legal_actions()[0])
+    assert block(game.observe(0)["observation"], "fed")[1, 0] == 80
