@@ -57,7 +57,8 @@ class Config(pydantic.BaseModel):
     reward: str = _setting("levels", "levels, win, or your own, as module:function")
 
     init: str = _setting(
-        "", "a model to start from, such as pretrained; it sets the networks' shapes"
+        "",
+        "a model to start from, such as pretrained; a width that you give may be larger than its own",
     )
     network: str = _setting("", "your own policy network, as module:factory")
     critic: str = _setting("", "your own critic, as module:factory")

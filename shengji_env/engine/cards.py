@@ -144,6 +144,13 @@ def offer_cards(hand: Bytes, start: int, stop: int, most: int, picks: Ints, coun
 
 
 @inlined
+def slots_held(table: Table, cards: Bytes, suit: int, copies: int) -> int:
+    """As bits: the suit's slots with at least so many copies."""
+    start, stop = slots_of(table, suit)
+    return slots_with(cards, copies) & ((1 << stop) - (1 << start))
+
+
+@inlined
 def suit_length(table: Table, row: Bytes, suit: int) -> int:
     # Loops of fixed length compile to vector sums.
     first = min(suit, PRINTED_SUITS - 1) * PLAIN_RANKS

@@ -8,6 +8,7 @@ from ..engine.cards import (
     lowest_slot,
     points_of,
     seat_after,
+    slots_held,
     slots_of,
     slots_with,
     split_pick,
@@ -97,7 +98,7 @@ def _describe_card(
     out.same_unseen, out.passed_on = count.unseen[slot] / 2, own.passed_on[slot] / 2
 
     start, stop = slots_of(table, suit)
-    summary, in_suit = suits[suit], (1 << stop) - (1 << start)
+    summary = suits[suit]
     stronger = _first_stronger(table, slot, stop)
     above, own_above = summary.unseen_from[stronger - start], summary.held_from[stronger - start]
     own_below = count.length[suit] - own_above - held
@@ -105,7 +106,7 @@ def _describe_card(
     if held > 1:
         groups = stronger_unseen(table, count, suit, strength, max(2, copies))
         out.group_above, out.group_is_master = 2 * nearness_to_zero(groups), groups == 0
-    in_hand = slots_with(own.hand, 1) & in_suit
+    in_hand = slots_held(table, own.hand, suit, 1)
     kept, no_stronger = (
         in_hand & ~(int(held <= copies) << slot),
         in_hand & ((1 << stronger) - 1) & ~(1 << slot),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..engine.cards import points_of, strength_of
+from ..engine.cards import points_of, slots_held, strength_of
 from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, TRUMPS
 from ..engine.state import Table
 from ..jit.bits import lowest_bit
@@ -10,7 +10,7 @@ from ..jit.compiling import kernel
 from ..jit.memory import ByteRows
 from .layout import SeatRecords
 from .spreads import Spread, Spreads, enmity, stronger_cards
-from .suits import nearness_to_zero, slots_held
+from .suits import nearness_to_zero
 
 # By the number of stronger cards in the other hands.
 _COUNTS = np.arange(SEATS * LONGEST_SUIT * DECKS)
@@ -34,7 +34,7 @@ def _describe_trumps(
     table: Table, hands: ByteRows, spread: Spread, seats: SeatRecords, place: int
 ) -> None:
     out, last_pair = seats[place], NOTHING - 1
-    slots = slots_held(table, hands[place], TRUMPS)
+    slots = slots_held(table, hands[place], TRUMPS, 1)
     rivals = max(1, spread.length.sum() - spread.length[place])
     while slots:
         slot, slots = lowest_bit(slots), slots & (slots - 1)
@@ -73,7 +73,7 @@ def _describe_side_suit(
             if spreads[TRUMPS].length[other] and enmity(seats, place, other) > 0.4:
                 rounds = min(rounds, spread.length[other])  # until an enemy can ruff
     masters, throw, throw_points = 0.0, 0, 0
-    slots = slots_held(table, hands[place], suit)
+    slots = slots_held(table, hands[place], suit, 1)
     while slots:
         slot, slots = lowest_bit(slots), slots & (slots - 1)
         held, strength = hands[place, slot], strength_of(table, slot)

@@ -1,6 +1,6 @@
 """A hand's single cards and its length in each suit, beside the other hands', for a critic."""
 
-from ..engine.cards import points_of, seat_after, strength_of
+from ..engine.cards import points_of, seat_after, slots_held, strength_of
 from ..engine.constants import NOTHING, SEATS, SUITS, TRUMPS
 from ..engine.state import Table
 from ..jit.bits import highest_bit
@@ -9,7 +9,6 @@ from ..jit.memory import ByteRows, Bytes
 from .families import TOP_CARDS, TOP_PAIRS
 from .layout import SeatRecords
 from .spreads import Spread, Spreads, enmity, stronger_cards
-from .suits import slots_held
 
 _SIDE_SHARE = 0.5  # of each side suit, in their sum
 
@@ -44,7 +43,7 @@ def _describe_cards(
     table: Table, hand: Bytes, spread: Spread, suit: int, seats: SeatRecords, place: int
 ) -> None:
     kind, share, out = int(suit == TRUMPS), 1.0 if suit == TRUMPS else _SIDE_SHARE, seats[place]
-    slots, cards, pairs, height = slots_held(table, hand, suit), 0, 0, 0.0
+    slots, cards, pairs, height = slots_held(table, hand, suit, 1), 0, 0, 0.0
     while slots:
         slot = highest_bit(slots)
         slots, held, strength = slots - (1 << slot), hand[slot], strength_of(table, slot)
@@ -77,4 +76,5 @@ def describe_holdings(
             seat, out, kind = seat_after(me, place), seats[place], int(suit == TRUMPS)
             out.proven_void[kind] += table.void[seat, suit]
             out.proven_no_pair[kind] += table.no_pair[seat, suit]
-            out.no_trumps = spreads[TRUMPS].length[place] == 0
+    for place in range(SEATS):
+        seats[place].no_trumps = spreads[TRUMPS].length[place] == 0

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from ..engine.cards import points_of, strength_of
+from ..engine.cards import points_of, slots_held, strength_of
 from ..engine.constants import NOTHING, SEATS, SUITS
 from ..engine.state import Table
 from ..engine.tricks import LINE
@@ -13,7 +13,6 @@ from ..jit.bits import lowest_bit
 from ..jit.compiling import array_of, inlined, kernel
 from ..jit.memory import ByteRows, stack_allocator
 from .layout import SeatRecords
-from .suits import slots_held
 
 SPREAD = np.dtype(
     [
@@ -44,7 +43,7 @@ def spread_suit(table: Table, hands: ByteRows, seats: SeatRecords, suit: int, ou
     """`out` must be clear, and each seat's `side_chance` known."""
     for place in range(SEATS):
         out.best_pair[place] = NOTHING
-        slots = slots_held(table, hands[place], suit)
+        slots = slots_held(table, hands[place], suit, 1)
         while slots:
             slot, slots = lowest_bit(slots), slots & (slots - 1)
             held, strength = hands[place, slot], strength_of(table, slot)

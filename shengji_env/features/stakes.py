@@ -1,6 +1,6 @@
 """The few picks that decide much: joining the dealer, crossing a line of the score, the last trick."""
 
-from ..engine.cards import points_in, strength_of
+from ..engine.cards import points_in, slots_held, strength_of
 from ..engine.constants import BOTTOM_SIZE, CALLS, NOTHING, SEATS, TRUMPS
 from ..engine.friends import brings_friend, copies_until_call
 from ..engine.restoring import bottom_is_hidden
@@ -11,7 +11,7 @@ from ..jit.compiling import inlined, kernel
 from ..knowledge.counting import Count
 from ..knowledge.threats import OTHERS, Threats
 from .layout import ActionRecord, Situation
-from .suits import nearness_to_zero, slots_held
+from .suits import nearness_to_zero
 
 
 @inlined
@@ -64,7 +64,7 @@ def describe_stakes(table: Table, own: Own, count: Count, threats: Threats, out:
     """The rest of the situation must be described already."""
     _describe_joining(table, own, count, out)
     out.top_trump_safe, out.top_trump_alone = _top_trump_chances(
-        table, threats, slots_held(table, own.hand, TRUMPS)
+        table, threats, slots_held(table, own.hand, TRUMPS, 1)
     )
     out.bottom_expected = out.bottom_points
     if bottom_is_hidden(table, own):
@@ -102,7 +102,7 @@ def describe_pick_stakes(
         out.joining_haul = holds * (seen.trick_points + seen.picked_points + out.points / 2)
     out.crosses_line = 10 * out.points > 40 * seen.points_to_line - 1
     if out.trump:
-        held = slots_held(table, own.hand, TRUMPS)
+        held = slots_held(table, own.hand, TRUMPS, 1)
         kept = held & ~(int(own.hand[slot] == copies) << slot)
         if kept < 1 << slot:
             out.top_trump_loss = seen.top_trump_safe - _top_trump_chances(table, threats, kept)[0]

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from ..engine.cards import points_of, slots_of, slots_with, strength_of, suit_of
+from ..engine.cards import points_of, slots_held, slots_of, strength_of, suit_of
 from ..engine.constants import CALL, CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
 from ..engine.friends import copies_until_call
 from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
 from ..jit.bits import count_bits, highest_bit, lowest_bit
 from ..jit.compiling import array_of, inlined, kernel
-from ..jit.memory import Bytes, Reals, clear, stack_allocator
+from ..jit.memory import Reals, clear, stack_allocator
 from ..knowledge.counting import Count
 from ..knowledge.odds import standing_chance
 from .tells import read_suit
@@ -26,7 +26,7 @@ SUMMARY = np.dtype(
     [
         *((name, "f8") for name in _NAMES.split()),
         ("group_stands", "f8", LONGEST_SUIT),
-        ("by_others", "f4", (4, SEATS - 1)),  # bids, cards, the weakest card, and points
+        ("by_others", "f4", (3, SEATS - 1)),  # bids, cards, and the weakest card
         ("held_from", "i4", LONGEST_SUIT + 2),
         ("unseen_from", "i4", LONGEST_SUIT + 2),
     ]
@@ -42,13 +42,6 @@ def nearness_to_zero(amount: float) -> float:
     return 1.0 / (1.0 + 0.4 * amount)
 
 
-@inlined
-def slots_held(table: Table, cards: Bytes, suit: int) -> int:
-    """As bits."""
-    start, stop = slots_of(table, suit)
-    return slots_with(cards, 1) & ((1 << stop) - (1 << start))
-
-
 @kernel
 def mark_thresholds(points: float, marks: Reals) -> None:
     """Where the opponents' points stand against each line of the scoring table."""
@@ -59,8 +52,7 @@ def mark_thresholds(points: float, marks: Reals) -> None:
 @inlined
 def _sum_cards(table: Table, own: Own, count: Count, suit: int, summary: Summary) -> None:
     start, stop = slots_of(table, suit)
-    in_suit = (1 << stop) - (1 << start)
-    unseen_slots = slots_with(count.unseen, 1) & in_suit
+    unseen_slots = slots_held(table, count.unseen, suit, 1)
     best_unseen = strength_of(table, highest_bit(unseen_slots)) if unseen_slots else -1
     points = unseen_points = masters = lone_masters = blanks = held_from = unseen_from = 0
     for slot in range(stop - 1, start - 1, -1):
@@ -73,14 +65,13 @@ def _sum_cards(table: Table, own: Own, count: Count, suit: int, summary: Summary
         summary.held_from[slot - start], summary.unseen_from[slot - start] = held_from, unseen_from
     summary.points, summary.unseen_points = points, unseen_points
     summary.masters, summary.blanks, summary.stands = masters, blanks, lone_masters
-    summary.pairs = count_bits(slots_with(own.hand, 2) & in_suit)
-    summary.wide = count_bits(slots_with(own.hand, 3) & in_suit)
+    summary.pairs = count_bits(slots_held(table, own.hand, suit, 2))
+    summary.wide = count_bits(slots_held(table, own.hand, suit, 3))
 
 
 @inlined
 def _weigh_groups(table: Table, own: Own, count: Count, suit: int, summary: Summary) -> None:
-    start, stop = slots_of(table, suit)
-    groups = slots_with(own.hand, 2) & ((1 << stop) - (1 << start))
+    start, groups = slots_of(table, suit)[0], slots_held(table, own.hand, suit, 2)
     while groups:
         slot, groups = lowest_bit(groups), groups & (groups - 1)
         held = own.hand[slot]
@@ -102,7 +93,7 @@ def summarise_suits(
         _weigh_groups(table, own, count, suit, summary)
         if table.phase >= CALL and not table.plays:
             tells = summary.by_others
-            read_suit(table, own.seat, suit, tells[0], tells[1], tells[2], tells[3])
+            read_suit(table, own.seat, suit, tells[0], tells[1], tells[2])
         holders = 0
         for seat in range(SEATS):
             if seat != own.seat:

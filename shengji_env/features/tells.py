@@ -5,8 +5,8 @@ from ..engine.cards import (
     points_in,
     points_of,
     seat_after,
+    slots_held,
     slots_of,
-    slots_with,
     strength_of,
     suit_length,
     suit_of,
@@ -16,7 +16,7 @@ from ..engine.friends import copies_until_call
 from ..engine.state import Own, Table
 from ..jit.bits import lowest_bit
 from ..jit.compiling import inlined, kernel
-from ..jit.memory import Reals
+from ..jit.memory import Bytes, Reals
 from .layout import Situation
 
 
@@ -28,21 +28,25 @@ def _bid_in_suit(table: Table, seat: int, suit: int) -> float:
 
 
 @kernel
-def read_suit(
-    table: Table, me: int, suit: int, bids: Reals, cards: Reals, weakest: Reals, points: Reals
-) -> None:
-    """A seat that follows with high cards or with points is often short. The rows must be clear."""
+def read_suit(table: Table, me: int, suit: int, bids: Reals, cards: Reals, weakest: Reals) -> None:
+    """A seat that follows with high cards is often short. The rows must be clear."""
     start, stop = slots_of(table, suit)
     for place in range(SEATS - 1 if start < stop else 0):
         seat = seat_after(me, place + 1)
         bids[place], played = _bid_in_suit(table, seat, suit), table.played[seat]
-        slots = slots_with(played, 1) & ((1 << stop) - (1 << start))
+        slots = slots_held(table, played, suit, 1)
         if slots:
             weakest[place] = (1 + strength_of(table, lowest_bit(slots))) / 8
-        while slots:
-            slot, slots = lowest_bit(slots), slots & (slots - 1)
-            cards[place] += played[slot] / 6
-            points[place] += played[slot] * points_of(table, slot) / 20
+            cards[place] = suit_length(table, played, suit) / 6
+
+
+@inlined
+def _points_in_suit(table: Table, cards: Bytes, suit: int) -> int:
+    points, slots = 0, slots_held(table, cards, suit, 1)
+    while slots:
+        slot, slots = lowest_bit(slots), slots & (slots - 1)
+        points += cards[slot] * points_of(table, slot)
+    return points
 
 
 @kernel
@@ -62,6 +66,7 @@ def describe_tells(table: Table, own: Own, out: Situation) -> None:
                 out.seat_passed_call[place] += min(3, passed) / 3
         if table.plays:
             out.seat_trick_points[place] = points_in(table, table.trick[seat]) / 10
+            out.seat_led_points[place] = _points_in_suit(table, played, table.lead_suit) / 20
     if table.plays:
         read_suit(
             table,
@@ -70,5 +75,4 @@ def describe_tells(table: Table, own: Own, out: Situation) -> None:
             out.seat_bid_led,
             out.seat_led_played,
             out.seat_led_weakest,
-            out.seat_led_points,
         )

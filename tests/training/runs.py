@@ -1,6 +1,5 @@
 """Tiny runs, in this process or in others."""
 
-import collections
 import contextlib
 import os
 import signal
@@ -93,15 +92,9 @@ def learner_for(settings, policy=None):
     return Learner(config, model, Ranks())
 
 
-Explored = collections.namedtuple("Explored", "rollout picks samples bot_seats")
-
-
 def explored(learner, update=0):
     """The deals of one update of PPO, which learns nothing from them."""
-    random = np.random.default_rng(update)
-    playing = learner.exploring(random, update)
-    rollout = learner._rollouts.play(playing.company, random, Stopwatch())
-    return Explored(rollout, *playing.lessons(), playing.company.bot_seats)
+    return learner.gatherer.gather(np.random.default_rng(update), Stopwatch(), update)
 
 
 def stop_after(monkeypatch, updates, number=signal.SIGINT):

@@ -70,7 +70,7 @@ def test_advances_on_a_matchs_prize_follow_the_levels_and_are_paid_back(reward, 
 def test_a_reward_function_is_told_of_the_deal_that_ended_and_not_the_next():
     learner = learner_for(SHORT_MATCHES | {"reward": "rewards:noted", "deals": 12})
     explored(learner)
-    dealers = learner.matches.standings[:, 6] - 1
+    dealers = learner.gatherer.matches.standings[:, 6] - 1
     rollout = explored(learner, 1).rollout
     outcome = rewards.OUTCOMES[-1]
     assert np.array_equal(outcome.dealer[dealers >= 0], dealers[dealers >= 0])
@@ -180,11 +180,11 @@ def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels
 def test_in_an_endgame_the_policy_plays_only_the_last_cards(cards, episode):
     deals = explored(learner_for({"endgame": cards, "deals": 24, "episode": episode}))
     if episode == "deal":  # compiled self-play keeps features, and no observations
-        column = dict(zip(SITUATION_FEATURES, deals.samples.situations.T, strict=False))
+        column = dict(zip(SITUATION_FEATURES, deals.seen.situations.T, strict=False))
         assert column["phase.4"].all()
         assert round(35 * (column["hand_size"] + column["picked"] * 4 / 35).max()) == cards
     else:
-        seen = deals.samples.observation
+        seen = deals.seen.observation
         assert block(seen, "phase")[:, PHASE_NAMES.index("play")].all()
         assert block(seen, "hand_size").max() == cards
     assert deals.rollout.ends.deal_done.all() and deals.rollout.rewards.any(1).all()

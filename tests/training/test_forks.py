@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from runs import BRIEF, TINY, assert_resumes_to_the_same_model, launch, learner_for
+from runs import BRIEF, TINY, assert_resumes_to_the_same_model, explored, launch, learner_for
 
 import agents
 from agents.evaluator.files import PRETRAINED
@@ -13,7 +13,7 @@ from agents.rewards import smoothed_rewards
 from agents.search.lookahead import at_rest, places_from
 from shengji_env import Positions, block
 from shengji_env.features import action_features, critic_features
-from train.learning.forks import Comparisons, Forks, Valuer
+from train.learning.forks import Comparisons, Forks
 from train.learning.kernels.drawing import PICK
 from train.learning.kernels.forks import FORK
 from train.learning.learner import Learner
@@ -22,25 +22,17 @@ from train.learning.stopwatch import Stopwatch
 from train.learning.tether import Tether
 
 
-def forked(learner, seed=0):
-    random = np.random.default_rng(seed)
-    playing = learner.exploring(random, 0)
-    learner._rollouts.play(playing.company, random, Stopwatch())
-    forks = playing.forks()
-    return playing, forks, Valuer(playing.policy, learner.average, learner.config).values(forks)
-
-
 @pytest.fixture(scope="module")
 def trained():
     learner = learner_for({"deals": 12, "mixed_share": 0.5, "forks": 1.0})
-    learner.model, learner.average = Model.load(PRETRAINED), Model.load(PRETRAINED)
-    return learner.model, *forked(learner)
+    learner = Learner(learner.config, Model.load(PRETRAINED), learner.ranks)
+    return learner.model, explored(learner)
 
 
 def test_a_fork_has_the_best_pick_and_rivals_described_from_the_seats_own_view(trained):
-    model, playing, forks, _ = trained
-    picks, positions = playing.lessons()[0], Positions(forks.states)
-    assert len(picks) and not picks["is_follow"].any()
+    model, (*_, picks, _, forks) = trained
+    positions = Positions(forks.states)
+    assert picks["weight"].any() and not picks["is_follow"].any()
     assert (
         forks.bot_seats.any() and not forks.bot_seats[range(len(positions)), positions.seats].any()
     )
@@ -73,7 +65,8 @@ def played_on(model, game, action, bot_seats, tricks):
 
 
 def test_each_option_is_worth_what_stepping_through_its_tricks_finds(trained):
-    model, _, forks, values = trained
+    model, (*_, forks) = trained
+    values = forks.values
     rows, agree = range(0, len(values), 9), []
     assert {*forks.plans["tricks"][rows]} == {1, 2, 3} and forks.bot_seats[rows].any()
     assert np.array_equal(np.isfinite(values), forks.is_option)
@@ -88,7 +81,7 @@ def test_each_option_is_worth_what_stepping_through_its_tricks_finds(trained):
 def test_the_loss_favours_the_better_option_and_leaves_other_samples_alone():
     plans = np.zeros(1, FORK)
     plans["options"], plans["weight"] = 2, 1
-    loss = Comparisons(Forks(plans, None, None), np.array([[0.1, 0.3, np.nan]]), 3, "cpu").loss
+    loss = Comparisons(Forks(plans, None, None, np.array([[0.1, 0.3, np.nan]])), 5, "cpu").loss
     (minibatch,) = planned([np.arange(2)], np.array([3, 2]), "cpu")
 
     def push(lead):
@@ -104,7 +97,8 @@ def test_the_tether_pulls_only_the_held_picks_towards_the_average():
     picks = np.zeros(2, PICK)
     picks["options"], picks["weight"] = 2, 1
     average, logits = torch.tensor([1.0, 0, 1, 0]), torch.zeros(4, requires_grad=True)
-    tether = Tether(lambda _: (average, None), picks, np.array([True, False]), "cpu")
+    held = np.array([True, False])
+    tether = Tether(None, lambda _, part: (average[part.entries], None), picks, held, "cpu")
     (minibatch,) = planned([np.arange(2)], picks["options"], "cpu")
     assert tether.loss(average + 3, minibatch) == 0
     assert torch.autograd.grad(tether.loss(logits, minibatch), logits)[0].sign().tolist() == [
@@ -124,7 +118,8 @@ def test_forks_teach_a_new_policy_to_follow():
 
     def gain_of_first_choices():
         """In a deal's follows, over a random one of the options."""
-        _, forks, values = forked(learner, seed=99)
+        forks = explored(learner, 99).forks
+        values = forks.values
         weights = forks.plans["weight"] * ~forks.plans["is_lead"]
         return weights @ (values[:, 0] - np.nanmean(values, 1)) / settings["deals"]
 

@@ -1,11 +1,11 @@
-"""What can be checked about CUDA without a GPU: it is mocked."""
+"""What can be checked about CUDA without a GPU. `test_cuda.py` needs a real one."""
 
 import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
 from networks import Unusual
-from runs import learner_for
+from runs import explored, learner_for
 from torch.overrides import TorchFunctionMode
 
 from train.learning.learner import switch_off_dropout
@@ -52,6 +52,23 @@ def test_a_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
     switch_off_dropout(network)
     assert network.memory.training and not network.training
     assert torch.equal(network(inputs, None), network(inputs, None))
+
+
+@pytest.mark.parametrize("forks", [0.0, 1.0])
+def test_working_ahead_gives_new_deals_played_by_the_weights_of_the_update_before(forks):
+    learner = learner_for({"deals": 6, "forks": forks, "threads": 2})
+    learner.gatherer.works_ahead = True
+    batches = [explored(learner, 0)]
+    for weight in learner.model.policy.parameters():
+        weight.data.zero_()
+    batches += [explored(learner, 1), explored(learner, 2)]
+
+    def is_uniform(batch):
+        picks = batch.picks[batch.picks["is_call"]]
+        return np.allclose(picks["log_prob"], -np.log(picks["options"]))
+
+    assert [*map(is_uniform, batches)] == [False, False, True]
+    assert len({batch.rollout.positions.seat_features[0].tobytes() for batch in batches}) == 3
 
 
 class Traffic(TorchFunctionMode):

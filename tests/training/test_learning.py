@@ -73,7 +73,7 @@ def test_an_advantage_is_the_seats_own_return_less_its_value_before():
 
 def terms_of(policy, picks, samples, rows, advantage=1, clip=0.2):
     (minibatch,) = planned([rows], picks["options"], "cpu")
-    logits, _ = scorer_for(policy, samples, "cpu")(minibatch)
+    logits, _ = scorer_for(policy, samples, "cpu")(policy, minibatch)
     return Objective(picks, np.full(len(picks), advantage), clip, "cpu").terms(logits, minibatch)
 
 
@@ -97,12 +97,12 @@ def test_picks_are_drawn_by_their_chances_and_the_kept_ones_weights_make_up_for_
 @pytest.mark.parametrize("advantage", [1, -1])
 def test_the_loss_moves_a_pick_the_way_of_its_advantage_until_it_is_clipped(played, advantage):
     policy, deals = played
-    action = np.flatnonzero(deals.samples.options[0])[deals.picks["taken"][0]]
+    action = np.flatnonzero(deals.seen.options[0])[deals.picks["taken"][0]]
 
     def push(moved):
         before = deals.picks.copy()
         before["log_prob"] -= moved
-        loss = terms_of(policy, before, deals.samples, np.array([0]), advantage)["policy"]
+        loss = terms_of(policy, before, deals.seen, np.array([0]), advantage)["policy"]
         return -torch.autograd.grad(loss, policy.network.logits)[0][action].item()
 
     assert push(0) * advantage > 0
@@ -120,12 +120,12 @@ def test_ppo_alone_learns_from_random_weights(tmp_path):
 def test_only_the_policys_own_picks_are_learned_from(played):
     _, deals = played
     assert deals.bot_seats.any()
-    assert not deals.bot_seats[deals.samples.deal, deals.samples.seat].any()
-    assert np.array_equal(deals.rollout.positions.deal[deals.picks["position"]], deals.samples.deal)
+    assert not deals.bot_seats[deals.seen.deal, deals.seen.seat].any()
+    assert np.array_equal(deals.rollout.positions.deal[deals.picks["position"]], deals.seen.deal)
 
 
 def test_leaving_out_negligible_actions_keeps_every_ratio_at_one(played):
-    policy, (_, picks, samples, _) = played
+    policy, (_, _, picks, samples, _) = played
     assert samples.options.sum() < 0.8 * samples.mask.sum()
     terms = terms_of(policy, picks, samples, np.arange(len(picks)), clip=1e-3)
     assert terms["clip_fraction"] == 0
@@ -140,7 +140,7 @@ def test_compiled_self_play_keeps_what_pytorch_scores_alike(threads, room, monke
     monkeypatch.setattr("train.learning.self_play._ROOM_PER_DEAL", room)
     learner = learner_for({"deals": 40, "mixed_share": 0.5})
     learner.ranks.threads = threads
-    rollout, picks, described, bots = explored(learner)
+    rollout, bots, picks, described, _ = explored(learner)
     assert bots.any() and not bots[picks["deal"], picks["seat"]].any()
     assert np.array_equal(rollout.positions.deal[picks["position"]], picks["deal"])
     assert rollout.ends.done.all() and rollout.rewards.any(1).all()

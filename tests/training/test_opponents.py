@@ -45,7 +45,7 @@ def test_a_best_response_meets_the_very_player_that_it_names(monkeypatch):
     monkeypatch.setattr(bots.First, "act", lambda self, seen: asked.append(self) or act(self, seen))
     deals = explored(learner_for({"learner_seats": 1, "opponents": "bots:First"}))
     assert len({*map(id, asked)}) == 5 * TINY["deals"]
-    assert len({*zip(deals.samples.deal, deals.samples.seat, strict=True)}) == TINY["deals"]
+    assert len({*zip(deals.seen.deal, deals.seen.seat, strict=True)}) == TINY["deals"]
 
 
 def test_every_kind_of_opponent_trains_and_repeats(tmp_path, monkeypatch):
@@ -73,7 +73,7 @@ def test_the_past_self_that_plays_is_one_of_the_snapshots():
     for update in range(20):
         torch.nn.init.constant_(learner.average.policy.trunk.bias, update)
         random = np.random.default_rng(update)
-        agent = learner.opponents.lineup(seat_draws(1, random), update, random).agents[0]
+        agent = learner.gatherer.opponents.lineup(seat_draws(1, random), update, random).agents[0]
         met.add(update - agent.model.policy.trunk.bias[0].item())
     assert met == {0, 1}
 
@@ -136,7 +136,7 @@ def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, m
 def test_a_pupil_is_shown_its_teachers_scores_or_else_its_picks(name):
     learner, random, teacher = learner_for({}), np.random.default_rng(0), agents.load(name)
     teaching = Teaching(resolve(name), learner.model.policy, 2, random)
-    learner._rollouts.play(teaching.company, random, Stopwatch())
+    learner.gatherer.rollouts.play(teaching.company, random, Stopwatch())
     samples, scores = joined(teaching.samples), np.concatenate(teaching.scores)
     seen = zip(samples.observation, samples.mask, strict=True)
     picks = [teacher.act({"observation": row, "action_mask": mask}) for row, mask in seen]

@@ -19,12 +19,11 @@ _MOST_COMPILED_WEIGHTS = 500_000
 
 
 def compiled_if_quicker(policy: Policy) -> CompiledPolicy | None:
-    """PyTorch wins on a GPU, or once the weights outgrow the cache."""
+    """PyTorch wins once the weights outgrow the cache."""
     if not isinstance(policy, FeaturePolicy):
         return None
-    weights = list(policy.parameters())
-    small = sum(each.numel() for each in weights) <= _MOST_COMPILED_WEIGHTS
-    return policy.compiled() if small and weights[0].is_cpu else None
+    small = sum(each.numel() for each in policy.parameters()) <= _MOST_COMPILED_WEIGHTS
+    return policy.compiled() if small else None
 
 
 class Exploring:

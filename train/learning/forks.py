@@ -24,7 +24,8 @@ from .rewards import Outcome, rewards_for
 from .rollouts import joined
 from .samples import Described
 
-_FORKS_AT_ONCE = 256  # their copies stay in the processor's cache
+# On a CPU their features stay in the cache. For a GPU, each call holds up the other threads.
+_FORKS_AT_ONCE = {"cpu": 256, "cuda": 2048}
 _TRACE = 0.6  # λ: the share of a value that is left to the tricks after it
 # Beside a pick of PPO. Each kind then adds about as much noise to a gradient.
 _FOLLOW_WEIGHT, _LEAD_WEIGHT = 24.0, 8.0
@@ -36,6 +37,7 @@ class Forks(NamedTuple):
     plans: Records
     states: Records
     bot_seats: Flags  # [N, 6]
+    values: Floats  # [N, MOST_OPTIONS], for the seat that picks; NaN in unused places
 
     @property
     def is_option(self) -> Flags:
@@ -54,15 +56,14 @@ class Valuer:
 
     def __init__(self, policy: CompiledPolicy, judge: Model, config: Config) -> None:
         self._policy, self._judge, self._config = policy, judge, config
+        self.share = config.forks
+        self._at_once = _FORKS_AT_ONCE[next(judge.parameters()).device.type]
 
-    def values(self, forks: Forks) -> Floats:
-        """[N, MOST_OPTIONS], for the seat that picks. Unused places are NaN."""
-        values = np.full((len(forks.plans), MOST_OPTIONS), np.nan, np.float32)
-        for start in range(0, len(values), _FORKS_AT_ONCE):
-            part = slice(start, start + _FORKS_AT_ONCE)
-            some = select(forks, part)
-            values[part][some.is_option] = self._played_on(some)
-        return values
+    def fill_in(self, forks: Forks) -> None:
+        """Their values."""
+        for start in range(0, len(forks.plans), self._at_once):
+            some = select(forks, slice(start, start + self._at_once))
+            some.values[some.is_option] = self._played_on(some)
 
     def _played_on(self, forks: Forks) -> Floats:
         owners, options = forks.is_option.nonzero()
@@ -93,7 +94,6 @@ class Valuer:
             copies.states,
             bot_seats.view(np.int8),
             sizes,
-            np.empty(count, np.int64),
             deals.view(DEAL)[..., 0],
             seats.view(SEAT)[..., 0],
         )
@@ -101,9 +101,9 @@ class Valuer:
             values[ended] = self._rewards(copies.take(ended))
         going = np.flatnonzero(~copies.over)
         where = going[:, None], places_from(copies.seats[going])
+        features = CriticFeatures(deals[going], seats[going])
         with torch.no_grad():
-            features = CriticFeatures(deals[going], seats[going])
-            values[where] = self._judge.critic(features, bot_seats[where]).numpy()
+            values[where] = self._judge.critic(features, bot_seats[where]).cpu().numpy()
         return values
 
     def _rewards(self, ended: Positions) -> Floats:
@@ -113,16 +113,16 @@ class Valuer:
 
 
 class Comparisons:
-    """The forks' loss. They are the last of an update's samples, after so many options of others."""
+    """The forks' loss. Theirs are the last of an update's `options`."""
 
-    def __init__(self, forks: Forks, values: Floats, earlier: int, device: torch.device) -> None:
-        plans, is_option = forks.plans, forks.is_option
+    def __init__(self, forks: Forks, options: int, device: torch.device) -> None:
+        plans, values, is_option = forks.plans, forks.values, forks.is_option
         weights = plans["weight"] * np.where(plans["is_lead"], _LEAD_WEIGHT, _FOLLOW_WEIGHT)
         best = np.nanmax(values, 1)
         bonuses = _LEAST_BONUS + _BONUS_PER_STAKE * (best - np.nanmin(values, 1))
         regrets = (weights[:, None] * (best[:, None] - values))[is_option]
         columns = np.stack([regrets, (weights * bonuses).repeat(plans["options"])], 1)
-        padded = np.pad(columns, [(earlier, 0), (0, 0)])
+        padded = np.pad(columns, [(options - len(columns), 0), (0, 0)])
         self._columns = torch.as_tensor(padded, dtype=torch.float32, device=device)
 
     def loss(self, logits: Tensor, minibatch: Minibatch) -> Tensor:

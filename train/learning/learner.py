@@ -19,18 +19,16 @@ from shengji_env.arrays import Floats, Integers, Records, Rewards, Rows, select
 
 from ..config import Config
 from ..ranks import Ranks
-from .exploring import Exploring, compiled_if_quicker
-from .forks import Comparisons, Valuer
+from .forks import Comparisons
+from .gathering import Experience, Gatherer
 from .imitation import Teaching, imitation_loss
-from .matches import Matches
 from .minibatches import Minibatch, planned
-from .opponents import Opponents, players_named, seat_draws
+from .opponents import players_named
 from .optimizer import Optimizer
 from .ppo import Objective
 from .returns import CriticInputs, advantages_of, final_values, lambda_returns
-from .rollouts import Positions, Rollout, Rollouts, joined
-from .samples import Described, Samples, scorer_for
-from .self_play import SelfPlay
+from .rollouts import Positions, Rollout, joined
+from .samples import Described, Samples, Scorer, scorer_for
 from .stopwatch import Stopwatch
 from .tether import Tether
 
@@ -42,6 +40,7 @@ _WARM_START_RATE = 3e-3
 _RATE_DECAY, _ENTROPY_DECAY = 0.98, 0.9  # the shares gone by the end of the run
 _CRITIC_LAMBDA = 0.6
 _CRITIC_RATE, _CRITIC_MINIBATCH = 0.7, 3 / 8  # of the policy's
+_AVERAGE_START = 2  # the average follows about the last third of the updates, until it is full
 _LEAST_VARIANCE = 1e-8
 # Their root mean square under the game's own reward, which the entropy bonus is tuned for.
 _USUAL_ADVANTAGE = 0.6
@@ -70,10 +69,7 @@ class Learner:
         )
         self.average = copy.deepcopy(model)
         self.optimizers = {name: Optimizer(each, ranks) for name, each in model.named_children()}
-        self.opponents = Opponents(config, self.average)
-        plays_matches = config.episode == "match"
-        self.matches = Matches(config.deals, config.house_rules, ranks) if plays_matches else None
-        self._rollouts = Rollouts(config, model, ranks.threads, self.matches)
+        self.gatherer = Gatherer(config, model, self.average, ranks)
         self._logged: dict[str, list[Tensor]] = collections.defaultdict(list)
         self._counts: dict[str, float] = collections.defaultdict(float)
 
@@ -87,7 +83,7 @@ class Learner:
         deals, device = _WARM_START_DEALS * config.deals, self.ranks.device
         with players_named([config.teacher]):
             teaching = Teaching(self._teacher, policy, deals, random)
-            rollout = self._rollouts.play(teaching.company, random, watch)
+            rollout = self.gatherer.rollouts.play(teaching.company, random, watch)
         with watch("critic"):
             positions, finals = rollout.positions, final_values(self.average, rollout)
             returns = finals[positions.deal[:, None], places_from(positions.seat)]
@@ -101,7 +97,7 @@ class Learner:
                 options = legal.sum(1)
             size, order = _WARM_START_MINIBATCH * config.minibatch, random.permutation(len(options))
             for minibatch in self._minibatches("policy", size, order, options, rate):
-                logits, predictions = scorer(minibatch)
+                logits, predictions = scorer(policy, minibatch)
                 wanted = taught.index_select(0, minibatch.entries)
                 loss = imitation_loss(policy, logits, wanted, minibatch)
                 own = self._own_losses(predictions, samples, minibatch, rollout)
@@ -117,35 +113,35 @@ class Learner:
         config, device = self.config, self.ranks.device
         rate = config.learning_rate * (1 - _RATE_DECAY * progress)
         bonus = config.entropy * (1 - _ENTROPY_DECAY * progress)
-        with players_named(config.opponents):
-            exploring = self.exploring(random, update)
-            rollout = self._rollouts.play(exploring.company, random, watch)
+        experience = self.gatherer.gather(random, watch, update)
+        rollout, picks, seen = experience.rollout, experience.picks, experience.seen
         with watch("critic"):
             positions, judge = rollout.positions, self.average  # the steadier one
             inputs = CriticInputs(positions, device)
             values, finals = inputs.estimates(judge.critic), final_values(judge, rollout)
             returns = lambda_returns(rollout, values, finals, _CRITIC_LAMBDA)
             self._fit_critic(inputs, positions, returns, _CRITIC_RATE * rate, random)
-        with watch("acting"):
-            picks, seen, more_losses = self._lessons(exploring, positions)
         with watch("learning"):
             if seen:
                 advantages = self._advantages(picks, rollout, values, finals)
                 objective = Objective(picks, advantages, config.clip, device)
                 scorer = scorer_for(self.model.policy, seen, device)
+                more_losses = self._forks_losses(experience, scorer)
             size, order = config.minibatch, random.permutation(len(picks))
             for minibatch in self._minibatches("policy", size, order, picks["options"], rate):
-                logits, predictions = scorer(minibatch)
+                logits, predictions = scorer(self.model.policy, minibatch)
                 terms = objective.terms(logits, minibatch)
                 more = (each.loss(logits, minibatch) for each in more_losses)
                 loss = sum(more, terms["policy"] - bonus * terms["entropy"]) / size
                 own = self._own_losses(predictions, seen, minibatch, rollout)
                 self.optimizers["policy"].step(sum(own, loss), rate)
                 self._log(float(picks["weight"][minibatch.rows].sum()), **terms)
-            self._finish_update(config.averaging)
+            # Without the cap, a short run would save mostly the weights that it began with.
+            done = max(0, update - config.warm_start)
+            self._finish_update(min(config.averaging, done / (done + _AVERAGE_START)))
         outcomes = finals[positions.deal, positions.seat]
         explained = 1 - (outcomes - values[:, 0]).var() / (outcomes.var() + _LEAST_VARIANCE)
-        own_rewards = rollout.rewards[~exploring.company.bot_seats]
+        own_rewards = rollout.rewards[~experience.bot_seats]
         return self._losses() | {
             "losses/explained_variance": float(explained),
             "training/reward": float(own_rewards.sum()) / max(1, len(own_rewards)),
@@ -154,34 +150,15 @@ class Learner:
             "deals": config.deals,
         }
 
-    def exploring(self, random: np.random.Generator, update: int) -> Exploring | SelfPlay:
-        """The seating of an update's deals, and the quickest way to play them."""
-        draws, policy = seat_draws(self.config.deals, random), self.model.policy
-        draws = self.matches.seat_draws(draws) if self.matches else draws
-        lineup = self.opponents.lineup(draws, update, random)
-        plain = self.config.has_plain_seating and not (
-            self.matches or self.model.critic.reads_states
-        )
-        if plain and (compiled := compiled_if_quicker(policy)):
-            return SelfPlay(compiled, lineup, random, self.ranks.threads, self.config.forks)
-        if self.config.forks:
-            raise ValueError("forks needs the built-in networks, on a CPU and not very wide")
-        return Exploring(policy, lineup, random)
-
-    def _lessons(
-        self, exploring: Exploring | SelfPlay, positions: Positions
-    ) -> tuple[Records, Samples | Described | None, list[Comparisons | Tether]]:
-        """The picks that were played, and after them any forks; and the losses beside PPO's."""
-        if not (self.config.forks and isinstance(exploring, SelfPlay)):
-            played, shown = exploring.lessons()
-            return played, shown, []
-        (picks, seen), forks, device = exploring.lessons(), exploring.forks(), self.ranks.device
-        values = Valuer(exploring.policy, self.average, self.config).values(forks)
-        comparisons = Comparisons(forks, values, len(seen.options), device)
-        picks, seen = forks.after(picks, seen)
-        before_play = ~positions.in_play[picks["position"]]
-        tether = Tether(scorer_for(self.average.policy, seen, device), picks, before_play, device)
-        return picks, seen, [comparisons, tether]
+    def _forks_losses(self, experience: Experience, scorer: Scorer) -> list[Comparisons | Tether]:
+        if (forks := experience.forks) is None:
+            return []
+        picks, device = experience.picks, self.ranks.device
+        held = ~experience.rollout.positions.in_play[picks["position"]] & (picks["weight"] > 0)
+        return [
+            Comparisons(forks, int(picks["options"].sum()), device),
+            Tether(self.average.policy, scorer, picks, held, device),
+        ]
 
     def _advantages(
         self, picks: Records, rollout: Rollout, values: Floats, finals: Rewards

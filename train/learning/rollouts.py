@@ -18,6 +18,7 @@ from shengji_env import SEATS, BatchEnv, Lineup, Step, block
 from shengji_env.arrays import (
     Actions,
     AllSeeingStates,
+    Array,
     Columns,
     Flags,
     Floats,
@@ -83,9 +84,18 @@ class Company(NamedTuple):
     thinned_to: float | None = None  # the share of the fitted positions to keep, and no others
 
 
+def _concatenated(arrays: Sequence[Array]) -> Array:
+    if len(arrays) == 1:
+        return arrays[0]
+    if arrays[0].dtype.names is None:
+        return np.concatenate(arrays)
+    return np.concatenate([each.view(np.uint8) for each in arrays]).view(arrays[0].dtype)
+
+
 def joined(parts: Sequence[Columns]) -> Columns:
+    """Records go as bytes: NumPy would copy them field by field, and stop the other threads."""
     columns = zip(*parts, strict=True)
-    arrays: list[Any] = [None if each[0] is None else np.concatenate(each) for each in columns]
+    arrays: list[Any] = [None if each[0] is None else _concatenated(each) for each in columns]
     return type(parts[0])(*arrays)
 
 

@@ -49,30 +49,30 @@ class Described(NamedTuple):
     options: Floats
 
 
-# Gives the logits of a minibatch's options, and whatever else a user's network returned.
-Scorer = Callable[[Minibatch], tuple[Tensor, object]]
+# Gives a policy's logits for a minibatch's options, and whatever else a user's network returned.
+Scorer = Callable[[Policy, Minibatch], tuple[Tensor, object]]
 
 
-def scorer_for(policy: Policy, seen: Samples | Described, device: torch.device) -> Scorer:
-    """The built-in policy's inputs go to the device once, for all minibatches."""
-    if isinstance(seen, Samples) and not isinstance(policy, FeaturePolicy):
+def scorer_for(like: Policy, seen: Samples | Described, device: torch.device) -> Scorer:
+    """For policies of that shape. The built-in one's inputs go to the device once."""
+    if isinstance(seen, Samples) and not isinstance(like, FeaturePolicy):
 
-        def from_observations(minibatch: Minibatch) -> tuple[Tensor, object]:
+        def from_observations(policy: Policy, minibatch: Minibatch) -> tuple[Tensor, object]:
             some = select(seen, minibatch.rows)
             scored = policy(some.observation, some.mask, some.options, some.history)
             return scored.logits, scored.predictions
 
         return from_observations
-    built_in = cast(FeaturePolicy, policy)
+    built_in = cast(FeaturePolicy, like)
     features = (
         built_in.features(seen.observation, seen.options) if isinstance(seen, Samples) else seen
     )
     situations, options = (torch.as_tensor(each, device=device) for each in features[:2])
 
-    def from_features(minibatch: Minibatch) -> tuple[Tensor, object]:
+    def from_features(policy: Policy, minibatch: Minibatch) -> tuple[Tensor, object]:
         rows = situations.index_select(0, minibatch.on_device)
         entries = options.index_select(0, minibatch.entries)
-        return built_in.logits(rows, entries, minibatch.owners), None
+        return cast(FeaturePolicy, policy).logits(rows, entries, minibatch.owners), None
 
     return from_features
 

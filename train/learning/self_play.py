@@ -1,8 +1,8 @@
 """An update's deals played in one compiled call, where the networks and the opponents allow it."""
 
-import functools
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,16 +14,31 @@ from shengji_env import CALLER, SEATS, Lineup
 from shengji_env.arrays import Floats, Records
 from shengji_env.features.layout import DEAL, SEAT
 
-from .forks import Forks
+from .forks import Forks, Valuer
 from .kernels import self_play
 from .kernels.drawing import PICK
-from .kernels.forks import FORK
+from .kernels.forks import FORK, MOST_OPTIONS
 from .optimizer import Diverged
 from .rollouts import Company, Positions, joined
 from .samples import Described
 
 _ROOM_PER_DEAL = 64, 128, 512  # positions, picks and options: enough for most runs
 _FORKS_PER_DEAL = 96  # at a share of 1
+
+Part = TypeVar("Part")
+
+
+class Threads:
+    """They take jobs in the order given, whichever batch each is from."""
+
+    def __init__(self, count: int) -> None:
+        self._count, self._pool = count, ThreadPoolExecutor(count)
+
+    def share_out(self, job: Callable[..., Part], *arrays: Records) -> list[Part]:
+        """Each thread has a run of the arrays' rows."""
+        if (count := min(self._count, len(arrays[0]))) == 1:
+            return [job(*arrays)]
+        return [*self._pool.map(job, *(np.array_split(each, count) for each in arrays))]
 
 
 class _Kept(NamedTuple):
@@ -65,7 +80,7 @@ def _played(policy: CompiledPolicy, fork_share: float, states: Records, lanes: R
     return _Kept._make(each[:length] for each, length in zip(kept, lengths, strict=True))
 
 
-def _joined(parts: list[_Kept]) -> _Kept:
+def _joined(parts: Sequence[_Kept]) -> _Kept:
     earlier = 0
     for part in parts:
         part.picks["position"] += earlier
@@ -85,11 +100,10 @@ class SelfPlay:
         policy: CompiledPolicy,
         lineup: Lineup,
         random: np.random.Generator,
-        threads: int,
-        fork_share: float = 0.0,
+        threads: Threads,
+        valuer: Valuer | None = None,
     ) -> None:
-        self.policy, self._lineup, self._threads = policy, lineup, threads
-        self._play = functools.partial(_played, policy, fork_share)
+        self._policy, self._lineup, self._threads, self._valuer = policy, lineup, threads, valuer
         self._lanes = lanes = np.zeros(len(lineup.seating), self_play.LANE)
         lanes["stream"] = random.integers(2**63, size=(len(lanes), 1))
         lanes["deal"], lanes["position"] = np.arange(len(lanes)), -1
@@ -104,17 +118,22 @@ class SelfPlay:
         return kept.picks, Described(kept.situations, kept.options)
 
     def forks(self) -> Forks:
-        kept = self._kept
-        return Forks(kept.forks, kept.origins, self._bot_seats[kept.forks["deal"]])
+        return self._forks_of(self._kept, self._values)
+
+    def _forks_of(self, kept: _Kept, values: Floats) -> Forks:
+        return Forks(kept.forks, kept.origins, self._bot_seats[kept.forks["deal"]], values)
+
+    def _play(self, states: Records, lanes: Records) -> tuple[_Kept, Floats]:
+        kept = _played(self._policy, self._valuer.share if self._valuer else 0.0, states, lanes)
+        values = np.full((len(kept.forks), MOST_OPTIONS), np.nan, np.float32)
+        if self._valuer:
+            self._valuer.fill_in(self._forks_of(kept, values))
+        return kept, values
 
     def _play_out(self, states: Records) -> Positions:
-        if (threads := min(self._threads, len(states))) == 1:
-            kept = self._play(states, self._lanes)
-        else:
-            shares = (np.array_split(each, threads) for each in (states, self._lanes))
-            with ThreadPoolExecutor(threads) as pool:
-                kept = _joined(list(pool.map(self._play, *shares)))
-        self._kept = kept
+        parts, values = zip(*self._threads.share_out(self._play, states, self._lanes), strict=True)
+        self._kept = kept = _joined(parts)
+        self._values = np.concatenate(values)
         deal, seat, in_play, fitted = (
             kept.positions[name].copy() for name in ("deal", "seat", "in_play", "fitted")
         )

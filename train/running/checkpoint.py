@@ -43,10 +43,10 @@ def save_checkpoint(path: Path, learner: Learner, progress: Progress) -> None:
     tensors |= tensor_file.with_prefix("average", learner.average.state_dict())
     for name, optimizer in learner.optimizers.items():
         tensors |= tensor_file.with_prefix(f"soap.{name}", optimizer.tensors())
-    for number, weights in enumerate(learner.opponents.snapshots):
+    for number, weights in enumerate(learner.gatherer.opponents.snapshots):
         tensors |= tensor_file.with_prefix(f"snapshot.{number}", weights)
-    if learner.matches:
-        tensors["matches"] = torch.from_numpy(learner.matches.standings)
+    if matches := learner.gatherer.matches:
+        tensors["matches"] = torch.from_numpy(matches.standings)
     header = {
         "model": learner.model.header(),
         "config": learner.config.in_effect(),
@@ -82,10 +82,10 @@ class Checkpoint:
                 optimizer.restore(
                     under_prefix(f"soap.{name}", self._tensors), self._header["version"]
                 )
-            if learner.matches:
-                learner.matches.restore(self._tensors["matches"].numpy())
+            if matches := learner.gatherer.matches:
+                matches.restore(self._tensors["matches"].numpy())
         except KeyError as error:
             raise ValueError(f"{self._path} is damaged: it lacks {error}") from None
         kept = (under_prefix(f"snapshot.{n}", self._tensors) for n in itertools.count())
-        learner.opponents.snapshots.extend(itertools.takewhile(bool, kept))
+        learner.gatherer.opponents.snapshots.extend(itertools.takewhile(bool, kept))
         return learner

@@ -12,6 +12,7 @@ from agents.neural.model import Model
 from agents.neural.network import FeaturePolicy, Policy
 from agents.neural.saving import check_rebuilds
 from agents.neural.user_networks import UserCritic, UserPolicy
+from agents.neural.widening import wider_critic, wider_policy
 from agents.registry import model_file, without_suffixes
 from shengji_env import SEATS, BatchEnv
 from shengji_env.features import critic_features
@@ -46,6 +47,15 @@ def _new_critic(config: Config) -> BaseCritic:
     if config.critic:
         return UserCritic(config.critic, plugins.build(config.critic))
     return Critic(config.critic_width)
+
+
+def _widen(model: Model, settings: Settings) -> None:
+    own = shapes_of(model.header())
+    wanted = {name: max(own[name], settings.get(name, 0)) for name in own if "width" in name}
+    if isinstance(model.policy, FeaturePolicy):
+        model.policy = wider_policy(model.policy, wanted["width"], wanted["action_width"])
+    if isinstance(model.critic, Critic):
+        model.critic = wider_critic(model.critic, wanted["critic_width"])
 
 
 def _fit_to_the_problem(model: Model, config: Config) -> None:
@@ -101,6 +111,7 @@ def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model
         model = _loaded_model(config)
         if config.critic and isinstance(model.critic, Critic):
             model.critic = _new_critic(config)
+        _widen(model, settings)
     else:
         model = Model(_new_policy(config), _new_critic(config), config.house_rules)
     _fit_to_the_problem(model, config)

@@ -184,6 +184,25 @@ def choice_ahead(state: State, picks: Ints) -> int:
     return legal
 
 
+@kernel
+def make_best_picks(
+    weights: GivenReals,
+    layers: Layers,
+    chosen: IndexRows,
+    work: Tiles,
+    of_picks: RealRows,
+    aversion: float,
+    waiting: Waiting,
+    states: States,
+) -> None:
+    """In the states that wait, which then wait no more."""
+    score_waiting(weights, layers, chosen, work, of_picks, aversion, waiting)
+    for row in range(waiting.rows):
+        state = states[waiting.batch_row[row]]
+        apply_pick(state, pick_for(state.table, best_action(waiting, row)))
+    waiting.rows = waiting.picks = 0
+
+
 @entry
 def play_until(
     weights: GivenReals,
@@ -211,8 +230,4 @@ def play_until(
                     state.table, state.seats[state.seat], picks, legal, waiting, work, of_picks
                 )
             if is_full(waiting) or row == len(states) - 1:
-                score_waiting(weights, layers, chosen, work, of_picks, aversion, waiting)
-                for each in range(waiting.rows):
-                    mover = states[waiting.batch_row[each]]
-                    apply_pick(mover, pick_for(mover.table, best_action(waiting, each)))
-                waiting.rows = waiting.picks = 0
+                make_best_picks(weights, layers, chosen, work, of_picks, aversion, waiting, states)

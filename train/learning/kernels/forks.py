@@ -6,30 +6,36 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from agents.evaluator.kernels.layers import Layers, Tiles
+from agents.evaluator.kernels.layers import TILE, Layers, Tiles
 from agents.evaluator.kernels.policy import (
     ACTION_COLUMNS,
     SITUATION_COLUMNS,
     Waiting,
     add_decision,
-    best_action,
     choice_ahead,
     is_full,
+    make_best_picks,
     new_waiting,
-    score_waiting,
 )
 from agents.evaluator.kernels.resting import describe_state, is_at_rest
 from agents.evaluator.kernels.vectors import GivenReals, IndexRows
 from agents.rule_based.kernels.choosing import new_scores
 from agents.rule_based.kernels.heuristic import heuristic_scores
-from shengji_env.engine.cards import pick_for
 from shengji_env.engine.chance import random_share
 from shengji_env.engine.constants import NOTHING, OVER
 from shengji_env.engine.moves import apply_pick
 from shengji_env.engine.state import State, States, Table, new_picks
 from shengji_env.features.layout import ACTION_FEATURES, Deals, SeatRows
 from shengji_env.jit.compiling import array_of, entry, inlined, kernel
-from shengji_env.jit.memory import GivenByteRows, GivenInts, Ints, RealRows, Reals, copy_into
+from shengji_env.jit.memory import (
+    GivenByteRows,
+    GivenInts,
+    Ints,
+    RealRows,
+    Reals,
+    copy_into,
+    stack_allocator,
+)
 
 from .drawing import new_odds
 
@@ -43,6 +49,8 @@ _TELLING = np.array([*map(ACTION_FEATURES.index, ("points", "takes", "trump", "a
 _ANSWERS_CALL = ACTION_FEATURES.index("answers_call")
 _CHANCE_IF_ALIKE = 0.3
 _FEW_CARDS, _VERY_FEW_CARDS = 14, 8
+_WINDOW = 4 * TILE  # the copies that move together, and so stay in the cache
+_new_window = stack_allocator(np.int64, _WINDOW)
 
 FORK = np.dtype(
     [
@@ -163,19 +171,15 @@ def play_to_rest(
     states: States,
     bot_seats: GivenByteRows,
     sizes: GivenInts,
-    going: Ints,
     deals: Deals,
     seats: SeatRows,
 ) -> None:
-    """With every seat's best picks, to the end or to a rest below these hand sizes; and describe it.
-
-    `going` is scratch, as long as `states`.
-    """
-    picks, waiting, count = new_picks(), new_waiting()[0], len(states)
-    waiting.rows = waiting.picks = 0
-    for row in range(count):
-        going[row] = row
-    while count:
+    """With every seat's best picks, to the end or to a rest below these hand sizes; and describe it."""
+    picks, waiting, going = new_picks(), new_waiting()[0], _new_window()
+    count = begun = waiting.rows = waiting.picks = 0
+    while count or begun < len(states):
+        while count < _WINDOW and begun < len(states):
+            going[count], count, begun = begun, count + 1, begun + 1
         listed, count = count, 0
         for index in range(listed):
             row = going[index]
@@ -189,8 +193,4 @@ def play_to_rest(
             elif state.table.phase != OVER:
                 describe_state(state, deals[row], seats[row])
             if is_full(waiting) or index == listed - 1:
-                score_waiting(weights, layers, chosen, work, of_picks, aversion, waiting)
-                for each in range(waiting.rows):
-                    mover = states[waiting.batch_row[each]]
-                    apply_pick(mover, pick_for(mover.table, best_action(waiting, each)))
-                waiting.rows = waiting.picks = 0
+                make_best_picks(weights, layers, chosen, work, of_picks, aversion, waiting, states)
