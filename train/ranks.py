@@ -41,7 +41,7 @@ class Ranks:
         with contextlib.ExitStack() as stack:
             stack.enter_context(torch.random.fork_rng([]))
             stack.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(threads)
+            torch.set_num_threads(threads if self.device.type == "cpu" else 1)  # the rest play
             if ON_ARM:  # oneDNN is 100 µs a call slower there
                 mkldnn = torch.backends.mkldnn
                 stack.callback(setattr, mkldnn, "enabled", mkldnn.enabled)
