@@ -11,9 +11,11 @@ from helpers import STORED, assert_one_line_error, run_python
 from runs import (
     BRIEF,
     TINY,
+    assert_resumes_to_the_same_model,
     command,
     launch,
     model_bytes,
+    recorded,
     resume,
     scalars,
     started,
@@ -26,6 +28,7 @@ from agents.arena import compare
 from agents.evaluator.files import PRETRAINED, under_prefix
 from agents.neural import tensor_file
 from agents.neural.model import Model
+from agents.registry import model_file
 from train.ranks import Ranks
 from train.records import read_metrics
 from train.running import run_folder, stopping
@@ -175,3 +178,23 @@ def test_a_loss_that_is_not_finite_spares_the_checkpoint(tmp_path):
 def test_a_mistake_gets_one_line_and_leaves_nothing(tmp_path, settings, words):
     assert_one_line_error(run_python(*command(tmp_path / "run", **settings)), *words)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_model_from_init_is_widened_on_request_and_resumes(tmp_path, monkeypatch):
+    settings = BRIEF | {"init": "pretrained-v1", "action_width": 80, "critic_width": 170}
+    assert_resumes_to_the_same_model(settings, 2, tmp_path, monkeypatch)
+    widths = [recorded(tmp_path / "whole")[name + "width"] for name in ("", "action_", "critic_")]
+    assert widths == [192, 80, 170]
+
+
+def test_a_short_run_saves_what_it_learned_however_long_its_average(tmp_path):
+    launch(BRIEF | {"init": "pretrained-v1", "averaging": 0.999}, tmp_path)
+    saved, start = (
+        Checkpoint(tmp_path / "checkpoint.safetensors"),
+        Model.load(model_file("pretrained-v1")[0]),
+    )
+    average, last = (
+        (saved.model(which).policy.trunk.weight - start.policy.trunk.weight).norm()
+        for which in ("average", "model")
+    )
+    assert average > last / 2 > 0
