@@ -106,7 +106,10 @@ class Config(pydantic.BaseModel):
         le=1,
     )
     averaging: float = _setting(
-        0.9, "the saved weights are an average that keeps this much at each update", ge=0, lt=1
+        0.9,
+        "the saved weights are an average that keeps up to this much at each update",
+        ge=0,
+        lt=1,
     )
 
     device: str = _setting("cpu", "cpu, or cuda")
