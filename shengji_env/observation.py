@@ -12,6 +12,7 @@ from .arrays import (
     Array,
     ArrayLike,
     BadRow,
+    Integers,
     Mask,
     Masks,
     Observations,
@@ -20,8 +21,8 @@ from .arrays import (
     byte_rows,
 )
 from .engine import checking, single
-from .engine.cards import ACTION_AT
-from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, SEATS
+from .engine.cards import ACTION_AT, CARD_POINTS
+from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, PASS, RANKS, SEATS
 from .engine.history import EVENT_COLUMNS, EVENT_KINDS, MOST_EVENTS
 from .engine.layout import (
     ALL_SEEING,
@@ -101,6 +102,12 @@ def slot_actions(observation: ArrayLike) -> Actions:
             raise BadRow(int(bad.argmax()), f"is no observation: its {name} is not one-hot")
         marked.append(marks.argmax(-1))
     return ACTION_AT[tuple(marked)].astype(np.int64)
+
+
+def slot_cards(observations: Observations) -> tuple[Integers, Integers]:
+    """For each slot of their rows: its card's printed suit, which is 4 for a joker, and its points."""
+    cards = slot_actions(observations)[:, :PASS:DECKS] // DECKS
+    return cards // RANKS, CARD_POINTS[cards].astype(np.int64)
 
 
 def as_records(observations: Observations) -> Records:

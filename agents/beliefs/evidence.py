@@ -12,16 +12,10 @@ import numpy as np
 from shengji_env import SEATS, block
 from shengji_env.arrays import Array, Floats, Observations
 from shengji_env.knowledge.guessing import hidden_cards
+from shengji_env.observation import slot_cards
 
 RUNS, RUN, SLOTS, PLACES = 5, 12, 54, SEATS + 1
 _NO_TRUMP = 4
-
-# By trump: each plain run's printed suit. The trumps' comes last.
-_PRINTED = np.array([sorted(range(4), key=lambda suit: suit == trump) for trump in range(5)])
-_POINTS = np.array([0, 0, 0, 0.5, 0, 0, 0, 0, 1, 0, 0, 1, 0], np.float32)
-_POINTS_AT = np.array(  # by level
-    [[*np.tile(np.delete(_POINTS, level), 4), *[_POINTS[level]] * 4, 0, 0] for level in range(13)]
-)
 
 Numbers = TypeVar("Numbers")  # NumPy's arrays, or PyTorch's tensors
 
@@ -59,7 +53,7 @@ def _cells(seen: Observations, is_trump: Array) -> Floats:
     void, no_pair = (
         np.take_along_axis(block(seen, name), suits, 2) for name in ("void", "no_pair")
     )
-    bids, printed = block(seen, "bids"), _PRINTED[block(seen, "trump").argmax(1)][:, None]
+    bids, printed = block(seen, "bids"), slot_cards(seen)[0][:, None, : (RUNS - 1) * RUN : RUN]
     bid = np.dstack([np.take_along_axis(bids, printed, 2), bids[..., 4:].max(2)])
     ones = np.ones(RUN, np.float32)  # a product is far quicker than a sum over so short an axis
     count, in_trick, leaders = played @ ones, trick @ ones, block(seen, "leader")[..., None]
@@ -86,7 +80,7 @@ def _runs(seen: Observations, unseen: Floats, is_trump: Array) -> Floats:
         block(seen, "bottom"),
     ]
     rows += [block(seen, "passed_on"), (waits == 1).sum(1), (waits > 1).sum(1), calls.max(1) > 0]
-    rows += [_POINTS_AT[block(seen, "level").argmax(1)]]
+    rows += [slot_cards(seen)[1] / 10]
     parts = [_in_runs(each) for each in rows]
     is_top = np.broadcast_to(np.arange(RUNS) == RUNS - 1, is_trump.shape)
     return _joined([*parts, parts[0].sum(2) / 12, is_trump, is_top], 2)[:, None]
