@@ -9,6 +9,7 @@ import agents
 from agents.evaluator.files import PRETRAINED
 from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
+from agents.registry import model_file
 from agents.rewards import smoothed_rewards
 from agents.search.lookahead import at_rest, places_from
 from shengji_env import Positions, block
@@ -18,6 +19,7 @@ from train.learning.kernels.drawing import PICK
 from train.learning.kernels.forks import FORK
 from train.learning.learner import Learner
 from train.learning.minibatches import planned
+from train.learning.rollouts import joined
 from train.learning.stopwatch import Stopwatch
 from train.learning.tether import Tether
 
@@ -113,15 +115,14 @@ def test_forks_teach_a_new_policy_to_follow():
     widths = {"width": 16, "action_width": 16}
     settings = {"deals": 24, "minibatch": 128, "forks": 1.0, "learning_rate": 6e-3, "endgame": 10}
     untrained = learner_for(settings | widths)
-    untrained.model.critic = Model.load(PRETRAINED).critic
+    untrained.model.critic = Model.load(model_file("pretrained-v1")[0]).critic.extended(False, True)
     learner = Learner(untrained.config, untrained.model, untrained.ranks)
 
     def gain_of_first_choices():
         """In a deal's follows, over a random one of the options."""
-        forks = explored(learner, 99).forks
-        values = forks.values
-        weights = forks.plans["weight"] * ~forks.plans["is_lead"]
-        return weights @ (values[:, 0] - np.nanmean(values, 1)) / settings["deals"]
+        forks = joined([explored(learner, update).forks for update in range(100, 108)])
+        values, weights = forks.values, forks.plans["weight"] * ~forks.plans["is_lead"]
+        return weights @ (values[:, 0] - np.nanmean(values, 1)) / (8 * settings["deals"])
 
     before = gain_of_first_choices()
     for update in range(12):

@@ -5,6 +5,9 @@ import { SYMBOLS } from "./cards.js";
 import { setAutoplay } from "./moves.js";
 
 const TRICKS_TAUGHT = 4;
+// The guide goes on to here if the player has not yet had to follow suit.
+const MOST_TRICKS_TAUGHT = 8;
+let tricksToTeach = MOST_TRICKS_TAUGHT;
 
 /** @param {Table} table */
 function lesson({ scene, options }) {
@@ -22,7 +25,11 @@ function lesson({ scene, options }) {
 /** @param {Table} table */
 export function coach(table) {
   const { scene, outcome, seats } = table;
-  const canFinish = scene.tricks >= TRICKS_TAUGHT && !outcome && !seats[scene.seat].autoplay;
+  if (lesson(table) === "bid") tricksToTeach = MOST_TRICKS_TAUGHT;
+  if (lesson(table) === "follow") {
+    tricksToTeach = Math.min(tricksToTeach, Math.max(TRICKS_TAUGHT, scene.tricks + 1));
+  }
+  const canFinish = scene.tricks >= tricksToTeach && !outcome && !seats[scene.seat].autoplay;
   const finish = { id: "coach-finish", onClick: () => setAutoplay(scene.seat, true) };
   return el(
     "section",
