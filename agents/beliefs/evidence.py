@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from shengji_env import SEATS, block
-from shengji_env.arrays import Array, Floats, Observations
+from shengji_env.arrays import Array, Floats, Integers, Observations
 from shengji_env.knowledge.guessing import hidden_cards
 from shengji_env.observation import slot_cards
 
@@ -47,13 +47,13 @@ def _joined(parts: Sequence[Array], axes: int) -> Floats:
     return np.concatenate(columns, -1, dtype=np.float32, casting="unsafe")
 
 
-def _cells(seen: Observations, is_trump: Array) -> Floats:
+def _cells(seen: Observations, is_trump: Array, printed_suits: Integers) -> Floats:
     played, trick = (_in_runs(block(seen, name)) for name in ("played", "trick"))
     suits = np.where(is_trump, 4, np.arange(RUNS))[:, None]
     void, no_pair = (
         np.take_along_axis(block(seen, name), suits, 2) for name in ("void", "no_pair")
     )
-    bids, printed = block(seen, "bids"), slot_cards(seen)[0][:, None, : (RUNS - 1) * RUN : RUN]
+    bids, printed = block(seen, "bids"), printed_suits[:, None, : (RUNS - 1) * RUN : RUN]
     bid = np.dstack([np.take_along_axis(bids, printed, 2), bids[..., 4:].max(2)])
     ones = np.ones(RUN, np.float32)  # a product is far quicker than a sum over so short an axis
     count, in_trick, leaders = played @ ones, trick @ ones, block(seen, "leader")[..., None]
@@ -71,7 +71,7 @@ def _cells(seen: Observations, is_trump: Array) -> Floats:
     return _with_bottom(_joined(parts, 3))
 
 
-def _runs(seen: Observations, unseen: Floats, is_trump: Array) -> Floats:
+def _runs(seen: Observations, unseen: Floats, is_trump: Array, points: Integers) -> Floats:
     calls, gone = block(seen, "calls"), block(seen, "called_gone")[..., None]
     waits = np.maximum(0, calls - gone)
     rows: list[Array] = [
@@ -80,7 +80,7 @@ def _runs(seen: Observations, unseen: Floats, is_trump: Array) -> Floats:
         block(seen, "bottom"),
     ]
     rows += [block(seen, "passed_on"), (waits == 1).sum(1), (waits > 1).sum(1), calls.max(1) > 0]
-    rows += [slot_cards(seen)[1] / 10]
+    rows += [points / 10]
     parts = [_in_runs(each) for each in rows]
     is_top = np.broadcast_to(np.arange(RUNS) == RUNS - 1, is_trump.shape)
     return _joined([*parts, parts[0].sum(2) / 12, is_trump, is_top], 2)[:, None]
@@ -114,5 +114,11 @@ def evidence_in(seen: Observations) -> Evidence[Floats]:
     hidden = hidden_cards(seen)
     limits = [hidden[name].astype(np.float32) for name in ("certain", "room", "copies", "allowed")]
     unseen = limits[0].sum(1) + limits[2].sum(1)
+    printed_suits, points = slot_cards(seen)
     is_trump = np.arange(RUNS) >= 3 + block(seen, "trump")[:, _NO_TRUMP, None]
-    return Evidence(_cells(seen, is_trump), _runs(seen, unseen, is_trump), _places(seen), *limits)
+    return Evidence(
+        _cells(seen, is_trump, printed_suits),
+        _runs(seen, unseen, is_trump, points),
+        _places(seen),
+        *limits,
+    )

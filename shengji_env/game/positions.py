@@ -1,7 +1,7 @@
 """Deals as values: copying and advancing many at once, for players that look ahead."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from .raw_deal import RawDeal
 
 # A compiled player. It moves in each state until the deal ends, or that row's seat has a choice.
 Mover = Callable[[Records, Seats], None]
+Element = TypeVar("Element", bound=np.generic)
 
 
 class Outcome(NamedTuple):
@@ -30,6 +31,11 @@ class Outcome(NamedTuple):
 def memory_of(records: Records) -> NDArray[np.uint8]:
     """A row of bytes for each record. NumPy copies these far faster than it copies fields."""
     return records.view(np.uint8).reshape(len(records), records.dtype.itemsize)
+
+
+def joined_records(parts: Sequence[NDArray[Element]]) -> NDArray[Element]:
+    """As bytes: NumPy would copy them field by field, and stop the other threads."""
+    return np.concatenate([each.view(np.uint8) for each in parts]).view(parts[0].dtype)
 
 
 def _taken(records: Records, rows: Rows) -> Records:
@@ -60,7 +66,7 @@ class Positions:
 
     @classmethod
     def joined(cls, parts: Sequence["Positions"]) -> "Positions":
-        return cls(np.concatenate([memory_of(part.states) for part in parts]).view(STATE)[:, 0])
+        return cls(joined_records([part.states for part in parts]))
 
     def __len__(self) -> int:
         return len(self.states)

@@ -30,6 +30,7 @@ from shengji_env.arrays import (
 from shengji_env.envs.playing import Turn, last_steps, play_on
 from shengji_env.features import critic_features
 from shengji_env.game.notation import PHASE_NAMES
+from shengji_env.game.positions import joined_records
 from shengji_env.seeds import drawn_seeds
 
 from ..config import Config
@@ -87,13 +88,10 @@ class Company(NamedTuple):
 def _concatenated(arrays: Sequence[Array]) -> Array:
     if len(arrays) == 1:
         return arrays[0]
-    if arrays[0].dtype.names is None:
-        return np.concatenate(arrays)
-    return np.concatenate([each.view(np.uint8) for each in arrays]).view(arrays[0].dtype)
+    return joined_records(arrays) if arrays[0].dtype.names else np.concatenate(arrays)
 
 
 def joined(parts: Sequence[Columns]) -> Columns:
-    """Records go as bytes: NumPy would copy them field by field, and stop the other threads."""
     columns = zip(*parts, strict=True)
     arrays: list[Any] = [None if each[0] is None else _concatenated(each) for each in columns]
     return type(parts[0])(*arrays)

@@ -25,16 +25,17 @@ function lesson({ scene, options }) {
 /** @param {Table} table */
 export function coach(table) {
   const { scene, outcome, seats } = table;
-  if (lesson(table) === "bid") tricksToTeach = MOST_TRICKS_TAUGHT;
-  if (lesson(table) === "follow") {
+  const topic = lesson(table);
+  if (topic === "bid") tricksToTeach = MOST_TRICKS_TAUGHT;
+  if (topic === "follow") {
     tricksToTeach = Math.min(tricksToTeach, Math.max(TRICKS_TAUGHT, scene.tricks + 1));
   }
   const canFinish = scene.tricks >= tricksToTeach && !outcome && !seats[scene.seat].autoplay;
   const finish = { id: "coach-finish", onClick: () => setAutoplay(scene.seat, true) };
   return el(
     "section",
-    { id: "coach", role: "status", "data-lesson": lesson(table) },
-    el("p", {}, el("b", {}, t("coach_title")), " ", t(`coach_${lesson(table)}`)),
+    { id: "coach", role: "status", "data-lesson": topic },
+    el("p", {}, el("b", {}, t("coach_title")), " ", t(`coach_${topic}`)),
     canFinish && el("button", finish, t("coach_finish")),
   );
 }
