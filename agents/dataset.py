@@ -21,14 +21,14 @@ from tqdm import tqdm
 import shengji_env
 from shengji_env import SEATS, AgentError, BatchEnv, Rules, block, cli
 from shengji_env.arrays import Array, Integers, JsonObject, store
-from shengji_env.files import write_atomically
+from shengji_env.files import new_folder, write_atomically
 from shengji_env.game.credits import Mover
-from shengji_env.seeds import derive_seed, drawn_seeds, seed_number
+from shengji_env.provenance import provenance
+from shengji_env.seeds import derive_seed, drawn_seeds, global_seeds, seed_number
 
 from .arena import Contest
-from .arena.heats import global_seeds
 from .arena.watch import Watch
-from .recorded import decisions, finished_deals
+from .recorded import decisions, finished_deals, record_files
 
 DATASET_VERSION = 1
 DEALS_PER_SHARD = 64
@@ -85,52 +85,49 @@ def write_dataset(
     contest = Contest(
         names, tuple(map(names.index, players)) * (SEATS // len(players)), seed_number(seed), rules
     )
-    index = _new_index(folder, rules, seed)
+    index = _new_index(rules, seed)
     index["players"] = [
         {"name": each.name, "model_sha256": each.sha256} for each in contest.players
     ]
-    watch = Watch(contest.names, 1)
-    for start in tqdm(range(0, deals, DEALS_PER_SHARD), unit="shard", disable=None, leave=False):
-        numbers = np.arange(start, min(start + DEALS_PER_SHARD, deals))
-        try:
-            with watch.reporting(), global_seeds(contest.seed, start):
-                shard = play_shard(contest, numbers, history, watch)
-        except AgentError as error:
-            raise ValueError(contest.describe(error)) from None
-        _add_shard(folder, index, shard, len(numbers))
+    watch, starts = Watch(contest.names, 1), range(0, deals, DEALS_PER_SHARD)
+    with new_folder(folder):
+        for start in tqdm(starts, unit="shard", disable=None, leave=False):
+            numbers = np.arange(start, min(start + DEALS_PER_SHARD, deals))
+            try:
+                with watch.reporting(), global_seeds(contest.seed, start):
+                    shard = play_shard(contest, numbers, history, watch)
+            except AgentError as error:
+                raise ValueError(contest.describe(error)) from None
+            _add_shard(folder, index, shard, len(numbers))
     return int(index["rows"])
 
 
 def convert_records(paths: Sequence[Path], folder: Path, history: bool) -> tuple[int, int]:
     """Return the numbers of deals and rows written. Every file is checked before any is used."""
-    all_rules = list(dict.fromkeys(deal.game.rules for deal in finished_deals(paths)))
+    files = record_files(paths)
+    all_rules = list(dict.fromkeys(deal.game.rules for deal in finished_deals(files)))
     if not all_rules:
         raise ValueError("those records have no finished deal")
     for differences in filter(None, map(all_rules[0].differences, all_rules)):
         raise ValueError(f"a data set has one set of house rules, and these differ: {differences}")
-    index, deals = _new_index(folder, all_rules[0], None), enumerate(finished_deals(paths))
+    index, deals = _new_index(all_rules[0], None), enumerate(finished_deals(files))
     players: dict[Mover, int] = {}
-    while part := list(itertools.islice(deals, DEALS_PER_SHARD)):
-        if rows := [
-            row for number, deal in part for row in decisions(deal, number, players, history)
-        ]:
-            index["players"] = [each.model_dump() for each in players]
-            _add_shard(
-                folder,
-                index,
-                {key: np.stack([row[key] for row in rows]) for key in rows[0]},
-                len(part),
-            )
+    with new_folder(folder):
+        while part := list(itertools.islice(deals, DEALS_PER_SHARD)):
+            if rows := [
+                row for number, deal in part for row in decisions(deal, number, players, history)
+            ]:
+                index["players"] = [each.model_dump() for each in players]
+                shard = {key: np.stack([row[key] for row in rows]) for key in rows[0]}
+                _add_shard(folder, index, shard, len(part))
     return index["deals"], index["rows"]
 
 
-def _new_index(folder: Path, rules: Rules, seed: int | None) -> JsonObject:
-    if folder.exists() and any(folder.iterdir()):
-        raise ValueError(f"{folder} is not empty: choose a new folder for --out")
-    folder.mkdir(parents=True, exist_ok=True)
+def _new_index(rules: Rules, seed: int | None) -> JsonObject:
     return {
         "format": "shengji-dataset",
         "version": DATASET_VERSION,
+        **provenance(),
         "environment": shengji_env.ENVIRONMENT_ID,
         "rules": rules.to_dict(),
         "seed": seed,

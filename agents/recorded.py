@@ -1,5 +1,7 @@
 """The decisions in records, as the rows of a data set."""
 
+import hashlib
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +11,7 @@ import numpy as np
 from shengji_env import SEATS, Game, Match, Record, RecordError, block
 from shengji_env.arrays import Array
 from shengji_env.game.credits import Mover, credits_in, players_in
+from shengji_env.game.records import NotARecord
 
 
 class RecordedDeal(NamedTuple):
@@ -16,23 +19,38 @@ class RecordedDeal(NamedTuple):
     movers: list[Mover]
 
 
-def finished_deals(paths: Sequence[Path]) -> Iterator[RecordedDeal]:
-    """From files, and the .json files in folders. A deal that is in several is given once."""
-    given: set[int] = set()
-    for path in (file for each in paths for file in _files_in(each)):
+def record_files(paths: Sequence[Path]) -> list[Path]:
+    """These files, and the records at any depth in these folders."""
+    files = []
+    for path in paths:
+        inside = sorted(each for each in path.rglob("*") if each.suffix.lower() == ".json")
+        files += filter(_is_record, inside) if path.is_dir() else [path]
+    return files
+
+
+def _is_record(path: Path) -> bool:
+    try:
+        Record.load(path)
+    except NotARecord:
+        print(f"note: {path} is not a game record, and is left out", file=sys.stderr)
+        return False
+    return True
+
+
+def finished_deals(files: Sequence[Path]) -> Iterator[RecordedDeal]:
+    """A deal that is in several files, with the same moves by the same players, is given once."""
+    given: set[bytes] = set()
+    for path in files:
         record = Record.load(path)
         try:
             games = Match.from_record(record).games
         except RecordError as error:
             raise RecordError(f"{path}: {error}") from None
         for game, movers in zip(games, credits_in(record, games, players_in(record)), strict=True):
-            if game.result and (mark := hash(game.deal_record().model_dump_json())) not in given:
+            mark = hashlib.sha256(ascii((game.rules, game.deal_record(), movers)).encode()).digest()
+            if game.result and mark not in given:
                 given.add(mark)
                 yield RecordedDeal(game, movers)
-
-
-def _files_in(path: Path) -> list[Path]:
-    return sorted(path.glob("*.json")) if path.is_dir() else [path]
 
 
 def decisions(

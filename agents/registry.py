@@ -18,11 +18,12 @@ from shengji_env.envs.contracts import abilities_of
 from shengji_env.envs.whole_moves import as_agent
 from shengji_env.files import PathLike
 
-from . import endgame, plugins
-from .evaluator.files import SHIPPED, read_bytes
-from .evaluator.player import GreedyAgent, ModelAgent
-from .evaluator.stored import CompiledModel, compiled_model
-from .rule_based.players import BaselineAgent, HeuristicAgent
+from . import plugins
+from .inference.files import read_bytes
+from .inference.model import SHIPPED, Playable, compiled_model
+from .players import endgame
+from .players.model import GreedyAgent, ModelAgent
+from .players.rule_based import BaselineAgent, HeuristicAgent
 from .search.player import SearchAgent
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class _StoredModel:
         return {name: value for name, value in self.__dict__.items() if name != "model"}
 
     @functools.cached_property
-    def model(self) -> "CompiledModel | Model":
+    def model(self) -> "Playable | Model":
         if compiled := compiled_model(self.data, self._path):
             return compiled
         if not importlib.util.find_spec("torch"):
@@ -70,10 +71,8 @@ class _StoredModel:
 
     def __call__(self, seed: int | None, temperature: float = 0.0) -> Agent:
         model = self.model
-        if isinstance(model, CompiledModel):
-            return (
-                ModelAgent(*model, seed, temperature) if temperature else GreedyAgent(*model, seed)
-            )
+        if isinstance(model, Playable):
+            return ModelAgent(model, seed, temperature) if temperature else GreedyAgent(model, seed)
         from .neural.player import NeuralAgent
 
         agent = NeuralAgent(model, seed, temperature)
@@ -174,7 +173,8 @@ def resolve(name: PathLike) -> Recipe:
         return Recipe(name, _RULE_BASED[name])
     if file := model_file(name):
         stored = _StoredModel(*file)
-        return Recipe(name, stored, hashlib.sha256(stored.data).hexdigest(), stored.model.rules)
+        rules = stored.model.header.house_rules
+        return Recipe(name, stored, hashlib.sha256(stored.data).hexdigest(), rules)
     return Recipe(name, functools.partial(_from_factory, name))
 
 

@@ -4,6 +4,8 @@ import shengji_env
 
 env = shengji_env.env(render_mode="ansi")
 env.reset(seed=1)
+for number, agent in enumerate(env.possible_agents):
+    env.action_space(agent).seed(number)  # reset seeds the cards, and each space its own samples
 rewards = {}
 for agent in env.agent_iter():
     observation, reward, terminated, truncated, info = env.last()

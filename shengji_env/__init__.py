@@ -24,8 +24,7 @@ from .game.records import Record, RecordError
 from .game.rules import Rules
 from .game.view import View
 from .observation import block, slot_actions
-
-__version__ = "0.1.0"
+from .provenance import __version__
 
 ENVIRONMENT_ID = "shengji/find_friends-v0"
 SINGLE_SEAT_ID = "shengji/SingleSeat-v0"
@@ -61,6 +60,7 @@ __all__ = [
     "Rules",
     "Step",
     "View",
+    "__version__",
     "action_text",
     "as_agent",
     "block",

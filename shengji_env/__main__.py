@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import cli
 from .engine.constants import SEATS
-from .files import refuse_existing, write_atomically
+from .files import new_file, write_atomically
 from .game.display.facts import Scene
 from .game.game import Game
 from .game.match import Match
@@ -33,7 +33,6 @@ def main() -> None:
     )
     parser.add_argument("--gif", type=Path, metavar="FILE", help="a new file")
     options = parser.parse_args()
-    refuse_existing(options.gif)
     record = Record.load(options.record)
     games = dict(enumerate(Match.from_record(record).games, 1))
     if options.deal and options.deal not in games:
@@ -44,7 +43,8 @@ def main() -> None:
         if len(games) > 1 and not options.deal:
             raise ValueError(f"the record has {len(games)} deals: choose one with --deal")
         frames = scenes(games[options.deal or 1], options.seat)
-        write_atomically(options.gif, gif(frames, _FRAME_SECONDS))
+        with new_file(options.gif):
+            write_atomically(options.gif, gif(frames, _FRAME_SECONDS))
         print(f"Wrote {options.gif}")
         return
     if isinstance(names := record.notes.get("players"), list):

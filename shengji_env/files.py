@@ -4,12 +4,15 @@ import contextlib
 import os
 import time
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
+import filelock
 import pydantic
 
 PathLike = str | os.PathLike[str]
 
+_LOCK = ".lock"
 _PAUSES = [0.01 * 2**attempt for attempt in range(8)]  # 2.5 seconds in all
 
 
@@ -51,12 +54,51 @@ def write_atomically(path: PathLike, data: bytes) -> None:
             partial.unlink()
 
 
-def refuse_existing(path: Path | None) -> None:
-    """Of a file to be written later, so that a mistake costs neither the work nor the old file."""
-    if path and path.exists():
-        raise ValueError(f"{path} exists: choose a new file")
-    if path and not path.parent.is_dir():
-        raise ValueError(f"there is no folder {path.parent}")
+@contextlib.contextmanager
+def _claimed(lock_path: Path, target: Path) -> Iterator[None]:
+    """The system drops the lock when its holder dies, however it dies."""
+    lock_path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = filelock.FileLock(lock_path).acquire(timeout=0)
+    except filelock.Timeout:
+        raise ValueError(f"another process is writing to {target}") from None
+    with held:
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                lock_path.unlink()
+
+
+@contextlib.contextmanager
+def new_file(path: Path) -> Iterator[None]:
+    """Reserve a file to be written later, so that a mistake costs neither the work nor an old file."""
+    with _claimed(path.with_name(f".{path.name}{_LOCK}"), path):
+        if path.exists():
+            raise ValueError(f"{path} exists: choose a new file")
+        yield
+
+
+@contextlib.contextmanager
+def new_folder(path: Path) -> Iterator[None]:
+    """Reserve a new or empty folder, so that two commands never mix their files."""
+    with _claimed(path / _LOCK, path):
+        if any(each.name != _LOCK for each in path.iterdir()):
+            raise ValueError(f"{path} is not empty: choose a new folder")
+        yield
+
+
+def check_version(version: object, newest: int, what: str) -> None:
+    """Refuse a file whose format this release cannot read. `what` names it in the message."""
+    if type(version) is not int:
+        raise ValueError(
+            f"{what} has version {version!r:.20}: that must be a whole number, without quotes"
+        )
+    if not 1 <= version <= newest:
+        raise ValueError(
+            f"{what} has version {version!s:.20}, and this release reads up to version {newest}: "
+            "if it is newer, upgrade shengji-env"
+        )
 
 
 def first_problem(error: pydantic.ValidationError) -> str:

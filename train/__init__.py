@@ -1,6 +1,8 @@
 """Self-play training: `python -m train.selfplay`, or `train.run(...)` from Python."""
 
+import importlib
 import importlib.util
+from typing import TYPE_CHECKING
 
 if not importlib.util.find_spec("torch"):
     raise ModuleNotFoundError(
@@ -8,6 +10,24 @@ if not importlib.util.find_spec("torch"):
     )
 
 from .api import run
-from .learning.rewards import Outcome
+from .collecting.rewards import Outcome
 
-__all__ = ["Outcome", "run"]
+if TYPE_CHECKING:
+    from .collecting.collector import Collector
+    from .collecting.experience import Minibatch
+    from .optimizing.soap import SOAP
+
+__all__ = ["SOAP", "Collector", "Minibatch", "Outcome", "run"]
+
+_LATE = {
+    "Collector": ".collecting.collector",
+    "Minibatch": ".collecting.experience",
+    "SOAP": ".optimizing.soap",
+}
+
+
+def __getattr__(name: str) -> type:
+    """These load PyTorch, which a run puts off until it knows its threads."""
+    if name in _LATE:
+        return getattr(importlib.import_module(_LATE[name], __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

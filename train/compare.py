@@ -6,6 +6,7 @@ A folder of runs stands for all the runs in it.
 """
 
 import collections
+import itertools
 import json
 import math
 import statistics
@@ -23,26 +24,65 @@ from agents.arena import interval_text
 from shengji_env import cli
 from shengji_env.arrays import Floats, JsonObject
 
-from . import records
+from .config import Config
+from .running import records
+from .running.records import Stage
 from .running.run_folder import CHECKPOINT
 
 # They do not change what is learned. The number of processes does, and counts in place of `workers`.
 _INCIDENTAL = {"seed", "device", "workers", "threads", "checkpoint_seconds"}
 _INCIDENTAL |= {"eval_against", "evaluations", "eval_deals", "final_deals"}
+_USUAL, _ADDED = Config(), ("objective", "epochs", "optimizer")
 _MEASURES = {"reward": "mean", "win_rate": "win_rate", "match_win_rate": "match_win_rate"}
+
+
+def _recipe_of(stage: Stage, processes: int) -> JsonObject:
+    """A setting that is newer than the stage had its default. A file is known by its hash."""
+    settings = {name: getattr(_USUAL, name) for name in _ADDED} | stage.settings
+    kept = {name: settings[name] for name in settings if name not in {*_INCIDENTAL, "rules"}}
+    kept |= settings.get("rules", {}) | {
+        f"tuning.{name}": each for name, each in stage.tuning.items()
+    }
+    kept |= {
+        name: ",".join(map(str, each)) for name, each in kept.items() if isinstance(each, list)
+    }
+    kept |= {name: digest[:12] for name, digest in stage.sha256.items()}
+    return kept | {"processes": stage.processes or processes}
+
+
+def _changes(recipe: JsonObject, following: JsonObject) -> list[str]:
+    return [
+        f"{name}={value}" for name, value in recipe.items() if following.get(name, value) != value
+    ]
+
+
+def _end_of(stage: Stage) -> str:
+    return (
+        f"update {stage.updates}"
+        if stage.settings.get("updates")
+        else f"minute {stage.seconds / 60:.1f}"
+    )
 
 
 class Run(NamedTuple):
     folder: Path
-    result: records.Result
+    result: records.RunResult
     rows: list[records.Row]
 
     @property
     def recipe(self) -> JsonObject:
-        settings = self.result.settings
-        kept = {name: settings[name] for name in settings if name not in {*_INCIDENTAL, "rules"}}
-        kept |= {name: ",".join(value) for name, value in kept.items() if isinstance(value, list)}
-        return kept | settings.get("rules", {}) | {"processes": self.result.processes}
+        """All that decides what the run learned and how it was judged, as words and numbers."""
+        result = self.result
+        stages = result.stages or [Stage.model_validate(result.model_dump())]
+        recipes = [_recipe_of(stage, result.processes) for stage in stages]
+        hashes = {name: each.get("judge_sha256") for name, each in result.final.items()}
+        recipe = recipes[-1] | {name: digest[:12] for name, digest in hashes.items() if digest}
+        earlier = [
+            f"{' '.join(changes)} until {_end_of(stage)}"
+            for stage, (own, following) in zip(stages, itertools.pairwise(recipes), strict=False)
+            if (changes := _changes(own, following))
+        ]
+        return recipe | {"earlier": f"({'; '.join(earlier)})" if earlier else "none"}
 
     def curve(self, column: str) -> Floats:
         """[2, points]: deals, and the column's values."""
@@ -187,6 +227,7 @@ def main() -> None:
     print(
         json.dumps(summaries, indent=1) if options.json else table_text(summaries, options.measure)
     )
+    options.plot.parent.mkdir(parents=True, exist_ok=True)
     plot(groups, options.measure).savefig(options.plot)
     print(f"The curves are in {options.plot}", file=sys.stderr)
 

@@ -2,16 +2,18 @@
 
 import difflib
 import math
+import os
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pydantic
 import tomli_w
 from pydantic import Field
 
-from agents import endgame as endgames
 from agents import registry
-from agents.plugins import is_factory_name
+from agents.players import endgame as endgames
+from agents.plugins import is_factory_name, name_of
 from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.files import first_problem
@@ -29,6 +31,9 @@ SNAPSHOTS = "snapshots"  # among the opponents: the run's own past policies
 WARM_START = 8
 WARM_START_SHARE, _WARM_START_PER_MINUTE = 1 / 4, 8  # a short run's default is less
 _POLICY_WIDTHS = ("width", "action_width")
+# The settings that only the updates after the warm start use.
+_AFTER_WARM_START = """objective opponents mixed_share learner_seats kept_snapshots snapshot_updates
+epochs learning_rate entropy clip gae_lambda follow_lambda forks averaging"""
 SET_BY_INIT = (*_POLICY_WIDTHS, "critic_width", "warm_start", "teacher")
 
 
@@ -62,6 +67,7 @@ class Config(pydantic.BaseModel):
     )
     network: str = _setting("", "your own policy network, as module:factory")
     critic: str = _setting("", "your own critic, as module:factory")
+    objective: str = _setting("", "your own loss in place of PPO's, as module:factory")
     width: int = _setting(128, "of the policy's trunk", ge=2, le=8192)
     action_width: int = _setting(48, "of the layers that score each action", ge=2, le=8192)
     critic_width: int = _setting(96, "of the critic", ge=2, le=8192)
@@ -86,6 +92,8 @@ class Config(pydantic.BaseModel):
 
     deals: int = _setting(256, "played by each process for an update", ge=1, le=2**16)
     minibatch: int = _setting(1024, "picks from each process in a gradient step", ge=1)
+    epochs: int = _setting(1, "passes of the policy over each update's picks", ge=1, le=1000)
+    optimizer: Literal["soap", "adam"] = _setting("soap", "soap, or adam")
     learning_rate: float = _setting(2e-3, "at the start; it falls steadily to 2% of this", gt=0)
     entropy: float = _setting(0.018, "the entropy bonus; it falls steadily to 10% of this", ge=0)
     clip: float = _setting(0.2, "PPO's limit on the change in a probability", gt=0)
@@ -164,15 +172,9 @@ class Config(pydantic.BaseModel):
     def code(self) -> list[str]:
         """The user's own code that the run imports, each as module:factory."""
         players = [self.init, self.teacher, *self.opponents, *self.eval_against]
-        named = [self.network, self.critic, self.reward]
+        named = [self.network, self.critic, self.reward, self.objective]
         named += (code for player in players for code in registry.code_in(player))
         return list(dict.fromkeys(filter(is_factory_name, named)))
-
-    @property
-    def has_plain_seating(self) -> bool:
-        """Whether the noisy heuristic is the only other player, as compiled self-play needs."""
-        noisy = {*self.opponents} == {"heuristic"}
-        return not self.learner_seats and (noisy or not self.mixed_share)
 
     @property
     def unused(self) -> dict[str, str]:
@@ -182,6 +184,7 @@ class Config(pydantic.BaseModel):
             (self.updates, ["minutes"], "with updates"),
             (self.network, _POLICY_WIDTHS, "with network"),
             (self.forks, ["follow_lambda"], "with forks"),
+            (self.objective, ["clip", "entropy"], "with objective"),
             (self.critic, ["critic_width"], "with critic"),
             (self.learner_seats, ["mixed_share"], "with learner_seats"),
             (not self.warm_start, ["teacher"], "with warm_start at 0"),
@@ -207,6 +210,23 @@ def shapes_of(model: JsonObject) -> Settings:
     shapes = {"network": policy.get("factory", ""), "critic": critic.get("factory", "")}
     shapes |= {name: policy[name] for name in _POLICY_WIDTHS if name in policy}
     return shapes | ({"critic_width": critic["width"]} if "width" in critic else {})
+
+
+def _as_setting(value: object) -> object:
+    if isinstance(value, Rules):
+        return value.to_dict()
+    if isinstance(value, list | tuple):
+        return [*map(_as_setting, value)]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    return name_of(value) if callable(value) else value
+
+
+def as_settings(keywords: dict[str, object]) -> Settings:
+    """Turn a Python caller's keywords into what a config file would hold."""
+    return {name: _as_setting(value) for name, value in keywords.items()}
 
 
 def overlay(earlier: Settings, later: Settings) -> Settings:
@@ -243,6 +263,7 @@ def each_checked(settings: Settings) -> Config:
 
 def _fitted_defaults(config: Config, is_taught: bool) -> Settings:
     room = config.updates * WARM_START_SHARE or config.minutes * _WARM_START_PER_MINUTE
+    room = 0 if config.updates == 1 else room
     defaults: Settings = {"warm_start": math.ceil(min(WARM_START, room)) if is_taught else 0}
     if config.reward != "levels":
         defaults["points_weight"] = 0.0
@@ -269,8 +290,17 @@ def make_config(settings: Settings) -> Config:
         raise ValueError(f"warm_start is {config.warm_start}, but updates is only {config.updates}")
     if config.reward != "levels" and config.points_weight == 1:
         raise ValueError("reward has no effect with points_weight at 1: lower that")
-    if config.forks and not (config.has_plain_seating and config.episode == "deal"):
-        raise ValueError("forks needs single deals, the default opponents, and no learner_seats")
     evaluations = min(config.evaluations, config.updates or config.evaluations)
     judges = list(dict.fromkeys(config.eval_against))
     return config.model_copy(update={"evaluations": evaluations, "eval_against": judges})
+
+
+def check_reaches_learning(config: Config) -> None:
+    """Refuse a new run that would end in its warm start, if it has settings for after that."""
+    usual = Config()
+    for name in _AFTER_WARM_START.split() if 0 < config.updates == config.warm_start else ():
+        if getattr(config, name) != getattr(usual, name):
+            raise ValueError(
+                f"{name} has no effect when all {config.updates} updates are the warm start: "
+                "raise updates, or lower warm_start"
+            )

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shengji_env import Rules, cli
 
-from .config import Config, Settings
+from .config import CONFIGS, Config, Settings
 from .config_files import gather_settings
 from .running.launch import TORCHRUN, launch
 
@@ -18,7 +18,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--config",
         metavar="FILE",
-        help="a TOML file, or a shipped one: default, long, cuda, scratch",
+        help="a TOML file, or a shipped one: "
+        + ", ".join(sorted(each.stem for each in CONFIGS.glob("*.toml"))),
     )
     parser.add_argument(
         "--run-dir", type=Path, metavar="DIR", help="default: a new folder under runs/"

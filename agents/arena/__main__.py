@@ -25,15 +25,15 @@ from tqdm import tqdm
 
 from shengji_env import SEATS, Rules, cli
 from shengji_env.arrays import JsonObject
-from shengji_env.files import refuse_existing, write_atomically
+from shengji_env.files import new_file, new_folder, write_atomically
 
 from ..registry import Recipe, resolve
 from .contest import Contest, deal_seed
 from .games_csv import HEADER, csv_rows
-from .heats import BotFailure, Games
 from .ladder import Ladder, check_can_plot, plot
 from .partners import compare_partners
 from .running import run
+from .shards import BotFailure, Games
 from .tables import cross_table_text, ladder_text, partners_text, report_text, stats_text
 
 
@@ -195,23 +195,22 @@ def main() -> None:
     out = cli.reserve_stdout() if options.json else sys.stdout
     if options.plot:
         check_can_plot(options.plot)
-        refuse_existing(options.plot)
     contests = plan_contests(options)
-    if options.save_games and options.save_games.exists() and any(options.save_games.iterdir()):
-        raise ValueError(f"{options.save_games} is not empty: choose a new folder for --save-games")
-    try:
-        report = play(options, contests)
-    except BotFailure as failure:
-        raise ValueError(
-            f"{failure}; the record {keep_failure(failure)} replays the case"
-        ) from None
-    print(
-        json.dumps(report, indent=1) if options.json else as_text(options, report),
-        file=out,
-        flush=True,
-    )
-    if options.plot:
-        write_atomically(options.plot, plot(report["ladder"], options.plot))
+    with contextlib.ExitStack() as outputs:
+        if options.save_games:  # first, since the other files may be inside it
+            outputs.enter_context(new_folder(options.save_games))
+        for path in filter(None, (options.games_csv, options.plot)):
+            outputs.enter_context(new_file(path))
+        try:
+            report = play(options, contests)
+        except BotFailure as failure:
+            raise ValueError(
+                f"{failure}; the record {keep_failure(failure)} replays the case"
+            ) from None
+        text = json.dumps(report, indent=1) if options.json else as_text(options, report)
+        print(text, file=out, flush=True)
+        if options.plot:
+            write_atomically(options.plot, plot(report["ladder"], options.plot))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shengji_env.arrays import Flags, JsonObject
 
 from .estimate import Estimate, by_cluster
-from .heats import Games
+from .shards import Games
 
 
 class Statistic(NamedTuple):

@@ -3,7 +3,7 @@
 from shengji_env import SEATS
 
 from .contest import Contest, deal_seed
-from .heats import REWARD_UNIT, ROLES, Games
+from .shards import REWARD_UNIT, ROLES, Games
 
 HEADER = [
     *("number", "seed", "rotation", "opponent_points"),

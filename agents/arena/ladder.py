@@ -14,7 +14,7 @@ import numpy as np
 from shengji_env.arrays import Floats, Integers, JsonObject
 
 from .estimate import by_cluster, interval
-from .heats import REWARD_UNIT, Games
+from .shards import REWARD_UNIT, Games
 
 
 class Ladder:

@@ -10,8 +10,8 @@ from shengji_env.arrays import JsonObject
 from .contest import MIXED, Contest
 from .entrants import Player
 from .estimate import Contrasts, by_cluster
-from .heats import REWARD_UNIT, ROLES, Games
 from .running import run
+from .shards import REWARD_UNIT, ROLES, Games
 
 CAUTION = (
     "Every seat is either player, by the toss of a coin. A stronger player gains from its own kind\n"

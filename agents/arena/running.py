@@ -10,19 +10,20 @@ import shengji_env
 from shengji_env import SEATS, Rules
 from shengji_env.arrays import Flags, Integers, JsonObject, whole_number
 from shengji_env.game.rules import DEFAULT_RULES
+from shengji_env.provenance import provenance
 
 from .behaviour import Behaviour
 from .contest import MOST_DEALS, Contest, deal_seed
 from .entrants import Player
 from .estimate import Estimate, by_cluster
-from .heats import REWARD_UNIT, ROLES, Games, Heat, Results, joined_games
-from .workers import play_heats
+from .shards import REWARD_UNIT, ROLES, Games, Results, Shard, joined_games
+from .workers import play_shards
 
 REPORT_VERSION = 1
 
 # Set by the players and never by the cores, since a network's sums can vary with its batch. Slow
-# players get small heats, so that there are enough to share out. By (quick players?, matches?):
-_HEAT_SIZES = {(True, False): 1024, (True, True): 128, (False, False): 12, (False, True): 1}
+# players get small shards, so that there are enough to share out. By (quick players?, matches?):
+_SHARD_SIZES = {(True, False): 1024, (True, True): 128, (False, False): 12, (False, True): 1}
 
 
 class _Tally:
@@ -83,16 +84,17 @@ def run(
     count = whole_number(count, "the number of deals", 1, MOST_DEALS)
     workers = whole_number(workers, "workers", 1, 4096)
     deal_seed(contest.seed, 0)
-    size, started, games = _HEAT_SIZES[contest.is_quick, contest.matches], time.perf_counter(), 0
-    heats = (
-        Heat(range(start, min(start + size, count)), rotation)
+    made_by = provenance()
+    size, started, games = _SHARD_SIZES[contest.is_quick, contest.matches], time.perf_counter(), 0
+    shards = (
+        Shard(range(start, min(start + size, count)), rotation)
         for start in range(0, count, size)
         for rotation in range(SEATS)
     )
     if contest.is_quick and count <= size // 8:
         workers = 1  # starting a process would take longer
     tallies, rotations = [_Tally(player) for player in range(len(contest.players))], []
-    with contextlib.closing(play_heats(contest, heats, workers)) as played:
+    with contextlib.closing(play_shards(contest, shards, workers)) as played:
         for results in played:
             for tally in tallies:
                 tally.add_time(results)
@@ -115,7 +117,7 @@ def run(
         "lineup": [contest.names[player] for player in contest.lineup],
         "players": players,
         "rules": contest.rules.to_dict(),
-        "package_version": shengji_env.__version__,
+        **made_by,
         "environment": shengji_env.ENVIRONMENT_ID,
         "report_version": REPORT_VERSION,
         "seconds": time.perf_counter() - started,

@@ -7,8 +7,8 @@ from tabulate import tabulate
 from shengji_env.arrays import JsonObject
 
 from .behaviour import STATISTICS
-from .heats import ROLES
 from .partners import CAUTION
+from .shards import ROLES
 
 
 def interval_text(figure: JsonObject, style: str = "+.3f") -> str:

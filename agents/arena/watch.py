@@ -17,7 +17,7 @@ _NOTABLE_SECONDS = 1.0
 
 
 class Watch:
-    """Each heat in progress notes, in a slot that all processes share, whose code it is running."""
+    """Each shard in progress notes, in a slot that all processes share, whose code it is running."""
 
     def __init__(self, names: Sequence[str], slots: int) -> None:
         self._names, self.slots = names, slots

@@ -1,4 +1,4 @@
-"""Spreading a contest's heats over processes."""
+"""Spreading a contest's shards over processes."""
 
 import collections
 import functools
@@ -15,11 +15,11 @@ import cloudpickle
 from shengji_env.cli import become_worker
 
 from .contest import Contest
-from .heats import Heat, Results, play_heat
+from .shards import Results, Shard, play_shard
 from .watch import Watch
 
 _MOST_ON_WINDOWS = 61  # all that a process there can wait on
-_HEATS_AHEAD = 2  # for each worker
+_SHARDS_AHEAD = 2  # for each worker
 
 _assigned: list[tuple[Contest, Watch]] = []  # in a worker
 
@@ -27,12 +27,14 @@ _assigned: list[tuple[Contest, Watch]] = []  # in a worker
 def _start_worker(contest: bytes, watch: Watch) -> None:
     become_worker()
     warnings.filterwarnings("ignore", "this model was trained with")  # the parent says it, once
-    _assigned.append((pickle.loads(contest), watch))
+    _assigned.append((unpacked := pickle.loads(contest), watch))
+    for player in unpacked.players:  # one may load PyTorch, which must happen before it is seeded
+        player.build()
 
 
-def _play(heat: Heat, slot: int) -> Results:
+def _play(shard: Shard, slot: int) -> Results:
     contest, watch = _assigned[0]
-    return play_heat(contest, heat, functools.partial(watch.note, slot))
+    return play_shard(contest, shard, functools.partial(watch.note, slot))
 
 
 def _packed(contest: Contest) -> bytes:
@@ -48,15 +50,15 @@ def _packed(contest: Contest) -> bytes:
 
 
 def _in_processes(
-    contest: Contest, heats: Iterable[Heat], workers: int, watch: Watch
+    contest: Contest, shards: Iterable[Shard], workers: int, watch: Watch
 ) -> Iterator[Results]:
     others = set(multiprocessing.active_children())
     spawn = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, spawn, _start_worker, (_packed(contest), watch))
     pending: collections.deque[Future[Results]] = collections.deque()
     try:
-        for number, heat in enumerate(heats):
-            pending.append(pool.submit(_play, heat, number % watch.slots))
+        for number, shard in enumerate(shards):
+            pending.append(pool.submit(_play, shard, number % watch.slots))
             if len(pending) == watch.slots:
                 yield pending.popleft().result()
         while pending:
@@ -74,16 +76,16 @@ def _in_processes(
         pool.shutdown(cancel_futures=True)
 
 
-def play_heats(
-    contest: Contest, heats: Iterable[Heat], workers: int
+def play_shards(
+    contest: Contest, shards: Iterable[Shard], workers: int
 ) -> Generator[Results, None, None]:
     """In the order given."""
     workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
-    watch = Watch(contest.names, _HEATS_AHEAD * workers + 1)
+    watch = Watch(contest.names, _SHARDS_AHEAD * workers + 1)
     with watch.reporting():
         if workers > 1:
-            yield from _in_processes(contest, heats, workers, watch)
+            yield from _in_processes(contest, shards, workers, watch)
         else:
             yield from (
-                play_heat(contest, heat, functools.partial(watch.note, 0)) for heat in heats
+                play_shard(contest, shard, functools.partial(watch.note, 0)) for shard in shards
             )

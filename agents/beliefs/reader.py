@@ -8,18 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from shengji_env import Game, Positions, block
+from shengji_env import SEATS, Game, Positions, View, block
 from shengji_env.arrays import ArrayLike, Floats
 from shengji_env.files import PathLike
 from shengji_env.knowledge.guessing import sample_positions
 from shengji_env.observation import one_observation
 
-from ..evaluator import files
+from ..inference import files
 from .evidence import Evidence, evidence_in
 from .network import expected_cards, infer, weight_shapes
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
-BELIEFS_VERSION = 1
 
 Observed = Mapping[str, object] | ArrayLike
 
@@ -38,6 +37,23 @@ def _evidence(observation: Observed) -> Evidence[Floats]:
     return evidence_in(seen)
 
 
+def _proven_side(view: View, seat: int) -> bool | None:
+    """Whether a seat will end on the dealer's side, if the observer can tell by counting."""
+    if (role := view.roles[seat]) != "unknown":
+        return role != "opponent"
+    if view.phase != "play":
+        return None
+    unseen, may_join = view.unseen(), False
+    for card, copy, gone in (call for call in view.calls if call.gone < call.copy):
+        held, wait = view.hand.count(card), copy - gone
+        if seat == view.burier and wait > held + unseen[card]:
+            return True  # the called copy is in the bottom
+        may_hold = unseen[card] > 0 and view.suit_of(card) not in view.voids[seat]
+        may_be_buried = seat == view.burier and view.bottom is None and wait > held
+        may_join |= held > 0 if seat == view.seat else may_hold or may_be_buried
+    return None if may_join else False
+
+
 class Beliefs:
     """Each method takes an observation of the seat to move."""
 
@@ -51,7 +67,11 @@ class Beliefs:
         cards[0] += block(seen, "hand")
         cards[-1] += block(seen, "bottom")
         chances = (1 + np.tanh(side_logits[0] / 2)) / 2
-        return Reading(cards, np.maximum(chances, block(seen, "dealer_side")))
+        view = View.from_observation(seen)
+        for place in range(SEATS):
+            if (proven := _proven_side(view, (view.seat + place) % SEATS)) is not None:
+                chances[place] = proven
+        return Reading(cards, chances)
 
     def odds(self, observation: Observed) -> Floats:
         """As `sample_positions` takes them."""
@@ -68,7 +88,7 @@ def load_beliefs(path: PathLike | None = None) -> Beliefs:
     if path is None:
         return _shipped()
     data = files.read_bytes(path)
-    header = files.header_in(data, path, "beliefs", BELIEFS_VERSION)
+    header = files.header_in(data, path, "beliefs")
     weights = files.tensors_in(data, path, safetensors.numpy.load)
     game = Game(0)
     with files.faults_named(path):

@@ -1,77 +1,87 @@
 """A trained model, and its file."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from shengji_env import OBSERVATION_VERSION, Rules
 from shengji_env.arrays import JsonObject
-from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
 from .. import plugins
-from ..evaluator.files import MODEL_VERSION, Described, faults_named, under_prefix
+from ..inference.compiled import CompiledNetwork
+from ..inference.files import faults_named, read_bytes, under_prefix
+from ..inference.model import PARTS, Header, Playable, code_in_header, model_header
+from ..networks import architecture_from
+from ..networks.inputs import Needs, PolicyInputs, guarded
+from ..networks.network import Network
 from . import tensor_file
-from .critic import BaseCritic, Critic
-from .network import FeaturePolicy, Policy
-from .user_networks import UserCritic, UserPolicy
+from .built_in import BuiltIn
+from .running import TorchNetwork
+from .user_networks import UserCritic, UserNetwork, UserPolicy
 
-Network = TypeVar("Network", bound=nn.Module)
+Module = BuiltIn | UserNetwork
 
 
 class Model(nn.Module):
-    def __init__(self, policy: Policy, critic: BaseCritic, rules: Rules) -> None:
+    def __init__(self, policy: Module, critic: Module, header: Header) -> None:
         super().__init__()
-        self.policy, self.critic, self.rules = policy, critic, rules
-        self.reward_unit = 1.0  # the reward that the critic calls 1
-        self.values_deals = True  # whether the critic has learned whole deals' own rewards
-        self.notes: JsonObject = {}
+        self.policy, self.critic, self.header = policy, critic, header
 
-    def header(self) -> JsonObject:
-        rules = self.rules.to_dict()
-        # Release 0.1.0 has no such rule, and still opens a model that leaves it at its default.
-        if self.rules.teams == Rules().teams:
-            del rules["teams"]
-        return {
-            "observation_version": OBSERVATION_VERSION,
-            "features_version": FEATURES_VERSION,
-            "rules": rules,
-            "policy": self.policy.shape,
-            "critic": self.critic.shape,
-            **({"reward_unit": self.reward_unit} if self.reward_unit != 1 else {}),
-            **({} if self.values_deals else {"values_deals": False}),
-            "notes": self.notes,
-        }
+    @property
+    def needs(self) -> Needs:
+        """What `forward` reads."""
+        is_guarded = self.header.avoids_hopeless_throws
+        return self.policy.needs | Needs.FEATURES if is_guarded else self.policy.needs
+
+    def forward(self, inputs: PolicyInputs[Tensor]) -> tuple[Tensor, object]:
+        """Return the logits that it plays by, and whatever else a user's policy returned."""
+        logits, predictions = self.policy(inputs)
+        return guarded(
+            logits, inputs
+        ) if self.header.avoids_hopeless_throws else logits, predictions
+
+    def playable(self) -> Playable:
+        return Playable(self.header, network_of(self.policy), network_of(self.critic))
+
+    def described(self) -> JsonObject:
+        return self.header.model_dump() | {"policy": self.policy.shape, "critic": self.critic.shape}
 
     def save(self, path: PathLike) -> None:
-        tensor_file.write(path, "model", MODEL_VERSION, self.header(), self.state_dict())
+        tensor_file.write(path, "model", self.described(), self.state_dict())
 
     @classmethod
     def load(
         cls, path: PathLike, allowed: Sequence[str] = (), data: bytes | None = None
     ) -> "Model":
         """`allowed` are the `module:factory` names that the user has given for its own networks."""
-        return cls.build(path, *tensor_file.read(path, "model", MODEL_VERSION, data), allowed)
+        data = read_bytes(path) if data is None else data
+        return cls.build(
+            path, model_header(data, path), tensor_file.tensors_in(data, path), allowed
+        )
 
     @classmethod
     def build(
-        cls, path: PathLike, header: JsonObject, weights: dict[str, Tensor], allowed: Sequence[str]
+        cls, path: PathLike, stored: JsonObject, weights: dict[str, Tensor], allowed: Sequence[str]
     ) -> "Model":
         with faults_named(path):
-            described = Described.by(header)
+            header = Header.read(stored)
             if not all(tensor.isfinite().all() for tensor in weights.values()):
                 raise ValueError("it has weights that are not finite")
-            code = _code_to_run(path, described.code, allowed)
-            policy = _network(header["policy"], code.get("policy"), FeaturePolicy, UserPolicy)
-            critic = _network(header["critic"], code.get("critic"), Critic, UserCritic)
-            model = cls(policy, critic, described.rules)
-            for part, network in model.named_children():
-                network.load_state_dict(under_prefix(part, weights), assign=part not in code)
-        model.reward_unit, model.values_deals = described.reward_unit, described.values_deals
-        model.notes = described.notes
+            code = _code_to_run(path, code_in_header(stored), allowed)
+            policy, critic = (_module(part, stored[part], code.get(part)) for part in PARTS)
+            model = cls(policy, critic, header)
+            for part, module in model.named_children():
+                module.load_state_dict(under_prefix(part, weights), assign=part not in code)
         return model.float().eval()
+
+
+def network_of(module: Module) -> Network:
+    """Choose what runs a module. On a CPU, a built-in one is copied, with its weights as they are."""
+    if isinstance(module, BuiltIn) and next(module.parameters()).is_cpu:
+        weights = {name: tensor.numpy() for name, tensor in module.state_dict().items()}
+        return CompiledNetwork(module.architecture, weights)
+    return TorchNetwork(module)
 
 
 def _code_to_run(path: PathLike, named: dict[str, str], allowed: Sequence[str]) -> dict[str, str]:
@@ -92,18 +102,14 @@ def _code_to_run(path: PathLike, named: dict[str, str], allowed: Sequence[str]) 
     return code
 
 
-def _network(
-    shape: JsonObject,
-    factory: str | None,
-    built_in: Callable[..., Network],
-    wrapper: Callable[..., Network],
-) -> Network:
+def _module(part: str, shape: JsonObject, factory: str | None) -> Module:
     if factory is None:
         # The meta device allocates nothing, so a header cannot ask for more than the file holds.
         with torch.device("meta"):
-            return built_in(**shape)
+            return BuiltIn(architecture_from(shape))
     if "class" in shape:  # the factory read files that may be gone, and its class needs none
         network = plugins.build(f"{factory.partition(':')[0]}:{shape['class']}", base=nn.Module)
     else:
         network = plugins.build(factory, shape.get("arguments"))
-    return wrapper(**shape | {"factory": factory, "network": network})
+    wrapper = UserPolicy if part == "policy" else UserCritic
+    return wrapper(shape | {"factory": factory}, network)

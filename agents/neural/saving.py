@@ -4,38 +4,36 @@ import copy
 import json
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import nn
 
-from shengji_env import BatchEnv, RandomAgent, Rules
+from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.files import PathLike
 from shengji_env.game.rules import DEFAULT_RULES, checked_rules
 
 from .. import plugins
-from .critic import DEFAULT_WIDTH, Critic
+from ..inference.model import Header
+from ..networks import FeatureCritic
+from .built_in import BuiltIn
 from .model import Model
+from .running import TorchNetwork
+from .trial_inputs import trial_inputs
 from .user_networks import UserPolicy
-
-_TRIAL_DEALS, _TRIAL_STEPS = 16, 150  # far enough to reach the play
 
 
 def check_rebuilds(policy: UserPolicy, build: Callable[[], object]) -> None:
     """Raise unless what `build` returns, given the policy's weights, scores actions as it does."""
     name, original = policy.shape["factory"], copy.deepcopy(policy).cpu().eval()
-    batch, player = BatchEnv(_TRIAL_DEALS, history=policy.wants_history), RandomAgent()
-    step = batch.reset()
-    for _ in range(_TRIAL_STEPS):
-        step = batch.step(player.act_batch(step.observation, step.action_mask))
-    with torch.no_grad():
-        expected = original(step.observation, step.action_mask, None, step.history).logits
-        try:
-            rebuilt = UserPolicy(name, build()).eval()
-            rebuilt.load_state_dict(original.state_dict())
-            found = rebuilt(step.observation, step.action_mask, None, step.history).logits
-        except Exception as error:
-            raise ValueError(f"{name} does not build this network again: {error}") from error
-    if not torch.allclose(found, expected, atol=1e-5):
+    expected = TorchNetwork(original)(inputs := trial_inputs(policy.needs))
+    try:
+        rebuilt = UserPolicy({"factory": name}, build()).eval()
+        rebuilt.load_state_dict(original.state_dict())
+        found = TorchNetwork(rebuilt)(inputs)
+    except Exception as error:
+        raise ValueError(f"{name} does not build this network again: {error}") from error
+    if not np.allclose(found, expected, atol=1e-5):
         raise ValueError(f"{name} builds a network that plays differently with the same weights")
 
 
@@ -58,7 +56,7 @@ def save_model(
         options = json.loads(json.dumps(arguments or {}, allow_nan=False))
     except (TypeError, ValueError) as error:
         raise ValueError(f"arguments must be numbers, text, lists and dicts: {error}") from None
-    policy = UserPolicy(name, network, **({"arguments": options} if options else {}))
+    policy = UserPolicy({"factory": name} | ({"arguments": options} if options else {}), network)
     with torch.random.fork_rng([]):
         try:
             check_rebuilds(policy, lambda: plugins.build(name, options))
@@ -67,8 +65,7 @@ def save_model(
                 f"{error}. Give save_model the arguments, or a factory, that build its layers"
             ) from error.__cause__
         torch.manual_seed(0)
-        critic = Critic(DEFAULT_WIDTH)
-    model = Model(policy, critic, checked_rules(rules))
-    model.values_deals = False
-    model.save(path)
+        critic = BuiltIn(FeatureCritic())
+    header = Header(rules=checked_rules(rules).to_dict(), values_deals=False)
+    Model(policy, critic, header).save(path)
     plugins.trust(name)

@@ -7,35 +7,23 @@ import inspect
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from shengji_env import ACTIONS, SEATS
-from shengji_env.arrays import (
-    AllSeeingStates,
-    ArrayLike,
-    Flags,
-    Histories,
-    JsonObject,
-    Masks,
-    Observations,
-)
+from shengji_env.arrays import ArrayLike, JsonObject
 from shengji_env.features import (
     ACTION_FEATURES,
     DEAL_FEATURES,
     MATCH_FEATURES,
     SEAT_FEATURES,
     SITUATION_FEATURES,
-    CriticFeatures,
     action_features,
-    legal_actions,
     match_features,
 )
 
-from ..evaluator.packing import input_columns
-from .critic import BaseCritic
-from .network import Policy, Scored
+from ..networks.architecture import input_columns
+from ..networks.inputs import CriticInputs, Needs, PolicyInputs
 
 _POLICY_COLUMNS = {
     "situation": SITUATION_FEATURES,
@@ -62,8 +50,8 @@ class FeatureTensors(NamedTuple):
 
     def logits(self, scores: Tensor) -> Tensor:
         """[N, 217], from a score for each legal action. The others get -inf."""
-        table = scores.new_full((len(self.situation), ACTIONS), -torch.inf)
-        return table.index_put((self.rows, self.actions), scores.reshape(len(self.rows)))
+        table = scores.new_full((self.situation.shape[0], ACTIONS), -torch.inf)
+        return table.index_put((self.rows, self.actions), scores.reshape(self.rows.shape))
 
 
 class CriticTensors(NamedTuple):
@@ -83,30 +71,31 @@ class Labels(NamedTuple):
     rewards: Tensor  # [N, 6]: the deal's, by the run's reward
 
 
-class _Wrapped(nn.Module):
+class UserNetwork(nn.Module):
     """`shape` names the factory, and the feature columns that the network was built for."""
 
-    def __init__(
-        self, shape: JsonObject, network: object, columns: Mapping[str, tuple[str, ...]]
-    ) -> None:
+    columns: Mapping[str, tuple[str, ...]]
+
+    def __init__(self, shape: JsonObject, network: object) -> None:
         super().__init__()
         if not isinstance(network, nn.Module) or not list(network.parameters()):
             raise ValueError(f"{shape['factory']} must return a torch.nn.Module that has weights")
-        self.shape, self.network = dict(shape), network
+        self.shape, self.network, self.needs = dict(shape), network, Needs.OBSERVATIONS
         self._asked = {*list(inspect.signature(network.forward).parameters)[1:]}
         if "features" in self._asked:
-            known = self.shape.setdefault("inputs", {k: list(v) for k, v in columns.items()})
-            self._columns = {part: input_columns(known[part], columns[part]) for part in columns}
+            self.needs |= Needs.FEATURES | Needs.MATCH
+            today = {part: list(names) for part, names in self.columns.items()}
+            known = self.shape.setdefault("inputs", today)
+            self._columns = {part: input_columns(known[part], today[part]) for part in today}
 
-    def _as_input(self, given: ArrayLike, dtype: torch.dtype | None = None) -> Tensor:
-        """A copy, since the network may write on it."""
-        weight = next(self.parameters())
-        return torch.as_tensor(given).to(weight.device, dtype or weight.dtype, copy=True)
+    def _as_input(self, given: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+        """Return a copy, since the network may write on it."""
+        return given.to(dtype or next(self.parameters()).dtype, copy=True)
 
-    def _known_columns(self, **features: ArrayLike) -> dict[str, Tensor]:
+    def _features(self, inputs: PolicyInputs[Tensor] | CriticInputs[Tensor]) -> dict[str, Tensor]:
         return {
-            part: self._as_input(given)[..., self._columns[part]]
-            for part, given in features.items()
+            part: self._as_input(getattr(inputs, part)[..., columns])
+            for part, columns in self._columns.items()
         }
 
     def _checked(self, returned: object, what: str, rows: int, width: int) -> Tensor:
@@ -121,39 +110,32 @@ class _Wrapped(nn.Module):
         return returned.float()
 
 
-class UserPolicy(_Wrapped, Policy):
+class UserPolicy(UserNetwork):
     """`forward(observations, masks, [history], [features])` gives logits, or (logits, predictions)."""
 
-    def __init__(self, factory: str, network: object, **shape: object) -> None:
-        super().__init__({"factory": factory, **shape}, network, _POLICY_COLUMNS)
-        self.wants_history = "history" in self._asked
+    columns = _POLICY_COLUMNS
+
+    def __init__(self, shape: JsonObject, network: object) -> None:
+        super().__init__(shape, network)
+        if "history" in self._asked:
+            self.needs |= Needs.HISTORY
         self.wants_labels = callable(getattr(network, "losses", None))
 
-    def forward(
-        self,
-        observations: Observations,
-        masks: Masks,
-        wanted: Masks | None = None,
-        histories: Histories | None = None,
-    ) -> Scored:
+    def forward(self, inputs: PolicyInputs[Tensor]) -> tuple[Tensor, object]:
+        """Return a logit for each of the inputs' actions, and the network's predictions."""
         extras: dict[str, object] = {}
-        if self.wants_history:
-            if histories is None:
-                raise ValueError("this model wants the history: pass it as a third argument")
-            longest = max(1, np.count_nonzero(histories[:, :, 0].any(0)))
-            extras["history"] = self._as_input(histories[:, :longest], torch.int64)
+        if "history" in self._asked:
+            longest = inputs.history[:, :, 0].count_nonzero(1).max().clamp(min=1).item()
+            extras["history"] = self._as_input(inputs.history.narrow(1, 0, longest), torch.int64)  # type: ignore[arg-type]
         if "features" in self._asked:
-            situation, action, match, *places = FeatureTensors.of(observations, masks, self.threads)
-            rows, actions = (self._as_input(each, torch.int64) for each in places)
-            columns = self._known_columns(situation=situation, action=action, match=match)
-            extras["features"] = FeatureTensors(**columns, rows=rows, actions=actions)
-        inputs = self._as_input(observations), self._as_input(masks, torch.bool)
-        returned = self.network(*inputs, **extras)
+            places = {"rows": inputs.rows.clone(), "actions": inputs.actions.clone()}
+            extras["features"] = FeatureTensors(**self._features(inputs), **places)
+        seen, masks = self._as_input(inputs.observations), self._as_input(inputs.masks, torch.bool)
+        returned = self.network(seen, masks, **extras)
         is_pair = isinstance(returned, tuple) and len(returned) == 2
         logits, predictions = returned if is_pair else (returned, None)
-        logits = self._checked(logits, "logits", len(masks), ACTIONS)
-        legal = legal_actions(masks if wanted is None else wanted)
-        return Scored(logits[legal.rows, legal.actions], legal, predictions)
+        logits = self._checked(logits, "logits", masks.shape[0], ACTIONS)
+        return logits.flatten().index_select(0, inputs.rows * ACTIONS + inputs.actions), predictions
 
     def own_losses(self, predictions: object, labels: Labels) -> dict[str, Tensor]:
         """The labels reach the network only here, after its `forward` has returned."""
@@ -168,27 +150,16 @@ class UserPolicy(_Wrapped, Policy):
         return dict(losses)
 
 
-class UserCritic(_Wrapped, BaseCritic):
+class UserCritic(UserNetwork):
     """`forward(states, [features], [bot_seats])` gives six values, from the seat to move."""
 
-    reads_states = True
+    columns = _CRITIC_COLUMNS
 
-    def __init__(
-        self, factory: str, network: object, points_weight: float = 0.0, **shape: object
-    ) -> None:
-        shape |= {"factory": factory, "points_weight": float(points_weight)}
-        super().__init__(shape, network, _CRITIC_COLUMNS)
-
-    def forward(
-        self, features: CriticFeatures, bot_seats: Flags, states: AllSeeingStates
-    ) -> Tensor:
+    def forward(self, inputs: CriticInputs[Tensor]) -> tuple[Tensor, None]:
         extras: dict[str, object] = {}
         if "features" in self._asked:
-            match = match_features(states)
-            extras["features"] = CriticTensors(
-                **self._known_columns(**features._asdict(), match=match)
-            )
+            extras["features"] = CriticTensors(**self._features(inputs))
         if "bot_seats" in self._asked:
-            extras["bot_seats"] = self._as_input(bot_seats, torch.bool)
-        values = self.network(self._as_input(states), **extras)
-        return self._checked(values, "values", len(states), SEATS)
+            extras["bot_seats"] = self._as_input(inputs.bot_seats, torch.bool)
+        values = self.network(self._as_input(inputs.states), **extras)
+        return self._checked(values, "values", len(inputs.states), SEATS), None

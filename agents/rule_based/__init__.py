@@ -1,1 +1,1 @@
-"""`baseline` and `heuristic`: players written as scoring rules."""
+"""The scores by which `baseline` and `heuristic` pick."""

@@ -1,1 +1,1 @@
-"""Looking ahead on guessed hands: the `search` player, its judges, and advice on whole moves."""
+"""Looking ahead on guessed hands: the `search` player, its rollouts, and advice on whole moves."""

@@ -2,23 +2,20 @@
 
 import collections
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from shengji_env import BatchEnv, Game, Positions
-from shengji_env.envs.contracts import ActsInBatches, MovesCompiled, ScoresActions, abilities_of
-from shengji_env.envs.playing import last_steps, play_on
-from shengji_env.game.game import Result
+from shengji_env import Game, Positions
+from shengji_env.envs.contracts import ScoresActions, abilities_of
+from shengji_env.game.result import Result
 
+from ..actor import Actor
 from ..beliefs import load_beliefs
+from ..players.compiled import ActorAgent
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
-
-
-class Advisor(ScoresActions, ActsInBatches, Protocol):
-    """A model: it ranks moves, and is quick enough to play many deals out."""
 
 
 class Suggestion(NamedTuple):
@@ -62,20 +59,8 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
     return [Suggestion(move, totals[move], spellings[move]) for move in ranked]
 
 
-def _played_out(agent: Advisor, starts: Positions) -> Positions:
-    if abilities_of(agent).compiled:  # that holds no lock which other threads would wait for
-        return starts.played_by(cast(MovesCompiled, agent).compiled_mover())
-    batch = BatchEnv(len(starts), autoreset=False)
-    first = batch.reset(games=starts)
-    last_steps(
-        first,
-        play_on(batch, first, lambda now, _: agent.act_batch(now.observation, now.action_mask)),
-    )
-    return batch.positions()
-
-
 def endings(
-    agent: Advisor, game: Game, moves: Sequence[tuple[int, ...]], count: int, seed: int
+    agent: ActorAgent, game: Game, moves: Sequence[tuple[int, ...]], count: int, seed: int
 ) -> list[list[Result]]:
     """For each move, how it ends on the same deals, with the agent playing on in every seat.
 
@@ -90,6 +75,6 @@ def endings(
         starts.append(guesses)
         for action in actions:
             starts[-1] = starts[-1].after(np.full(len(guesses), action))
-    ends = _played_out(agent, Positions.joined(starts))
+    ends = Actor([agent.player]).play(Positions.joined(starts)).positions
     results = [result for row in range(len(ends)) if (result := ends.game(row).result)]
     return [results[start : start + len(guesses)] for start in range(0, len(ends), len(guesses))]

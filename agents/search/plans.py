@@ -8,13 +8,14 @@ import numpy as np
 
 from shengji_env import Agent, block
 from shengji_env.arrays import Observation
-from shengji_env.envs.contracts import abilities_of
+from shengji_env.envs.contracts import plays_as
+from shengji_env.envs.lineup import copier_of
 from shengji_env.game.notation import PHASE_NAMES
 
-from ..evaluator.player import GreedyAgent
-from ..rule_based.players import HeuristicAgent
-from . import judges
-from .lookahead import HasCritic
+from ..players.compiled import player_for
+from ..players.model import ModelAgent
+from ..players.rule_based import HeuristicAgent
+from .rollouts import Rollouts
 
 _BURY = PHASE_NAMES.index("bury")
 _FULL_BUDGET_CARDS = 9  # with more in a hand, a rollout costs more and gains less
@@ -39,11 +40,10 @@ def _most_for_endings(observation: Observation) -> Effort:
 
 
 class Plan(NamedTuple):
-    judge: judges.Judge
-    rollouts: int  # by default
+    rollouts: Rollouts
+    budget: int  # of rollouts, by default
     handicap: float  # in reward, for each unit by which the base policy scores a pick lower
     reach: float = math.inf  # picks scored lower than this are not tried
-    least_gain: float = 0.0
     patience: float = 0.5
     rounds: int = 3
     phases: tuple[str, ...] = ("bury", "call", "play")  # searching the others measured no gain
@@ -52,20 +52,16 @@ class Plan(NamedTuple):
 
 
 def plan_for(base: Agent) -> Plan:
+    player = player_for("search's base", copier_of(base))
     if type(base) is HeuristicAgent:
-        return Plan(judges.by_compiled(base.compiled_mover()), 480, 0.004)
-    if not (isinstance(base, HasCritic) and abilities_of(base).scores):
-        return Plan(judges.by_playing_out(base), 192, 0.0)
-    if type(base) is GreedyAgent:
-        judge, least_gain = judges.by_tricks_ahead(*base.networks()), 0.0
-    else:
-        judge, least_gain = judges.by_critic(base), 0.015
+        return Plan(Rollouts(player), 480, 0.004)
+    if not (isinstance(base, ModelAgent) and plays_as(base, "player")):
+        return Plan(Rollouts(player), 192, 0.0)
     return Plan(
-        judge,
-        rollouts=560,
+        Rollouts(player, base.critic, base.points_weight),
+        budget=560,
         handicap=0.002,
         reach=5.0,
-        least_gain=least_gain,
         patience=1.0,
         rounds=2,
         phases=("play",),

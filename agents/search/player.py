@@ -11,8 +11,6 @@ from shengji_env.arrays import (
     Floats,
     Mask,
     Observation,
-    Observations,
-    Seeds,
     integers,
     whole_number,
 )
@@ -23,16 +21,15 @@ from shengji_env.knowledge.guessing import sample_positions
 from shengji_env.observation import checked_decisions
 from shengji_env.seeds import derive_seed
 
+from ..actor import AgentPlayer
 from ..beliefs import load_beliefs
-from ..evaluator.player import GreedyAgent
-from ..rule_based.players import HeuristicAgent
-from . import judges
+from ..players.rule_based import HeuristicAgent
 from .plans import plan_for
 from .race import Race
+from .rollouts import Trial
 
 MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
 _SEED_BITS = 2**63 - 1
-_ROLLOUTS_AT_ONCE = 8192  # bounds the memory of decisions that are searched together
 
 
 class SearchAgent(BatchAgent):
@@ -58,19 +55,16 @@ class SearchAgent(BatchAgent):
         self.harmless = self._offered.harmless
         self._plan = plan_for(self.base)
         self._beliefs = load_beliefs() if self._plan.believes else None
-        budget = self._plan.rollouts if rollouts is None else rollouts
+        budget = self._plan.budget if rollouts is None else rollouts
         self.rollouts = whole_number(budget, "rollouts", 1, MOST_ROLLOUTS)
         # Load the kernels now, not in a timed move.
         last_trick = Game.from_position(["H3", "H4"] * 3).observe(0)
         checked_decisions(last_trick["observation"][None], last_trick["action_mask"][None])
-        trial = judges.Trial(
-            sample_positions(last_trick, 1), np.flatnonzero(last_trick["action_mask"])
-        )
-        judges.by_compiled(HeuristicAgent().compiled_mover())([trial])
+        samples = sample_positions(last_trick, 1)
+        if not isinstance(self._plan.rollouts.player, AgentPlayer):
+            self._plan.rollouts.value(Trial(samples, np.flatnonzero(last_trick["action_mask"])))
         if self._beliefs:
             self._beliefs.odds(last_trick)
-        if type(self.base) is GreedyAgent:
-            self._plan.judge([trial])
 
     def _start_base(self, seed: int) -> None:
         if self._offered.state:
@@ -80,21 +74,8 @@ class SearchAgent(BatchAgent):
         observations, masks = checked_decisions(observations, masks)
         seeds = integers(seeds, len(masks), "seeds") & _SEED_BITS
         actions = np.full(len(masks), PASS, np.int64)
-        movers = np.flatnonzero(np.any(masks, 1))
-        together = max(1, _ROLLOUTS_AT_ONCE // self.rollouts)
-        for start in range(0, len(movers), together):
-            races = {
-                row: self._race(observations[row], masks[row], int(seeds[row]))
-                for row in movers[start : start + together]
-            }
-            odds = {
-                row: self._beliefs.odds(observations[row])
-                for row, race in races.items()
-                if self._beliefs and len(race.actions) > 1
-            }
-            for rounds_left in range(self._plan.rounds, 0, -1):
-                self._run_round(races, observations, odds, seeds, rounds_left)
-            actions[list(races)] = [race.best for race in races.values()]
+        for row in np.flatnonzero(masks.any(1)):
+            actions[row] = self._search(observations[row], masks[row], int(seeds[row]))
         return actions
 
     def _candidates(
@@ -116,31 +97,15 @@ class SearchAgent(BatchAgent):
         behind = scores[actions[0]] - scores[actions]
         return actions[behind < self._plan.reach], behind[behind < self._plan.reach]
 
-    def _race(self, observation: Observation, mask: Mask, seed: int) -> Race:
+    def _search(self, observation: Observation, mask: Mask, seed: int) -> int:
         plan, phase = self._plan, PHASE_NAMES[block(observation, "phase").argmax()]
         most, share = plan.effort(observation) if phase in plan.phases else (1, 0.0)
         actions, behind = self._candidates(observation, mask, seed, most)
-        handicaps = plan.handicap * behind
-        handicaps[1:] += plan.least_gain
-        return Race(actions, handicaps, int(self.rollouts * share), plan.patience)
-
-    def _run_round(
-        self,
-        races: dict[int, Race],
-        observations: Observations,
-        odds: dict[int, Floats],
-        seeds: Seeds,
-        rounds_left: int,
-    ) -> None:
-        trials = {}
-        for row, race in races.items():
+        race = Race(actions, plan.handicap * behind, int(self.rollouts * share), plan.patience)
+        odds = self._beliefs.odds(observation) if self._beliefs and len(actions) > 1 else None
+        for rounds_left in range(plan.rounds, 0, -1):
             if (count := race.samples_wanted(rounds_left)) >= 2:
-                seed, seen = int(seeds[row]), observations[row]
-                samples = sample_positions(
-                    seen, count, derive_seed(seed, rounds_left), odds.get(row)
-                )
+                samples = sample_positions(observation, count, derive_seed(seed, rounds_left), odds)
                 if len(samples) >= 2:  # a standard error needs two
-                    trials[row] = judges.Trial(samples, race.actions, seed)
-        if trials:
-            for row, values in zip(trials, self._plan.judge(list(trials.values())), strict=True):
-                races[row].record(values)
+                    race.record(plan.rollouts.value(Trial(samples, race.actions, seed)))
+        return race.best

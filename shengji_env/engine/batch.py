@@ -21,12 +21,12 @@ from .cards import pick_for, seat_after, slots_with
 from .chance import derive_seed
 from .constants import CARDS, DRAWN_SEED_BIT, NOTHING, OVER, PASS, SEATS
 from .dealing import start_seeded_deal
-from .history import HistoryRows, Logs, apply_logged, start_log, write_history
+from .history import HistoryRows, Logs, apply_in_row, start_log, write_history
 from .layout import ObservationRecords
 from .matches import seed_of_deal, start_next_deal
-from .moves import apply_pick, legal_picks
+from .moves import legal_picks
 from .observing import write_mask, write_observation
-from .state import RULES, State, States, new_picks
+from .state import RULES, States, new_picks
 
 _CARD_WORDS = PASS // CARDS
 _DEALS_PER_CLAIM = 32
@@ -105,13 +105,12 @@ def first_illegal(lanes: Lanes, rows: GivenInts, actions: GivenInts) -> int:
 
 
 @inlined
-def _play_to_choice(state: State, pick: int, logs: Logs, row: int, picks: Ints) -> int:
+def play_to_choice(states: States, logs: Logs, row: int, pick: int, picks: Ints) -> int:
     """Apply a pick and all forced ones after it. Return the legal picks' number: 0 at the end."""
+    state = states[row]
     while True:
-        if pick != NOTHING and len(logs):
-            apply_logged(state, pick, logs[row])
-        elif pick != NOTHING:
-            apply_pick(state, pick)
+        if pick != NOTHING:
+            apply_in_row(states, logs, row, pick)
         count = legal_picks(state.table, state.seats[state.seat], picks)
         if count != 1:
             return count
@@ -175,7 +174,7 @@ def advance(
         state, lane = states[row], lanes[row]
         table = state.table
         pick = NOTHING if lane.over or action == NOTHING else pick_for(table, action)
-        count = _play_to_choice(state, pick, logs, row, picks)
+        count = play_to_choice(states, logs, row, pick, picks)
 
         over, match_won = table.phase == OVER, False
         for seat in range(SEATS):
@@ -189,7 +188,7 @@ def advance(
         done[index] = lane.over = match_won if lane.plays_matches else over
         if over and (lane.autoreset or not lane.over):
             _go_on(states, lanes, logs, row)
-            count = _play_to_choice(state, NOTHING, logs, row, picks)
+            count = play_to_choice(states, logs, row, NOTHING, picks)
 
         seats[index] = state.seat
         write_observation(table, state.seats[state.seat], observations[index])

@@ -183,6 +183,15 @@ def apply_logged(state: State, pick: int, log: Log) -> bool:
     return True
 
 
+@inlined
+def apply_in_row(states: States, logs: Logs, row: int, pick: int) -> None:
+    """Apply a pick to one of many deals. `logs` is empty if they keep none."""
+    if len(logs):
+        apply_logged(states[row], pick, logs[row])
+    else:
+        apply_pick(states[row], pick)
+
+
 @kernel
 def start_log(state: State, log: Log) -> None:
     """For a deal that has just started. If nobody could bid, the dealer already has the bottom."""

@@ -7,8 +7,9 @@ from .cards import pick_for
 from .checking import read_checked
 from .constants import AFTER_PACKET, NOTHING, PASS
 from .dealing import lay_table
+from .history import Logs, apply_in_row
 from .layout import AllSeeingRows, ObservationRecords
-from .moves import apply_pick, legal_picks, restart_move
+from .moves import legal_picks, restart_move
 from .observing import write_all_seeing, write_mask, write_observation
 from .restoring import cards_held, restore
 from .state import Owns, States, Tables, new_picks
@@ -31,7 +32,7 @@ def legal_mask(states: States, seat: int, mask: Bytes) -> None:
 
 
 @entry
-def step_each(states: States, actions: GivenInts) -> int:
+def step_each(states: States, logs: Logs, actions: GivenInts) -> int:
     """Apply an action to each state. At one that is not legal, stop and return its index."""
     picks = new_picks()
     for index in range(len(states)):
@@ -42,7 +43,7 @@ def step_each(states: States, actions: GivenInts) -> int:
             legal |= each == pick
         if not legal:
             return index
-        apply_pick(state, pick)
+        apply_in_row(states, logs, index, pick)
     return NOTHING
 
 

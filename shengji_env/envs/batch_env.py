@@ -25,10 +25,10 @@ from ..arrays import (
     integers,
     whole_number,
 )
-from ..engine import batch, single
+from ..engine import batch
 from ..engine.constants import ACTIONS, NOTHING, SEATS
 from ..engine.history import LOG
-from ..engine.layout import ALL_SEEING, OBSERVATION, OBSERVATION_SIZE, STATE_SIZE
+from ..engine.layout import OBSERVATION, OBSERVATION_SIZE
 from ..engine.state import STATE
 from ..game.game import Game
 from ..game.illegal import BatchIllegalMove, explain_action
@@ -205,10 +205,7 @@ class BatchEnv:
     def state(self, rows: ArrayLike | None = None) -> AllSeeingStates:
         """The all-seeing view of each deal."""
         self._check_started()
-        chosen = self._checked_rows(rows)
-        states = np.empty((len(chosen), STATE_SIZE), np.int8)
-        single.observe_all(self._states, chosen, states.view(ALL_SEEING)[:, 0])
-        return states
+        return Positions(self._states).state(self._checked_rows(rows))
 
     def observe(self, row: int, seat: int) -> Seen:
         """Any seat's observation in one deal, as `Game.observe` gives it."""

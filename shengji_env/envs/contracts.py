@@ -94,6 +94,12 @@ def _depth(agent: object, name: str) -> float:
     return len(owners) if hasattr(agent, name) else math.inf
 
 
+def plays_as(agent: object, member: str) -> bool:
+    """Whether it has this member, from a class that has not changed how it acts since."""
+    acts = min(_depth(agent, name) for name in ("act", "act_batch", "act_seeded"))
+    return _depth(agent, member) <= acts
+
+
 def abilities_of(agent: object) -> Abilities:
     """What a class inherits counts only if it has not changed how it acts since.
 
@@ -105,7 +111,6 @@ def abilities_of(agent: object) -> Abilities:
             f"a player is an object with a method act(observation) or move(view), not {kind}"
         )
     single, batch, seeded = (_depth(agent, name) for name in ("act", "act_batch", "act_seeded"))
-    newest = min(single, batch, seeded)
     state, history = hasattr(agent, "start_deal"), bool(getattr(agent, "wants_history", False))
     batches = batch < math.inf and min(batch, seeded) <= single and not state
     seeds = batches and (seeded < batch if history else seeded <= batch)
@@ -116,9 +121,9 @@ def abilities_of(agent: object) -> Abilities:
         seeds=seeds,
         state=state,
         history=history,
-        scores=_depth(agent, "score_actions") <= newest,
-        compiled=batches and not history and _depth(agent, "compiled_mover") <= newest,
-        harmless=batches and _depth(agent, "harmless") <= newest and agent.harmless,  # type: ignore[attr-defined]
+        scores=plays_as(agent, "score_actions"),
+        compiled=batches and not history and plays_as(agent, "compiled_mover"),
+        harmless=batches and plays_as(agent, "harmless") and agent.harmless,  # type: ignore[attr-defined]
     )
 
 

@@ -1,7 +1,7 @@
 """The loops that play deals: one for a batch, and one for a `Game`.
 
 Both stay because their deals differ: a batch is fast and forgets, while a `Game` keeps its moves
-for records and for people. The rule-based players have a third, compiled, for playouts.
+for records and for people. The actor, in `agents`, plays states with no step in between.
 """
 
 from collections.abc import Callable, Iterable, Iterator

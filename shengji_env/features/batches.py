@@ -1,6 +1,6 @@
 """Features for whole batches."""
 
-from ..engine.cards import pick_for
+from ..engine.cards import pick_for, slots_with
 from ..engine.checking import (
     BAD_MASK_VALUE,
     FINE,
@@ -9,35 +9,60 @@ from ..engine.checking import (
     read_checked_state,
     read_decision,
 )
-from ..engine.constants import ACTIONS, NOTHING
+from ..engine.constants import CARDS, NOTHING, PASS
 from ..engine.layout import AllSeeingRows, ObservationRecords
-from ..engine.state import new_own, new_picks, new_table
-from ..jit.compiling import entry
-from ..jit.memory import GivenByteRows, Ints
+from ..engine.state import Own, Table, new_own, new_picks, new_table
+from ..jit.bits import lowest_bit
+from ..jit.compiling import entry, kernel
+from ..jit.memory import GivenByteRows, GivenBytes, Ints
 from ..knowledge.counting import new_count
 from ..knowledge.threats import new_threats
 from .actions import describe_action
 from .critic import describe_for_critic
-from .layout import ActionRecords, Deals, MatchRecords, SeatRows, Situations
+from .layout import ActionRecords, Deals, MatchRecords, SeatRows, Situation, Situations
 from .matches import describe_match
 from .situation import describe_situation, study
 from .suits import new_summaries
 
 
+@kernel
+def list_actions(mask: GivenBytes, actions: Ints) -> int:
+    """Write the actions that a mask allows, in ascending order, and return their number."""
+    count = 0
+    for first in range(0, PASS, CARDS):
+        allowed = slots_with(mask[first:], 1)
+        while allowed:
+            actions[count], allowed = first + lowest_bit(allowed), allowed & (allowed - 1)
+            count += 1
+    if mask[PASS]:
+        actions[count] = PASS
+    return count + mask[PASS]
+
+
 @entry
 def list_legal(masks: GivenByteRows, rows: Ints, actions: Ints, starts: Ints) -> tuple[int, int]:
-    """Each of these returns the first bad row, and its problem."""
-    total = 0
+    """Each of these entries returns the first bad row, and its problem."""
+    starts[0] = 0
     for row in range(len(masks)):
-        starts[row] = total
         if count_allowed(masks[row]) == NOTHING:
             return row, BAD_MASK_VALUE
-        for action in range(ACTIONS):
-            if masks[row, action]:
-                rows[total], actions[total] = row, action
-                total += 1
-    starts[len(masks)] = total
+        starts[row + 1] = starts[row] + list_actions(masks[row], actions[starts[row] :])
+        rows[starts[row] : starts[row + 1]] = row
     return NOTHING, FINE
+
+
+@kernel
+def describe_decision(
+    table: Table, own: Own, actions: Ints, situation: Situation, out: ActionRecords
+) -> None:
+    """Describe a view's situation, and each of these legal actions."""
+    count, threats, suits, picks = new_count()[0], new_threats()[0], new_summaries(), new_picks()
+    for index in range(len(actions)):
+        picks[index] = pick_for(table, actions[index])
+    study(table, own, picks[: len(actions)], count, threats, suits)
+    describe_situation(table, own, count, threats, suits, situation)
+    for index in range(len(actions)):
+        describe_action(table, own, count, threats, suits, situation, picks[index], out[index])
 
 
 @entry
@@ -49,17 +74,13 @@ def describe_decisions(
     situations: Situations,
     out: ActionRecords,
 ) -> tuple[int, int]:
-    table, own, count, suits = new_table()[0], new_own()[0], new_count()[0], new_summaries()
-    threats, picks = new_threats()[0], new_picks()
+    table, own, picks = new_table()[0], new_own()[0], new_picks()
     for row in range(len(seen)):
-        allowed, problem = read_decision(seen[row], masks[row], table, own, picks)
+        _, problem = read_decision(seen[row], masks[row], table, own, picks)
         if problem:
             return row, problem
-        study(table, own, picks[:allowed], count, threats, suits)
-        describe_situation(table, own, count, threats, suits, situations[row])
-        for index in range(starts[row], starts[row + 1]):
-            pick = pick_for(table, actions[index])
-            describe_action(table, own, count, threats, suits, situations[row], pick, out[index])
+        start, stop = starts[row], starts[row + 1]
+        describe_decision(table, own, actions[start:stop], situations[row], out[start:stop])
     return NOTHING, FINE
 
 

@@ -1,6 +1,7 @@
 """Who really made each move. A record keeps this in its notes."""
 
 import contextlib
+import hashlib
 from typing import Annotated, Literal
 
 import pydantic
@@ -9,7 +10,8 @@ from ..engine.constants import SEATS
 from .game import Game
 from .records import Record
 
-LONGEST_NAME = 60
+LONGEST_NAME = 60  # of a person
+_LONGEST_PLAYER = 4096  # a model is named by its path
 UNNAMED_PERSON = "human"
 _STRICT = pydantic.ConfigDict(strict=True, extra="forbid", frozen=True)
 
@@ -17,7 +19,7 @@ _STRICT = pydantic.ConfigDict(strict=True, extra="forbid", frozen=True)
 class Mover(pydantic.BaseModel):
     model_config = _STRICT
 
-    name: str = pydantic.Field(max_length=LONGEST_NAME)
+    name: str = pydantic.Field(max_length=_LONGEST_PLAYER)
     # "hint" is a person who had asked for one; "autoplay" is a bot in a person's seat.
     kind: Literal["person", "hint", "autoplay", "bot", "unknown"]
     model_sha256: str | None = pydantic.Field(default=None, max_length=64)
@@ -56,15 +58,29 @@ def players_in(record: Record) -> list[str] | None:
     return [*map(str, names)] if isinstance(names, list) and len(names) == SEATS else None
 
 
+def _model_hashes(record: Record) -> list[str | None]:
+    """By seat. They tell apart models that had the same name."""
+    hashes = record.notes.get("model_sha256")
+    if not isinstance(hashes, list) or len(hashes) != SEATS:
+        return [None] * SEATS
+    return [each[:64] if isinstance(each, str) else None for each in hashes]
+
+
+def _mover_named(name: str, model_sha256: str | None) -> Mover:
+    if len(name) > _LONGEST_PLAYER:
+        name = f"{name[:LONGEST_NAME]}...{hashlib.sha256(ascii(name).encode()).hexdigest()}"
+    is_person = name == UNNAMED_PERSON
+    return Mover(name=name, kind="person" if is_person else "bot", model_sha256=model_sha256)
+
+
 def credits_in(record: Record, games: list[Game], names: list[str] | None) -> Credits:
     """`names` serve for a record that says no more than who sat where."""
     with contextlib.suppress(pydantic.ValidationError):
         if (packed := PackedCredits.model_validate(record.notes.get("movers"))).fits(games):
             return packed.unpacked()
-    movers = [
-        Mover(name=name[:LONGEST_NAME], kind="person" if name == UNNAMED_PERSON else "bot")
-        for name in names or ()
-    ] or [Mover(name="unknown", kind="unknown")] * SEATS
+    movers = [Mover(name="unknown", kind="unknown")] * SEATS
+    if names:
+        movers = [*map(_mover_named, names, _model_hashes(record))]
     return [[movers[move.seat] for move in game.moves] for game in games]
 
 

@@ -32,6 +32,7 @@ from .notation import CARD_NAMES, RANK_NAMES, SUIT_NAMES, Cards, seat_number, so
 from .raw_deal import RawDeal
 from .reading import parse_calls, parse_cards, parse_pick, parse_rank, parse_trump
 from .records import DealRecord, DeckStart, HandsStart, Record, RecordError
+from .result import Result
 from .rules import DEFAULT_RULES, Rules, checked_rules
 from .spelling import spell
 from .starts import RANDOM
@@ -46,20 +47,6 @@ class Move(NamedTuple):
     phase: str
     text: str  # as it was tried: all of a failed throw
     actions: tuple[int, ...]
-
-
-@dataclasses.dataclass(frozen=True)
-class Result:
-    opponent_points: int
-    dealer_side: list[int]
-    dealer_won: bool
-    level_gains: list[int]
-    next_dealer: int
-    rewards: list[float]
-    points: list[int]  # by seat, the bottom's included
-    multiplier: int
-    match_winners: list[int]  # the seats that this deal takes past the last level
-    levels: list[str]  # by seat, with the gains, and at most the last level
 
 
 def _text(cards: list[int]) -> str:

@@ -1,26 +1,41 @@
 """Deals as values: copying and advancing many at once, for players that look ahead."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import ArrayLike, Flags, Integers, Points, Records, Rewards, Rows, Seats, integers
+from ..arrays import (
+    AllSeeingStates,
+    Array,
+    ArrayLike,
+    Flags,
+    Integers,
+    Points,
+    Records,
+    Rewards,
+    Rows,
+    Seats,
+    as_array,
+    integers,
+)
 from ..engine import single
-from ..engine.constants import NOBODY, NOTHING, OVER
+from ..engine.constants import NOBODY, NOTHING, OVER, SEATS
 from ..engine.history import LOG
+from ..engine.layout import STATE_SIZE
 from ..engine.state import STATE
+from ..observation import as_state_records
 from .game import Game
 from .illegal import BatchIllegalMove, explain_action
 from .raw_deal import RawDeal
 
-# A compiled player. It moves in each state until the deal ends, or that row's seat has a choice.
-Mover = Callable[[Records, Seats], None]
 Element = TypeVar("Element", bound=np.generic)
 
+_NO_LOGS = np.empty(0, LOG)
 
-class Outcome(NamedTuple):
+
+class Endings(NamedTuple):
     """Of finished deals, by seat."""
 
     rewards: Rewards
@@ -33,40 +48,53 @@ def memory_of(records: Records) -> NDArray[np.uint8]:
     return records.view(np.uint8).reshape(len(records), records.dtype.itemsize)
 
 
-def joined_records(parts: Sequence[NDArray[Element]]) -> NDArray[Element]:
-    """As bytes: NumPy would copy them field by field, and stop the other threads."""
+def joined_rows(parts: Sequence[NDArray[Element]]) -> NDArray[Element]:
+    """Concatenate as bytes: NumPy would copy records field by field, and stop the other threads."""
+    if parts[0].dtype.names is None:
+        return np.concatenate(parts)
     return np.concatenate([each.view(np.uint8) for each in parts]).view(parts[0].dtype)
-
-
-def _taken(records: Records, rows: Rows) -> Records:
-    return memory_of(records).take(rows, 0).view(records.dtype)[:, 0]
 
 
 class Positions:
     """Deals at any pick, with every hand. No method changes them: each returns new ones.
 
     They come from `Positions.of(games)`, `BatchEnv.positions()` or `sample_positions`. Those of
-    games, and of a batch with `history`, know their events until they are advanced here.
+    games, and of a batch with `history`, have `logs` of their events. `seat_states`, if a player
+    sets it, is an array [N, 6, ...] of what each seat remembers. Both go with every copy.
     """
 
-    def __init__(self, states: Records, logs: Records | None = None) -> None:
+    def __init__(
+        self, states: Records, logs: Records | None = None, seat_states: Array | None = None
+    ) -> None:
         if states.dtype != STATE:
             raise ValueError("build Positions with Positions.of(games)")
-        self.states, self.logs = states, logs
+        self.states, self.logs, self.seat_states = states, logs, seat_states
 
     @classmethod
-    def of(cls, games: Sequence[Game]) -> "Positions":
+    def of(cls, games: Iterable[Game]) -> "Positions":
+        states, logs = bytearray(), bytearray()
         for index, game in enumerate(games):
             if not isinstance(game, Game):
                 raise ValueError(f"games[{index}] must be a Game, not {type(game).__name__}")
-        states, logs = (
-            bytearray().join(game.raw_memory[part] for game in games) for part in (0, 1)
-        )
+            states += game.raw_memory[0]
+            logs += game.raw_memory[1]
         return cls(np.frombuffer(states, STATE), np.frombuffer(logs, LOG))
 
     @classmethod
-    def joined(cls, parts: Sequence["Positions"]) -> "Positions":
-        return cls(joined_records([part.states for part in parts]))
+    def joined(cls, parts: Iterable["Positions"]) -> "Positions":
+        """One after another. They keep their logs, or their seats' states, only if all have them."""
+        states, *extras = zip(*(part._columns for part in parts), strict=True)
+        kept = (None if any(x is None for x in each) else joined_rows(each) for each in extras)
+        return cls(joined_rows(states), *kept)
+
+    @property
+    def _columns(self) -> tuple[Records, Records | None, Array | None]:
+        return self.states, self.logs, self.seat_states
+
+    @property
+    def memory(self) -> tuple[Records, Records]:
+        """The states and the logs, as kernels take them: without logs, those are empty."""
+        return self.states, _NO_LOGS if self.logs is None else self.logs
 
     def __len__(self) -> int:
         return len(self.states)
@@ -92,11 +120,19 @@ class Positions:
 
     def take(self, rows: ArrayLike) -> "Positions":
         """Copies of these rows, which may repeat."""
-        chosen = integers(rows, len(rows), "rows")  # type: ignore[arg-type]
-        if len(chosen) and not 0 <= chosen.min() <= chosen.max() < len(self):
-            raise ValueError(f"rows must be from 0 to {len(self) - 1}")
-        logs = None if self.logs is None else _taken(self.logs, chosen)
-        return Positions(_taken(self.states, chosen), logs)
+        chosen = self._checked_rows(rows)
+        extras = (None if each is None else each.take(chosen, 0) for each in self._columns[1:])
+        return Positions(self.states.take(chosen), *extras)
+
+    def copy(self) -> "Positions":
+        return self.take(np.arange(len(self)))
+
+    def state(self, rows: ArrayLike | None = None) -> AllSeeingStates:
+        """The all-seeing view of each deal, or of those in `rows`."""
+        chosen = np.arange(len(self)) if rows is None else self._checked_rows(rows)
+        states = np.empty((len(chosen), STATE_SIZE), np.int8)
+        single.observe_all(self.states, chosen, as_state_records(states))
+        return states
 
     def game(self, row: int) -> Game:
         """One of them, to read or play on. It has no earlier moves, and cannot be saved."""
@@ -106,24 +142,34 @@ class Positions:
 
     def after(self, actions: ArrayLike) -> "Positions":
         """With one pick made in each. Forced picks that follow are still to be made."""
-        picks, moved = integers(actions, len(self), "actions"), self._copy()
-        if (index := single.step_each(moved.states, picks)) != NOTHING:
+        picks, moved = integers(actions, len(self), "actions"), self.copy()
+        if (index := single.step_each(*moved.memory, picks)) != NOTHING:
             deal = RawDeal(self.states[index].tobytes())
             raise BatchIllegalMove(index, explain_action(deal, int(picks[index])))
         return moved
 
-    def played_by(self, mover: Mover, until: ArrayLike | None = None) -> "Positions":
+    def played_by(self, mover: "Mover", until: ArrayLike | None = None) -> "Positions":
         """With a compiled player in every seat: to the end, or until these seats have a choice."""
-        seats = np.full(len(self), NOBODY) if until is None else until
-        moved = self._copy()
-        mover(moved.states, integers(seats, len(self), "until"))
-        return moved
+        if until is None:
+            return mover(self, np.full(len(self), NOBODY))
+        seats = integers(until, len(self), "until")
+        if (wrong := (seats < 0) | (seats >= SEATS)).any():
+            raise ValueError(f"until must hold seats from 0 to {SEATS - 1}, not {seats[wrong][0]}")
+        return mover(self, seats)
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Endings:
         if not self.over.all():
             raise ValueError(f"the deal in row {self.over.argmin()} is not over")
         result, sides = self.states["result"], self.states["table"]["dealer_side"]
-        return Outcome(result["rewards"].copy(), result["points"].astype(np.int32), sides != 0)
+        return Endings(result["rewards"].copy(), result["points"].astype(np.int32), sides != 0)
 
-    def _copy(self) -> "Positions":
-        return Positions(memory_of(self.states).copy().view(STATE)[:, 0])
+    def _checked_rows(self, rows: ArrayLike) -> Rows:
+        given = as_array(rows, "rows")
+        chosen = integers(given, given.size, "rows")
+        if len(chosen) and not 0 <= chosen.min() <= chosen.max() < len(self):
+            raise ValueError(f"rows must be from 0 to {len(self) - 1}")
+        return chosen
+
+
+# A compiled player. It plays copies of the deals until each ends, or that row's seat has a choice.
+Mover = Callable[[Positions, Seats], Positions]

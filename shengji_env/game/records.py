@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import pydantic
 
 from ..arrays import JsonObject
-from ..files import PathLike, first_problem, read_text, write_atomically
+from ..files import PathLike, check_version, first_problem, read_text, write_atomically
 
 FORMAT = "shengji-record"
 VERSION = 1
@@ -16,6 +16,10 @@ MOST_DEALS = 20_000  # more real deals would not fit in that size
 
 class RecordError(ValueError):
     """A record that cannot be read or replayed."""
+
+
+class NotARecord(RecordError):
+    """It is JSON of some other kind."""
 
 
 class _Strict(pydantic.BaseModel):
@@ -98,20 +102,19 @@ class Record(_Strict):
         except (ValueError, RecursionError) as error:
             raise RecordError(f"the record is not valid JSON: {error}") from None
         if not isinstance(fields, dict) or fields.get("format") != FORMAT:
-            raise RecordError(f'this is not a game record: it lacks "format": "{FORMAT}"')
-        if (version := fields.get("version")) != VERSION:
-            raise RecordError(
-                f"the record has version {version!r:.20}, and this release reads version {VERSION}: "
-                "if it is newer, upgrade shengji-env"
-            )
+            raise NotARecord(f'this is not a game record: it lacks "format": "{FORMAT}"')
         try:
+            check_version(fields.get("version"), VERSION, "the record")
             return cls.model_validate(fields)
         except pydantic.ValidationError as error:
             raise RecordError(f"the record is damaged: {first_problem(error)}") from None
+        except ValueError as error:
+            raise RecordError(str(error)) from None
 
     @classmethod
     def load(cls, path: PathLike) -> "Record":
         try:
             return cls.from_json(read_text(path, LARGEST_RECORD))
         except ValueError as error:
-            raise RecordError(f"{path}: {error}") from None
+            kind = NotARecord if isinstance(error, NotARecord) else RecordError
+            raise kind(f"{path}: {error}") from None

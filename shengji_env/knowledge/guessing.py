@@ -34,7 +34,7 @@ def _odds_by_place(given: ArrayLike | None) -> Floats:
         raise ValueError(f"odds must have the shape {(REST, CARDS)}, not {odds.shape}")
     if not ((odds >= _LEAST_ODDS) & (odds <= 1 / _LEAST_ODDS)).all():
         raise ValueError(f"odds must be from {_LEAST_ODDS:g} to {1 / _LEAST_ODDS:g}")
-    return np.vstack([odds, np.ones((PLACES - REST, CARDS))], dtype=np.float32)
+    return np.vstack([odds, np.ones((PLACES - REST, CARDS))]).astype(np.float32, order="C")
 
 
 def sample_positions(

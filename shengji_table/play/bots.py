@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from agents.evaluator.player import RulesWarning
+from agents.players.model import ModelAgent, RulesWarning
 from agents.registry import Recipe, model_file, resolve, without_suffixes
 from agents.search import advice
 from shengji_env import BatchAgent, Game, Rules
@@ -75,10 +75,10 @@ class Bots:
         }
         self.labels, self.own_model = list(self._bots), own_model is not None
         self.advisor = self._bots[self.labels[0]]
-        self.model = cast(advice.Advisor, self.advisor.agent)
+        self.model = cast(ModelAgent, self.advisor.agent)
         # The deals that a review imagines have no history.
         imaginer = agents[PRETRAINED] if self.advisor.agent.wants_history else self.model
-        self.imaginer = cast(advice.Advisor, imaginer)
+        self.imaginer = cast(ModelAgent, imaginer)
         self._warm_up()
 
     def playing_for(self, label: str) -> Bot:

@@ -4,7 +4,7 @@ import dataclasses
 
 from shengji_env import Game, Match
 from shengji_env.arrays import JsonObject
-from shengji_env.game.game import Result
+from shengji_env.game.result import Result
 
 
 def has_won(seat: int, result: Result) -> bool:

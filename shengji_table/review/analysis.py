@@ -15,7 +15,8 @@ import numpy as np
 from agents.search import advice
 from shengji_env import SEATS, Game, Record
 from shengji_env.arrays import Floats, JsonObject
-from shengji_env.game.game import Move, Result
+from shengji_env.game.game import Move
+from shengji_env.game.result import Result
 
 from ..play.bots import Bot, Bots
 from ..play.choices import is_forced

@@ -139,4 +139,5 @@ def _read(data: bytes) -> Record:
         raise Refused("damaged" if FORMAT in text else "not_a_record", detail=detail) from None
     if not isinstance(fields, dict) or fields.get("format") != FORMAT:
         raise Refused("not_a_record")
-    raise Refused("damaged" if fields.get("version") == VERSION else "newer_record", detail=detail)
+    is_newer = isinstance(version := fields.get("version"), int) and version > VERSION
+    raise Refused("newer_record" if is_newer else "damaged", detail=detail)

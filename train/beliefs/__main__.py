@@ -10,15 +10,15 @@ import numpy as np
 from tabulate import tabulate
 
 from agents.beliefs import load_beliefs
-from agents.beliefs.reader import BELIEFS_VERSION
 from agents.neural import tensor_file
 from agents.registry import resolve
 from shengji_env import Rules, cli
+from shengji_env.files import new_file
 
-from ..ranks import Ranks
+from ..optimizing.ranks import Ranks
+from .evaluation import evaluate
 from .examples import examples_of
 from .fitting import WIDTH, fit
-from .judging import judge
 
 _FITTED_SHARE, _JUDGED_SHARE = 0.08, 0.01  # of the decisions: those of one deal are much alike
 _FITTING, _JUDGING = range(2)  # two streams, so the deals differ whatever the seed
@@ -51,22 +51,17 @@ def main() -> None:
     options = _parser().parse_args()
     players, rules = [*map(resolve, options.players)], Rules.from_options(options.rules)
     if out := options.out:
-        if out.exists():
-            raise ValueError(f"{out} exists already: choose a new file")
-        out.parent.mkdir(parents=True, exist_ok=True)
-        random = np.random.default_rng([options.seed, _FITTING])
-        examples = examples_of(players, options.deals, rules, _FITTED_SHARE, random)
-        with Ranks().computing_on("cpu", options.threads) as ranks:
+        with new_file(out), Ranks().computing_on("cpu", options.threads) as ranks:
+            random = np.random.default_rng([options.seed, _FITTING])
+            examples = examples_of(players, options.deals, rules, _FITTED_SHARE, random)
             weights = fit(examples, options.epochs, ranks, random)
-        notes = {"players": options.players, "deals": options.deals, "rules": rules.to_dict()}
-        tensor_file.write(
-            out, "beliefs", BELIEFS_VERSION, {"width": WIDTH, "notes": notes}, weights
-        )
+            notes = {"players": options.players, "deals": options.deals, "rules": rules.to_dict()}
+            tensor_file.write(out, "beliefs", {"width": WIDTH, "notes": notes}, weights)
     beliefs, random = (
         load_beliefs(out or options.beliefs),
         np.random.default_rng([options.seed, _JUDGING]),
     )
-    shares = judge(
+    shares = evaluate(
         beliefs, examples_of(players, options.judged_deals, rules, _JUDGED_SHARE, random)
     )
     rows = [[name, each["mean"], each["low"], each["high"]] for name, each in shares.items()]

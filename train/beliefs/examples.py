@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from agents.actor.rests import places_from
+from agents.networks.network import joined
 from agents.registry import Recipe
-from agents.search.lookahead import places_from
-from shengji_env import SEATS, BatchEnv, Lineup, Rules, Step
+from shengji_env import SEATS, AgentError, BatchEnv, Lineup, Rules, Step
 from shengji_env.arrays import Actions, AllSeeingStates, Flags, Rows, Seats
 from shengji_env.envs.playing import last_steps, play_on
 from shengji_env.seeds import drawn_seeds
 
-from ..learning.opponents import players_named, seeded_maker
-from ..learning.rollouts import joined
+from ..collecting.opponents import seeded_maker
 
 _DEALS_AT_ONCE = 1024
 _MIXED_SHARE = 0.2
@@ -52,9 +52,11 @@ def examples_of(
     players: Sequence[Recipe], deals: int, rules: Rules, share: float, random: np.random.Generator
 ) -> Examples:
     """That share of the decisions. The first player has all seats, but in a few mixed deals."""
-    with players_named([each.name for each in players]):
+    try:
         lineup, parts = Lineup([seeded_maker(each, random) for each in players]), []
         for first in range(0, deals, _DEALS_AT_ONCE):
             part = _of_a_batch(lineup, min(_DEALS_AT_ONCE, deals - first), rules, share, random)
             parts.append(part._replace(deal=first + part.deal))
+    except AgentError as error:
+        raise ValueError(f"{players[error.player].name} {error.problem}") from None
     return joined(parts)

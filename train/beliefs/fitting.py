@@ -12,8 +12,8 @@ from agents.beliefs.network import expected_cards, infer, weight_shapes
 from shengji_env import OBSERVATION_SIZE, SEATS, block
 from shengji_env.arrays import select
 
-from ..learning.optimizer import Optimizer
-from ..ranks import Ranks
+from ..optimizing.descent import Descent
+from ..optimizing.ranks import Ranks
 from .examples import Examples
 
 WIDTH = 64
@@ -47,7 +47,7 @@ def fit(
         torch.from_numpy(random.normal(0, 0.5 / math.sqrt(shape[0]), shape)).float()
         for shape in shapes.values()
     )
-    weights, optimizer = dict(zip(shapes, network, strict=True)), Optimizer(network, ranks)
+    weights, optimizer = dict(zip(shapes, network, strict=True)), Descent(network, "soap", ranks)
     order = np.concatenate([random.permutation(len(examples.deal)) for _ in range(epochs)])
     for start in tqdm(range(0, len(order), _MINIBATCH), "fitting", disable=None):
         loss = _loss(weights, select(examples, order[start : start + _MINIBATCH]))

@@ -1,91 +1,112 @@
 """Everything that a run needs to go on, in one file."""
 
-import dataclasses
-import itertools
 from pathlib import Path
 
+import pydantic
 import torch
+from torch import Tensor
 
-from agents.evaluator.files import under_prefix
+from agents.inference import files, migrations
+from agents.inference.files import under_prefix, with_prefix
 from agents.neural import tensor_file
 from agents.neural.model import Model
+from shengji_env.arrays import JsonObject
 
+from ..collecting.matches import COLUMNS
 from ..config import Config, Settings, make_config, shapes_of
-from ..config_files import upgraded
-from ..learning.learner import Learner
-from ..ranks import Ranks
-
-CHECKPOINT_VERSION = 2
+from ..loop import Trainer
+from ..optimizing.ranks import Ranks
+from .records import Stage
 
 
-@dataclasses.dataclass
-class Progress:
+class Progress(pydantic.BaseModel):
     """The schedules and all random streams are functions of these and the settings."""
 
-    update: int = 0
-    deals: int = 0
-    seconds: float = 0.0
-    core_seconds: float = 0.0
-    evaluations: int = 0
+    model_config = pydantic.ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
+
+    update: pydantic.NonNegativeInt = 0
+    deals: pydantic.NonNegativeInt = 0
+    seconds: pydantic.NonNegativeFloat = 0.0
+    core_seconds: pydantic.NonNegativeFloat = 0.0
+    evaluations: pydantic.NonNegativeInt = 0
     best: float | None = None  # the score of best.safetensors
+    best_judged_by: JsonObject = {}  # scores compare only while this is the same
+    sha256: dict[str, str] = {}  # of each named file, as it was last read
+    stages: list[Stage] = []
 
     def share(self, config: Config) -> float:
-        return min(
-            1.0,
-            self.update / config.updates
-            if config.updates
-            else self.seconds / (60 * config.minutes),
+        spent = (
+            self.update / config.updates if config.updates else self.seconds / 60 / config.minutes
         )
+        return min(1.0, spent)
 
 
-def save_checkpoint(path: Path, learner: Learner, progress: Progress) -> None:
-    tensors = tensor_file.with_prefix("model", learner.model.state_dict())
-    tensors |= tensor_file.with_prefix("average", learner.average.state_dict())
-    for name, optimizer in learner.optimizers.items():
-        tensors |= tensor_file.with_prefix(f"soap.{name}", optimizer.tensors())
-    for number, weights in enumerate(learner.gatherer.opponents.snapshots):
-        tensors |= tensor_file.with_prefix(f"snapshot.{number}", weights)
-    if matches := learner.gatherer.matches:
+def save_checkpoint(path: Path, trainer: Trainer, progress: Progress) -> None:
+    tensors = with_prefix("model", trainer.model.state_dict())
+    tensors |= with_prefix("average", trainer.ema_model.state_dict())
+    for name, descent in trainer.descents.items():
+        tensors |= with_prefix(f"optimizer.{name}", descent.tensors())
+    for number, weights in enumerate(snapshots := trainer.collector.opponents.snapshots):
+        tensors |= with_prefix(f"snapshot.{number}", weights)
+    if matches := trainer.collector.matches:
         tensors["matches"] = torch.from_numpy(matches.standings)
     header = {
-        "model": learner.model.header(),
-        "config": learner.config.in_effect(),
-        "progress": dataclasses.asdict(progress),
+        "model": trainer.model.described(),
+        "config": trainer.config.in_effect(),
+        "progress": progress.model_dump(),
+        "snapshots": len(snapshots),
     }
-    tensor_file.write(path, "checkpoint", CHECKPOINT_VERSION, header, tensors)
+    tensor_file.write(path, "checkpoint", header, tensors)
 
 
 class Checkpoint:
     """`stored_settings` are as the file has them, and `config` is what the run really used."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._header, self._tensors = tensor_file.read(path, "checkpoint", CHECKPOINT_VERSION)
-        try:
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        self._path, data = path, files.read_bytes(path) if data is None else data
+        header = files.header_in(data, path, "checkpoint")
+        tensors = tensor_file.tensors_in(data, path)
+        with files.faults_named(path):
+            self._header, self._tensors = migrations.checkpoint(header, tensors)
             self.stored_settings: Settings = dict(self._header["config"])
-            self.progress = Progress(**self._header["progress"])
-            used = upgraded(self.stored_settings, self.progress.update, self.progress.seconds)
+            self.progress = now = Progress.model_validate(self._header["progress"])
+            used = migrations.settings(self.stored_settings, now.update, now.seconds)
             self.config = make_config(used | shapes_of(self._header["model"]))
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(f"{path} is damaged: {error!r}") from None
+        if now.update and not now.stages:
+            totals = {"updates": now.update, "deals": now.deals, "seconds": now.seconds}
+            now.stages.append(Stage.model_validate({"settings": self.config.in_effect(), **totals}))
 
-    def model(self, which: str = "model") -> Model:
+    def model(self) -> Model:
         """It runs the code that the file names, so the caller must have vetted `config.code`."""
-        weights = under_prefix(which, self._tensors)
+        weights = under_prefix("model", self._tensors)
         return Model.build(self._path, self._header["model"], weights, self.config.code)
 
-    def learner(self, config: Config, ranks: Ranks) -> Learner:
-        learner = Learner(config, self.model(), ranks)
-        learner.average.load_state_dict(self.model("average").state_dict())
-        try:
-            for name, optimizer in learner.optimizers.items():
-                optimizer.restore(
-                    under_prefix(f"soap.{name}", self._tensors), self._header["version"]
-                )
-            if matches := learner.gatherer.matches:
-                matches.restore(self._tensors["matches"].numpy())
-        except KeyError as error:
-            raise ValueError(f"{self._path} is damaged: it lacks {error}") from None
-        kept = (under_prefix(f"snapshot.{n}", self._tensors) for n in itertools.count())
-        learner.gatherer.opponents.snapshots.extend(itertools.takewhile(bool, kept))
-        return learner
+    def trainer(self, config: Config, ranks: Ranks) -> Trainer:
+        trainer = Trainer(config, self.model(), ranks)
+        with files.faults_named(self._path):
+            self._fill("average", trainer.ema_model.state_dict())
+            for name, descent in trainer.descents.items():
+                self._fill(f"optimizer.{name}", descent.tensors())
+                if descent.steps:
+                    descent.make_room()
+                    self._fill(f"optimizer.{name}", descent.tensors())
+            for number in range(self._header["snapshots"]):
+                like = trainer.model.policy.state_dict()
+                weights = {name: tensor.clone() for name, tensor in like.items()}
+                self._fill(f"snapshot.{number}", weights)
+                trainer.collector.opponents.snapshots.append(weights)
+            if matches := trainer.collector.matches:
+                standings = self._tensors["matches"]
+                self._fill("", {"matches": torch.zeros(len(standings), COLUMNS).double()})
+                matches.restore(standings.numpy())
+        return trainer
+
+    def _fill(self, prefix: str, targets: dict[str, Tensor]) -> None:
+        for name, target in (with_prefix(prefix, targets) if prefix else targets).items():
+            stored = self._tensors.get(name)
+            if stored is None:
+                raise ValueError(f"it is damaged: it lacks {name}")
+            kinds = [(*each.shape, each.is_floating_point()) for each in (stored, target)]
+            if kinds[0] != kinds[1] or not stored.isfinite().all():
+                raise ValueError(f"it is damaged: {name} has the wrong shape, type or values")
+            target.copy_(stored)

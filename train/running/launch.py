@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING
 
 from agents import plugins
 from shengji_env.arrays import JsonObject
+from shengji_env.cli import become_worker
 from shengji_env.files import write_atomically
 
-from ..config import Config, Settings, each_checked, make_config
+from ..config import Config, Settings, check_reaches_learning, each_checked, make_config
 from ..config_files import read_settings
 from . import run_folder
 from .console import resume_command, say
 from .processes import environment, given_place, local_ranks, local_workers, threads_each
 
 if TYPE_CHECKING:
-    from ..ranks import Ranks
+    from ..optimizing.ranks import Ranks
 
 TORCHRUN = "env://"
 
@@ -28,11 +29,11 @@ TORCHRUN = "env://"
 @contextlib.contextmanager
 def _trying_alone(config: Config) -> Iterator["Ranks"]:
     """Rank 0 meets any mistake by itself, before other ranks wait for it."""
-    from ..ranks import Ranks, own_device
-    from .judging import Judges
+    from ..optimizing.ranks import Ranks, own_device
+    from .evaluation import Evaluation
 
     own_device(config.device, local_ranks=local_ranks(config))
-    Judges(config)
+    Evaluation(config)
     with Ranks().computing_on(config.device, threads_each(config)) as alone:
         yield alone
 
@@ -41,20 +42,21 @@ def _begin(
     settings: Settings, folder: Path | None, stack: contextlib.ExitStack
 ) -> tuple[Config, Path]:
     """Nothing is written until the settings have proved usable."""
-    from ..learning.learner import Learner
+    from ..loop import Trainer
     from .checkpoint import Progress, save_checkpoint
-    from .rehearsal import rehearse
+    from .dry_run import dry_run
     from .starting import first_model
 
     config = make_config(settings)
     with _trying_alone(config) as alone:
-        config, model = first_model(settings, alone.device)
-        rehearse(config, model, alone.device, 0)
-        learner = Learner(config, model, alone)
+        config, model, sha256 = first_model(settings, alone.device)
+        check_reaches_learning(config)
+        dry_run(config, model, alone.device, 0)
+        trainer = Trainer(config, model, alone)
     folder = run_folder.new_run(folder)
     stack.callback(run_folder.claim(folder).release)
     run_folder.take_over(folder)
-    save_checkpoint(folder / run_folder.CHECKPOINT, learner, Progress())
+    save_checkpoint(folder / run_folder.CHECKPOINT, trainer, Progress(sha256=sha256))
     say(f"Training in {folder}")
     if config.warm_start:
         say(f"The first {config.warm_start} updates imitate {config.teacher} (see --warm-start)")
@@ -65,15 +67,15 @@ def _begin(
 
 def _resume(settings: Settings, folder: Path, stack: contextlib.ExitStack) -> Config:
     from .checkpoint import Checkpoint
-    from .rehearsal import rehearse
+    from .dry_run import dry_run
     from .resuming import resumed_config
 
     stack.callback(run_folder.claim(folder).release)
     checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
     config = resumed_config(folder, checkpoint, settings)
     with _trying_alone(config) as alone:
-        model = checkpoint.learner(config, alone).model  # a damaged one is refused here
-        rehearse(config, model, alone.device, checkpoint.progress.update)
+        model = checkpoint.trainer(config, alone).model  # a damaged one is refused here
+        dry_run(config, model, alone.device, checkpoint.progress.update)
     say(f"Resuming {folder} after update {checkpoint.progress.update}")
     return config
 
@@ -88,15 +90,15 @@ def _record(config: Config, folder: Path) -> None:
 
 
 def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -> JsonObject | None:
-    from ..ranks import RankLost
-    from .loop import train
-    from .meeting import meet
+    from ..optimizing.ranks import RankLost
+    from .rank import train
+    from .rendezvous import meet
 
     place = given_place()
     size = place.size if place else local_ranks(config)
     workers: Sequence[BaseProcess] = ()
     if size > 1 and not place:
-        url, workers = stack.enter_context(local_workers(size))
+        url, workers = stack.enter_context(local_workers(size, _work))
     try:
         with meet(url, 0, size, workers) as ranks:
             return train(ranks, config, folder)
@@ -107,15 +109,21 @@ def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -
 
 def _follow(url: str, rank: int, size: int) -> None:
     """A rank other than 0 takes its settings from rank 0, and writes nothing."""
-    from ..ranks import RankLost
-    from .loop import train
-    from .meeting import meet
+    from ..optimizing.ranks import RankLost
+    from .rank import train
+    from .rendezvous import meet
 
     try:
         with meet(url, rank, size) as ranks:
             train(ranks)
     except RankLost as error:
         raise ValueError(f"{error}. To go on: start all ranks again with --resume") from error
+
+
+def _work(url: str, rank: int, size: int) -> None:
+    become_worker()
+    with contextlib.suppress(ValueError):  # rank 0 reports it
+        _follow(url, rank, size)
 
 
 def _likely_threads(settings: Settings, resumed: Path | None) -> int:

@@ -7,13 +7,13 @@ import socket
 import sys
 import tempfile
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import NamedTuple
 
 from agents import plugins
-from shengji_env.cli import become_worker, usable_cores
+from shengji_env.cli import usable_cores
 
 from ..config import Config
 
@@ -74,15 +74,6 @@ def environment(name: str, value: str) -> Iterator[None]:
             os.environ[name] = before
 
 
-def _work(url: str, rank: int, size: int) -> None:
-    become_worker()
-    from .loop import train
-    from .meeting import meet
-
-    with contextlib.suppress(ValueError), meet(url, rank, size) as ranks:  # rank 0 reports it
-        train(ranks)
-
-
 @contextlib.contextmanager
 def _without_main_module() -> Iterator[None]:
     """A spawned process would run the caller's script again, and with it the call to train."""
@@ -94,15 +85,17 @@ def _without_main_module() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def local_workers(size: int) -> Iterator[tuple[str, list[BaseProcess]]]:
-    """Start ranks 1 and up on this machine. Gives where they meet, and the processes."""
+def local_workers(
+    size: int, work: Callable[[str, int, int], None]
+) -> Iterator[tuple[str, list[BaseProcess]]]:
+    """Start `work(url, rank, size)` for ranks 1 and up. Gives that URL, and the processes."""
     with contextlib.ExitStack() as stack:
         if loopback := _loopback():
             stack.enter_context(environment("GLOO_SOCKET_IFNAME", loopback))
         scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         url, spawn = f"file://{Path(scratch) / 'ranks'}", multiprocessing.get_context("spawn")
         workers: list[BaseProcess] = [
-            spawn.Process(target=_work, args=(url, rank, size), daemon=True)
+            spawn.Process(target=work, args=(url, rank, size), daemon=True)
             for rank in range(1, size)
         ]
         with _without_main_module():

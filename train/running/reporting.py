@@ -1,38 +1,57 @@
 """What rank 0 shows and saves as a run goes on: progress, figures, evaluations and models."""
 
 import copy
+import errno
 import hashlib
+import math
 import time
+from collections.abc import Callable
 from pathlib import Path
 
-import shengji_env
 from agents import plugins
 from agents.arena import interval_text
 from agents.neural.model import Model
+from agents.registry import code_in
+from shengji_env import Rules, __version__
 from shengji_env.arrays import JsonObject
 
-from .. import records
-from ..learning.learner import Learner
-from . import run_folder
+from ..loop import Trainer
+from . import records, run_folder
 from .checkpoint import Progress, save_checkpoint
 from .console import ProgressBar, command, resume_command, say
-from .judging import FINAL_SEED, WATCH_SEED, Judges, Verdicts, as_metrics
+from .evaluation import FINAL_SEED, WATCH_SEED, Evaluation, Verdicts, as_metrics
 from .metrics import Metrics
+from .stages import coming_stage, note_update
 
 _MOST_LOG_POINTS = 5000
 _ROUNDING = 1e-9
+_SECONDS_FOR_ROOM = 60
+
+
+def _when_there_is_room(write: Callable[[], None]) -> None:
+    """Wait a while for a full disk, rather than lose what cannot be written later."""
+    for _ in range(_SECONDS_FOR_ROOM):
+        try:
+            return write()
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+        time.sleep(1)
+    return write()
 
 
 class Reporter:
-    def __init__(self, folder: Path, learner: Learner, progress: Progress) -> None:
-        self.folder, self.learner, self.progress = folder, learner, progress
-        self.config = learner.config
-        self._judges, self._metrics = Judges(self.config), Metrics(folder, progress)
+    def __init__(self, folder: Path, trainer: Trainer, progress: Progress) -> None:
+        self.folder, self.trainer, self.progress = folder, trainer, progress
+        self.config = trainer.config
+        self._evaluation, self._metrics = Evaluation(self.config), Metrics(folder, progress)
+        self._stage = coming_stage(trainer, progress, self._evaluation.opponents)
         self._bar = ProgressBar(progress.share(self.config))
         progress.evaluations = min(progress.evaluations, self._evaluations_due())  # a longer budget
         self._saved_at, self._logged_share = time.monotonic(), -1.0
 
     def log_update(self, figures: records.Row) -> None:
+        note_update(self._stage, self.progress)
         share = self.progress.share(self.config)
         if share - self._logged_share >= 1 / _MOST_LOG_POINTS:
             self._logged_share = share
@@ -41,66 +60,90 @@ class Reporter:
         speed = figures["speed/deals_per_second"]
         self._bar.show(share, f"{stage}{self.progress.deals:,} deals, {speed:,.0f}/s")
 
-    def keep_up(self) -> None:
-        """Evaluate and save, when either is due. The last evaluation is left to `finish`."""
+    def evaluate_if_due(self) -> None:
+        """The last evaluation is left to `finish`."""
         if self.progress.evaluations < (due := self._evaluations_due()) < self.config.evaluations:
             self.progress.evaluations = due
             self._watch()
+
+    def save_if_due(self) -> None:
         if time.monotonic() - self._saved_at >= self.config.checkpoint_seconds:
-            self.save()
+            try:
+                self._save()
+            except OSError as error:
+                say(f"warning: this checkpoint could not be written ({error}); training goes on")
+                self._saved_at = time.monotonic()
 
     def save(self) -> None:
-        """The checkpoint comes last: a resumed run drops what is past it, but cannot fill a gap."""
-        self._averaged_model().save(self.folder / run_folder.MODEL)
-        self._save_records()
-        save_checkpoint(self.folder / run_folder.CHECKPOINT, self.learner, self.progress)
-        self._saved_at = time.monotonic()
+        _when_there_is_room(self._save)
 
     def finish(self) -> JsonObject:
-        """After the last `save`."""
+        """Evaluate and report, after the last `save`."""
         config, progress = self.config, self.progress
         self._bar.close()
         if progress.share(config) < 1:
             say(f"Stopped and saved. To go on: {resume_command(self.folder)}")
-            return self._save_records()
+            return self._outcome(None)
         if config.evaluations:
             self._watch()
         path = self.folder / run_folder.MODEL
         say(f"\nTrained on {progress.deals:,} deals in {progress.seconds / 60:.1f} minutes: {path}")
-        if progress.update < config.warm_start:
+        if progress.update <= config.warm_start and not config.updates:
             say(f"The time ran out after {progress.update} updates, all of them in the warm start.")
-        result = self._save_records(self._last_verdicts() if config.final_deals else {})
+        result = self._outcome(self._last_verdicts() if config.final_deals else {})
         self._say_what_next(str(path))
         return result
 
     def close(self) -> None:
         self._bar.close()
-        self._metrics.close()
+
+    def _save(self) -> None:
+        """The checkpoint comes last: a resumed run drops what is past it, but cannot fill a gap."""
+        self._averaged_model().save(self.folder / run_folder.MODEL)
+        self._save_records(None)
+        save_checkpoint(self.folder / run_folder.CHECKPOINT, self.trainer, self.progress)
+        self._saved_at = time.monotonic()
 
     def _evaluations_due(self) -> int:
         return int(self.progress.share(self.config) * self.config.evaluations + _ROUNDING)
 
     def _averaged_model(self) -> Model:
-        model, now = copy.deepcopy(self.learner.average), self.progress
-        model.notes = {"seed": self.config.seed, "updates": now.update, "deals": now.deals}
+        model, now = copy.deepcopy(self.trainer.ema_model), self.progress
+        model.header.notes = {"seed": self.config.seed, "updates": now.update, "deals": now.deals}
         return model
 
     def _watch(self) -> None:
         model = self._averaged_model()
-        verdicts = self._judges.judge(model, self.config.eval_deals, WATCH_SEED)
+        verdicts = self._evaluation.evaluate(model, self.config.eval_deals, WATCH_SEED)
         self._metrics.add(as_metrics("strength", verdicts))
         figures = (
             f"{interval_text(each, '+.2f')} against {name}" for name, each in verdicts.items()
         )
         say(f"{self.progress.deals:>10,} deals: {', '.join(figures)}")
-        score = self._judges.score(verdicts)
-        if self.progress.best is None or score > self.progress.best:
+        if (score := self._evaluation.score(verdicts)) > self._best_score():
             self.progress.best = score
-            model.save(self.folder / run_folder.BEST)
+            _when_there_is_room(lambda: model.save(self.folder / run_folder.BEST))
             self.save()
 
+    def _best_score(self) -> float:
+        """Return the best model's score as it would be now, judging it again if that could differ."""
+        config, progress, path = self.config, self.progress, self.folder / run_folder.BEST
+        names = [name for each in config.eval_against for name in (each, *code_in(each))]
+        judged_by: JsonObject = {name: self._stage.sha256.get(name) for name in names}
+        judged_by = {"judges": judged_by, "deals": config.eval_deals, "endgame": config.endgame}
+        if progress.best_judged_by != judged_by and path.exists():
+            verdicts = self._evaluation.evaluate(
+                Model.load(path, [*filter(None, (config.network, config.critic))]),
+                config.eval_deals,
+                WATCH_SEED,
+            )
+            progress.best = self._evaluation.score(verdicts)
+        progress.best_judged_by = judged_by
+        return -math.inf if progress.best is None or not path.exists() else progress.best
+
     def _last_verdicts(self) -> Verdicts:
-        verdicts = self._judges.judge(self._averaged_model(), self.config.final_deals, FINAL_SEED)
+        model = self._averaged_model()
+        verdicts = self._evaluation.evaluate(model, self.config.final_deals, FINAL_SEED)
         self._metrics.add(as_metrics("final", verdicts))
         unit = "matches" if self.config.episode == "match" else "deals"
         count, widest = next(iter(verdicts.values()))[unit], max(map(len, verdicts))
@@ -117,15 +160,16 @@ class Reporter:
             say(line)
         return verdicts
 
-    def _save_records(self, final: Verdicts | None = None) -> JsonObject:
+    def _result(self, final: Verdicts | None) -> records.RunResult:
         """The run is finished once it has its `final` verdicts, even if it was to have none."""
-        self._metrics.save()
         now, model = self.progress, self.folder / run_folder.MODEL
-        result = records.Result(
-            package_version=shengji_env.__version__,
+        return records.RunResult(
+            package_version=__version__,
+            commit=self._stage.commit,
             finished=final is not None,
             settings=self.config.in_effect(),
-            processes=self.learner.ranks.size,
+            stages=now.stages,
+            processes=(now.stages and now.stages[-1].processes) or self.trainer.ranks.size,
             updates=now.update,
             deals=now.deals,
             seconds=now.seconds,
@@ -133,8 +177,15 @@ class Reporter:
             model_sha256=hashlib.sha256(model.read_bytes()).hexdigest(),
             final=final or {},
         )
-        records.write_result(self.folder, result)
-        return result.model_dump() | {"run_dir": str(self.folder), "model": str(model)}
+
+    def _save_records(self, final: Verdicts | None) -> None:
+        self._metrics.save()
+        records.write_result(self.folder, self._result(final))
+
+    def _outcome(self, final: Verdicts | None) -> JsonObject:
+        _when_there_is_room(lambda: self._save_records(final))
+        paths = {"run_dir": str(self.folder), "model": str(self.folder / run_folder.MODEL)}
+        return self._result(final).model_dump() | paths
 
     def _say_what_next(self, model: str) -> None:
         config = self.config
@@ -142,7 +193,7 @@ class Reporter:
         if not all(map(plugins.is_trusted, own_networks)):
             model = "@".join([model, *own_networks])
         suffix = f"+endgame@{config.endgame}" if config.endgame else ""
-        usual = shengji_env.Rules().to_dict()
+        usual = Rules().to_dict()
         rules = [f"{name}={value}" for name, value in config.rules.items() if value != usual[name]]
         contest = [model + suffix, "--against", config.eval_against[-1] + suffix]
         contest += ["--matches", "200"] if config.episode == "match" else ["--deals", "5000"]

@@ -10,7 +10,8 @@ from . import run_folder
 from .checkpoint import Checkpoint, Progress
 
 _FIXED: tuple[str, ...] = ("seed", "rules", "episode", "reward", "init", "network", "critic")
-_FIXED += ("width", "action_width", "critic_width")
+_FIXED += ("width", "action_width", "critic_width", "optimizer")
+_OF_THE_LAST_EVALUATIONS = {"eval_against", "eval_deals", "final_deals"}
 
 
 def _edits(written: Settings, checkpoint: Checkpoint) -> Settings:
@@ -59,6 +60,15 @@ def _check_still_possible(before: Config, config: Config, progress: Progress) ->
     if changed and not config.updates and 60 * config.minutes < progress.seconds:
         raise ValueError(
             f"minutes counts the whole run, which has had {progress.seconds / 60:.2f} already"
+        )
+    was, now = before.in_effect(), config.in_effect()
+    idle = {name for name in was | now if was.get(name) != now.get(name)} - _OF_THE_LAST_EVALUATIONS
+    if progress.share(before) < 1:  # lowering the budget to what is spent ends a run early
+        idle -= {"updates", "minutes", "evaluations"}
+    if idle and progress.share(config) >= 1:
+        raise ValueError(
+            f"the run has spent its budget, so a new {min(idle)} would train nothing: "
+            "raise --updates or --minutes too"
         )
 
 

@@ -1,82 +1,113 @@
 """A new run's first model."""
 
+import copy
+import dataclasses
+import hashlib
+
 import numpy as np
 import torch
 from torch import nn
 
 from agents import plugins
-from agents.evaluator.files import MODEL_VERSION
-from agents.neural import tensor_file
-from agents.neural.critic import BaseCritic, Critic
-from agents.neural.model import Model
-from agents.neural.network import FeaturePolicy, Policy
+from agents.inference.files import faults_named, read_bytes
+from agents.inference.model import Header, code_in_header, model_header
+from agents.networks import FeatureCritic, FeaturePolicy
+from agents.networks.inputs import CriticInputs, Needs, PolicyInputs, critic_inputs
+from agents.neural.built_in import BuiltIn
+from agents.neural.model import Model, Module
+from agents.neural.running import TorchNetwork
 from agents.neural.saving import check_rebuilds
-from agents.neural.user_networks import UserCritic, UserPolicy
-from agents.neural.widening import wider_critic, wider_policy
+from agents.neural.trial_inputs import trial_inputs
+from agents.neural.user_networks import UserCritic, UserNetwork, UserPolicy
 from agents.registry import model_file, without_suffixes
-from shengji_env import SEATS, BatchEnv
-from shengji_env.features import critic_features
 
+from ..collecting.dealing import dealt
 from ..config import Config, Settings, make_config, shapes_of
 from .console import say
-from .rehearsal import measure_reward, users_code_blamed
+from .dry_run import measure_reward, users_code_blamed
+
+_WIDTHS = {
+    "policy": {"width": "width", "action_width": "action_width"},
+    "critic": {"width": "critic_width"},
+}
 
 
-def _loaded_model(config: Config) -> Model:
+def _loaded_model(config: Config) -> tuple[Model, str]:
+    """Return the model from `init`, and its file's hash."""
     file = model_file(config.init)
     if not file or without_suffixes(config.init) != config.init:
         raise ValueError(f"init must be pretrained or a model file, not {config.init}")
     path, allowed = file
-    header, weights = tensor_file.read(path, "model", MODEL_VERSION)
+    data = read_bytes(path)
+    stored = model_header(data, path)
+    with faults_named(path):
+        code = code_in_header(stored)
     flags = {"policy": config.network, "critic": config.critic}
-    named = [name for part, name in flags.items() if name and "factory" in header.get(part, ())]
-    model = Model.build(path, header, weights, allowed or named)
-    if differences := model.rules.differences(config.house_rules):
+    model = Model.load(path, allowed or [flags[part] for part in code if flags[part]], data)
+    if differences := model.header.house_rules.differences(config.house_rules):
         say(f"note: {config.init} was trained with {differences}")
-    model.rules = config.house_rules
-    return model
+    if config.critic and isinstance(model.critic, BuiltIn):
+        model.critic = _new_critic(config)
+    return model, hashlib.sha256(data).hexdigest()
 
 
-def _new_policy(config: Config) -> Policy:
+def _new_policy(config: Config) -> Module:
     if config.network:
-        return UserPolicy(config.network, plugins.build(config.network))
-    return FeaturePolicy(config.width, config.action_width)
+        return UserPolicy({"factory": config.network}, plugins.build(config.network))
+    return BuiltIn(FeaturePolicy(config.width, config.action_width))
 
 
-def _new_critic(config: Config) -> BaseCritic:
+def _new_critic(config: Config) -> Module:
     if config.critic:
-        return UserCritic(config.critic, plugins.build(config.critic))
-    return Critic(config.critic_width)
+        return UserCritic({"factory": config.critic}, plugins.build(config.critic))
+    return BuiltIn(FeatureCritic(config.critic_width))
 
 
-def _widen(model: Model, settings: Settings) -> None:
-    own = shapes_of(model.header())
-    wanted = {name: max(own[name], settings.get(name, 0)) for name in own if "width" in name}
-    if isinstance(model.policy, FeaturePolicy):
-        model.policy = wider_policy(model.policy, wanted["width"], wanted["action_width"])
-    if isinstance(model.critic, Critic):
-        model.critic = wider_critic(model.critic, wanted["critic_width"])
+def _grow(model: Model, config: Config, settings: Settings) -> None:
+    """Give the built-in networks any larger widths, new inputs, and what the episode and reward need."""
+    for part, network in [*model.named_children()]:
+        if isinstance(network, BuiltIn):
+            own = network.architecture.with_todays_inputs(config.episode == "match")
+            changes = {
+                field: max(getattr(own, field), settings.get(name, 0))
+                for field, name in _WIDTHS[part].items()
+            }
+            if part == "critic" and config.reward != "levels":
+                changes["zero_sum"] = False
+            if (wanted := dataclasses.replace(own, **changes)).shape != network.shape:
+                setattr(model, part, network.grown(wanted))
 
 
-def _fit_to_the_problem(model: Model, config: Config) -> None:
-    """The built-in networks get any new inputs, and what a match or another reward needs."""
-    plays_matches, zero_sum = config.episode == "match", config.reward == "levels"
-    if (plays_matches or config.init) and isinstance(model.policy, FeaturePolicy):
-        model.policy = model.policy.extended(plays_matches)
-    if (plays_matches or config.init or not zero_sum) and isinstance(model.critic, Critic):
-        model.critic = model.critic.extended(plays_matches, zero_sum)
-
-
-def _call_once(model: Model, config: Config) -> None:
-    """Lazy layers get their weights."""
-    batch = BatchEnv(2, rules=config.house_rules, history=model.policy.wants_history)
-    step, states = batch.reset(), batch.state()
-    with users_code_blamed(config), torch.no_grad():
-        model.eval().policy(step.observation, step.action_mask, None, step.history)
-        model.critic(critic_features(states), np.zeros((len(states), SEATS), bool), states)
-    for name, network in model.named_children():
+def _try_out(model: Model, config: Config) -> dict[str, list[str]]:
+    """Call both networks, so that lazy layers get their weights. Return their layers with statistics."""
+    states = dealt(np.arange(2), config.house_rules).state()
+    inputs = {"policy": trial_inputs(model.policy.needs, 2), "critic": critic_inputs(states)}
+    found = {}
+    for part, network in model.eval().named_children():
+        with users_code_blamed(config):
+            TorchNetwork(network)(inputs[part])
+            found[part] = _layers_with_statistics(network, inputs[part])
         if not any(weight.requires_grad for weight in network.parameters()):
-            raise ValueError(f"the {name} has no weights that require a gradient")
+            raise ValueError(f"the {part} has no weights that require a gradient")
+    return found
+
+
+def _layers_with_statistics(network: Module, inputs: PolicyInputs | CriticInputs) -> list[str]:
+    """Name the layers that work by a batch's statistics, or learn buffers only in training mode."""
+    if not isinstance(network, UserNetwork):
+        return []
+    idle, training = copy.deepcopy(network), copy.deepcopy(network).train()
+    for each in (idle, training):
+        with torch.random.fork_rng([]):
+            TorchNetwork(each)(inputs)
+    return [
+        f"{name} ({type(layer).__name__})"
+        for (name, layer), twin in zip(
+            idle.network.named_modules(), training.network.modules(), strict=True
+        )
+        if isinstance(layer, nn.modules.batchnorm._BatchNorm)
+        or not all(map(torch.equal, layer.buffers(False), twin.buffers(False)))
+    ]
 
 
 def _brings_trained_weights(factory: str) -> bool:
@@ -103,22 +134,34 @@ def _free_from_its_files(policy: UserPolicy, factory: str) -> None:
         say(f"note: loading this model will call {factory} again; save_model can avoid that")
 
 
-def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model]:
-    """The model, and settings that describe it truly."""
-    config = make_config(settings)
+def _refuse_statistics(layers: dict[str, list[str]], config: Config) -> None:
+    """The trainer keeps every layer in evaluation mode, or PPO's ratios would not start at 1."""
+    for part, factory in (("policy", config.network), ("critic", config.critic)):
+        for layer in layers[part][:1]:
+            if config.init or _brings_trained_weights(factory):
+                say(f"note: the {part}'s layer {layer} keeps the statistics that it has")
+                continue
+            raise ValueError(
+                f"the layer {layer} of {factory} needs a batch's statistics, which it would never "
+                "learn here: use LayerNorm or GroupNorm"
+            )
+
+
+def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model, dict[str, str]]:
+    """Return settings that describe the model truly, the model, and the hash of `init`."""
+    config, sha256 = make_config(settings), {}
     torch.manual_seed(config.seed)
     if config.init:
-        model = _loaded_model(config)
-        if config.critic and isinstance(model.critic, Critic):
-            model.critic = _new_critic(config)
-        _widen(model, settings)
+        model, sha256[config.init] = _loaded_model(config)
     else:
-        model = Model(_new_policy(config), _new_critic(config), config.house_rules)
-    _fit_to_the_problem(model, config)
-    _call_once(model.to(device), config)
+        model = Model(_new_policy(config), _new_critic(config), Header())
+    _grow(model, config, settings)
+    _refuse_statistics(_try_out(model.to(device), config), config)
+    header = model.header
+    header.rules, header.avoids_hopeless_throws = config.rules, Needs.FEATURES in model.policy.needs
     is_usual = config.reward == "levels" or (config.reward, config.episode) == ("win", "deal")
-    model.reward_unit = 1.0 if is_usual else measure_reward(config, model)
-    shapes = shapes_of(model.header())
+    header.reward_unit = 1.0 if is_usual else measure_reward(config)
+    shapes = shapes_of(model.described())
     for name, value in shapes.items():
         if settings.get(name, value) != value and settings[name]:
             raise ValueError(
@@ -131,4 +174,4 @@ def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model
         if not settings.keys() & {"teacher", "warm_start"}:
             say(f"note: {config.network} brings its own weights, so there is no warm start")
             settings = settings | {"warm_start": 0}
-    return make_config(settings | shapes), model
+    return make_config(settings | shapes), model, sha256

@@ -1,14 +1,12 @@
 """What both the text and the pictures say of a deal. It is ASCII, so that any console can print it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...engine.scoring import WINNING_POINTS
 from ..events import Event, tricks_in
-
-if TYPE_CHECKING:
-    from ..game import Result
-    from ..view import Call, View
+from ..result import Result
+from ..seat_facts import Call, SeatFacts
 
 SUIT_WORDS = {"D": "diamonds", "C": "clubs", "H": "hearts", "S": "spades"}
 ORDINALS = ("first", "second", "third", "fourth")
@@ -17,9 +15,9 @@ ORDINALS = ("first", "second", "third", "fourth")
 class Scene(NamedTuple):
     """All that is shown. Without `hands`, it is what one seat knows."""
 
-    view: "View"
+    view: SeatFacts
     events: Sequence[Event] = ()
-    result: "Result | None" = None
+    result: Result | None = None
     hands: Sequence[list[str]] | None = None
     bottom: list[str] | None = None
 
@@ -33,7 +31,7 @@ class Shown(NamedTuple):
     finished: bool
 
 
-def heading(view: "View") -> str:
+def heading(view: SeatFacts) -> str:
     if view.trump:
         trump = f"{SUIT_WORDS[view.trump]} are trump"
     else:
@@ -42,7 +40,7 @@ def heading(view: "View") -> str:
     return f"Level {view.level}, {trump}, {dealer}. Phase: {view.phase}."
 
 
-def standing_bid(view: "View") -> str:
+def standing_bid(view: SeatFacts) -> str:
     if view.bid:
         return f"Bid: {' '.join(view.bid.cards)} by seat {view.bid.seat}."
     return f"Nobody bid, and the bottom showed {view.flipped}." if view.flipped else ""
@@ -67,7 +65,7 @@ def swaps(scene: Scene) -> str:
     return f"Swaps: {', '.join(made) or 'none'}. Seat {view.burier} {doing}."
 
 
-def call_state(call: "Call", over: bool) -> str:
+def call_state(call: Call, over: bool) -> str:
     if call.gone >= call.copy:
         state = "played"
     elif over:

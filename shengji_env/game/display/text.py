@@ -1,23 +1,20 @@
 """A position as text."""
 
 import itertools
-from typing import TYPE_CHECKING
 
 from ...engine.constants import BOTTOM_SIZE, PASS, SEATS
 from ..actions import action_text
+from ..seat_facts import SeatFacts
 from . import facts
 from .facts import Scene
 
-if TYPE_CHECKING:
-    from ..view import View
 
-
-def _suit_lines(view: "View", cards: list[str]) -> list[str]:
+def _suit_lines(view: SeatFacts, cards: list[str]) -> list[str]:
     suits = [(suit, " ".join(run)) for suit, run in itertools.groupby(cards, view.suit_of)]
     return [f"  {suit:<5} {run}" for suit, run in reversed(suits)]
 
 
-def _seat_lines(view: "View") -> list[str]:
+def _seat_lines(view: SeatFacts) -> list[str]:
     """In the order of play, from the leader."""
     plays, roles, lines = dict(view.trick), view.roles, []
     for seat in ((turn + (view.leader or 0)) % SEATS for turn in range(SEATS)):
@@ -45,7 +42,7 @@ def _last_trick(scene: Scene) -> str:
     return f"Last trick, won by seat {last.winner}: {plays}"
 
 
-def _task(view: "View") -> str:
+def _task(view: SeatFacts) -> str:
     if not view.legal_actions:
         return ""
     if view.phase in ("bid", "swap"):

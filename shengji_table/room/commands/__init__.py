@@ -1,7 +1,7 @@
 """Everything that a page may ask. `do` picks the command, and the rest are its fields."""
 
 from .base import Asker, Command, Slow
-from .gathering import COMMANDS as _GATHERING
+from .lobby import COMMANDS as _GATHERING
 from .matches import COMMANDS as _MATCHES
 from .playing import COMMANDS as _PLAYING
 

@@ -1,0 +1,68 @@
+"""The arrays that the actor fills for one player, again and again."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shengji_env import ACTIONS, OBSERVATION_SIZE
+from shengji_env.arrays import Array, Records
+from shengji_env.features import ACTION_FEATURES, MATCH_FEATURES, SITUATION_FEATURES
+from shengji_env.features.layout import ACTION, MATCH, SITUATION
+from shengji_env.observation import HISTORY_SHAPE, as_records
+
+from ..networks.inputs import Needs, PolicyInputs
+from .kernels.describing import describe_waiting
+from .kernels.records import DECISION
+
+_ACTIONS_PER_DECISION = 16  # a little more than is usual
+
+
+class Batch(NamedTuple):
+    """Some decisions of one player. The next batch overwrites these arrays."""
+
+    decisions: Records
+    inputs: PolicyInputs[Array]
+
+
+class Buffers:
+    def __init__(self, needs: Needs, size: int) -> None:
+        def array(need: Needs, dtype: type, length: int, *shape: int) -> Array:
+            return np.empty((length if need in needs else 0, *shape), dtype)
+
+        actions = ACTIONS + _ACTIONS_PER_DECISION * size
+        self._decisions = np.empty(size, DECISION)
+        self._inputs = inputs = PolicyInputs(
+            rows=np.empty(actions, np.int64),
+            actions=np.empty(actions, np.int64),
+            action=array(Needs.FEATURES, np.float32, actions, len(ACTION_FEATURES)),
+            situation=array(Needs.FEATURES, np.float32, size, len(SITUATION_FEATURES)),
+            match=array(Needs.MATCH, np.float32, size, len(MATCH_FEATURES)),
+            observations=array(Needs.OBSERVATIONS, np.int8, size, OBSERVATION_SIZE),
+            masks=array(Needs.OBSERVATIONS, np.int8, size, ACTIONS),
+            history=array(Needs.HISTORY, np.int8, size, *HISTORY_SHAPE),
+        )
+        self._for_kernel = inputs._replace(
+            action=inputs.action.view(ACTION)[:, 0],
+            situation=inputs.situation.view(SITUATION)[:, 0],
+            match=inputs.match.view(MATCH)[:, 0],
+            observations=as_records(inputs.observations),  # type: ignore[arg-type]
+        )
+
+    def fill(
+        self, states: Records, logs: Records, lanes: Records, players: Records, player: int
+    ) -> Batch:
+        rows, actions = describe_waiting(
+            states, logs, lanes, players, player, self._decisions, *self._for_kernel
+        )
+        return self._batch(rows, actions)
+
+    def empty(self) -> Batch:
+        return self._batch(0, 0)
+
+    def _batch(self, rows: int, actions: int) -> Batch:
+        lengths = (actions,) * 3 + (rows,) * 5
+        filled = (
+            each[:length] if len(each) else None
+            for each, length in zip(self._inputs, lengths, strict=True)
+        )
+        return Batch(self._decisions[:rows], PolicyInputs._make(filled))

@@ -1,0 +1,108 @@
+"""Who can sit at the actor's deals."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numpy as np
+
+from shengji_env import CALLER, Agent, AgentError, Lineup, Step
+from shengji_env.arrays import Array, Flags, Floats, Seeds, as_array
+from shengji_env.envs.contracts import ScoresActions
+
+from ..inference.model import Playable
+from ..networks.inputs import Needs, PolicyInputs, guarded
+from ..networks.network import Network
+from .buffers import Batch
+from .kernels.records import ASKED, BASELINE, HEURISTIC
+
+Returned = TypeVar("Returned")
+
+
+@dataclasses.dataclass
+class Player:
+    """It makes its best pick; or with a temperature, samples softmax(logits / temperature)."""
+
+    name: str
+    temperature: float = 0.0
+    rule: int = ASKED
+    needs: Needs = dataclasses.field(default=Needs(0))
+    batch_size: int = 256
+    thread_safe: bool = True  # if not, only the thread that called the actor asks it
+
+    def start_deals(self, seated: Flags, seeds: Seeds) -> None:
+        """Hear which seats of which deals it is about to play."""
+
+    def logits(self, batch: Batch) -> Floats:
+        """Return a logit for each of the batch's actions."""
+        raise NotImplementedError
+
+
+class RulePlayer(Player):
+    """`heuristic` or `baseline`, which pick inside compiled code. Only the first can sample."""
+
+    def __init__(self, name: str, temperature: float = 0.0) -> None:
+        super().__init__(name, temperature, {"heuristic": HEURISTIC, "baseline": BASELINE}[name])
+
+
+class NetworkPlayer(Player):
+    def __init__(self, name: str, network: Network, is_guarded: bool, temperature: float) -> None:
+        needs = network.needs | Needs.FEATURES if is_guarded else network.needs
+        super().__init__(name, temperature, ASKED, needs, network.batch_size, network.thread_safe)
+        self._network, self._is_guarded = network, is_guarded
+
+    @classmethod
+    def of(cls, model: Playable, temperature: float, name: str = "the model") -> "NetworkPlayer":
+        return cls(name, model.policy, model.header.avoids_hopeless_throws, temperature)
+
+    def logits(self, batch: Batch) -> Floats:
+        return self.logits_for(batch.inputs)
+
+    def logits_for(self, inputs: PolicyInputs[Array]) -> Floats:
+        logits = self._network(inputs)
+        return guarded(logits, inputs) if self._is_guarded else logits  # type: ignore[return-value]
+
+
+class AgentPlayer(Player):
+    """Any agent, seated and checked as in the arena. All its logits but its pick's are -inf.
+
+    With `wants_scores`, an agent that scores batches of actions gives those as its logits instead.
+    """
+
+    def __init__(self, name: str, make: Callable[[], Agent], wants_scores: bool = False) -> None:
+        super().__init__(name, needs=Needs.OBSERVATIONS, batch_size=1024, thread_safe=False)
+        self._lineup = self._named_on_failure(lambda: Lineup([make]))
+        self._offered = offered = self._lineup.abilities[0]
+        self._gives_scores = wants_scores and offered.scores and offered.batches
+        if offered.history:
+            self.needs |= Needs.HISTORY
+
+    def start_deals(self, seated: Flags, seeds: Seeds) -> None:
+        self._lineup.seat(np.where(seated, 0, CALLER))
+        deals = np.flatnonzero(seated.any(1))
+        self._named_on_failure(lambda: self._lineup.start_deals(deals, seeds[deals]))
+
+    def logits(self, batch: Batch) -> Floats:
+        inputs, decisions = batch.inputs, batch.decisions
+        if self._gives_scores:
+            return self._scores(inputs)[inputs.rows, inputs.actions]  # type: ignore[index]
+        seen = {"observation": inputs.observations, "action_mask": inputs.masks}
+        seen |= {"history": inputs.history, "seat": decisions["seat"]}
+        step = Step._make(map(seen.get, Step._fields))
+        picked = self._named_on_failure(lambda: self._lineup.act(step, decisions["deal"]))
+        return np.where(inputs.actions == picked[inputs.rows], np.float32(0), -np.inf)
+
+    def _scores(self, inputs: PolicyInputs[Array]) -> Floats:
+        given = (inputs.observations, inputs.masks, inputs.history)[: 2 + self._offered.history]
+        agent = cast(ScoresActions, self._lineup.agents[0])
+        returned = agent.score_actions(*(given if self._offered.harmless else map(np.copy, given)))  # type: ignore[arg-type]
+        scores = as_array(returned, f"the scores of {self.name}").astype(np.float32, copy=False)
+        if scores.shape != inputs.masks.shape:
+            raise ValueError(f"{self.name} must give scores of shape (N, 217), not {scores.shape}")
+        return scores
+
+    def _named_on_failure(self, call: Callable[[], Returned]) -> Returned:
+        try:
+            return call()
+        except AgentError as error:
+            raise ValueError(f"{self.name} {error.problem}") from None

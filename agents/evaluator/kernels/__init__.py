@@ -1,1 +1,0 @@
-"""The networks' arithmetic. `neural/network.py` and `neural/critic.py` state the same for PyTorch."""

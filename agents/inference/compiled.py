@@ -1,0 +1,74 @@
+"""A built-in architecture run by NumPy, with our own kernel as its linear layer."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from shengji_env.arrays import Array, Floats
+
+from ..networks.architecture import Architecture, Linear
+from ..networks.inputs import CriticInputs, PolicyInputs
+from .kernels.linear import BLOCK, MOST_INPUTS, apply_linear
+from .kernels.vectors import LANES
+
+_LINE = 64  # bytes: a row that starts a cache line is read in the fewest
+
+
+def _packed(matrix: Floats, bias: Floats | None) -> Floats:
+    """Lay a layer's weights out as `apply_linear` reads them."""
+    outputs, inputs = matrix.shape
+    if not 0 < inputs <= MOST_INPUTS:
+        raise ValueError(f"it has a layer of {inputs:,} inputs, and the limit is {MOST_INPUTS:,}")
+    rows = np.vstack([np.zeros(outputs) if bias is None else bias, matrix.T])
+    rows = np.pad(rows, [(0, 0), (0, -outputs % LANES)])
+    spare = np.empty(rows.size + _LINE // 4, np.float32)
+    aligned = spare[-spare.ctypes.data % _LINE // 4 :][: rows.size]
+    blocks = np.split(rows, range(BLOCK, outputs, BLOCK), 1)
+    return np.concatenate([each.ravel() for each in blocks], out=aligned)
+
+
+class CompiledNetwork:
+    """A `Network`, and the `Operations` of its architecture. It copies the weights it is given."""
+
+    batch_size = 128  # so that the arrays between the layers stay in the cache
+    thread_safe = True
+
+    def __init__(self, architecture: Architecture, weights: Mapping[str, Floats]) -> None:
+        shapes = {name: (*map(sum, axes),) for name, axes in architecture.weight_axes().items()}
+        if shapes != {name: weight.shape for name, weight in weights.items()}:
+            raise KeyError("the layers' shapes")
+        self._architecture, self.needs = architecture, architecture.needs
+        self._weights = {name: weight.astype(np.float32) for name, weight in weights.items()}
+        self._layers = {
+            name: (
+                _packed(weights[f"{name}.weight"], weights.get(f"{name}.bias")),
+                sum(layer.outputs),
+            )
+            for name, layer in architecture.layers().items()
+            if isinstance(layer, Linear)
+        }
+
+    @np.errstate(all="ignore")  # the callers refuse what is not finite
+    def __call__(self, inputs: PolicyInputs[Array] | CriticInputs[Array]) -> Floats:
+        return self._architecture.forward(self, inputs)  # type: ignore[attr-defined]
+
+    def linear(self, name: str, inputs: Floats) -> Floats:
+        if inputs.ndim > 2:
+            flat = self.linear(name, inputs.reshape(-1, inputs.shape[-1]))
+            return flat.reshape(*inputs.shape[:-1], flat.shape[-1])
+        weights, outputs = self._layers[name]
+        out = np.empty((len(inputs), outputs), np.float32)
+        apply_linear(weights, np.ascontiguousarray(inputs), out)
+        return out
+
+    def weight(self, name: str) -> Floats:
+        return self._weights[name]
+
+    def relu(self, values: Floats) -> Floats:
+        return np.maximum(values, 0, out=values)
+
+    def take(self, values: Floats, rows: Array) -> Floats:
+        return values.take(rows, 0)  # type: ignore[arg-type]
+
+    def concat(self, parts: Sequence[Floats]) -> Floats:
+        return np.concatenate(parts, -1)

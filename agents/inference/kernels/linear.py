@@ -1,0 +1,69 @@
+"""A linear layer that skips the inputs that are zero, as most are.
+
+Each row is added up by itself, so it gives the same bits in any batch.
+"""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from shengji_env.jit.compiling import array_of, entry, inlined
+from shengji_env.jit.memory import GivenReals, RealRows, Reals, copy_into, stack_allocator
+
+from .vectors import LANES, Indices, row_summer
+
+BLOCK = 4 * LANES  # as many sums as the registers of most processors hold
+MOST_INPUTS = 2**15
+
+GivenRealRows = Annotated[Any, array_of(np.float32, 2, readonly=True)]
+
+_TILE = 24  # rows, which share each block of weights while it is in the cache
+_sum_64, _sum_48, _sum_32, _sum_16 = map(row_summer, (4, 3, 2, 1))
+_new_indices = stack_allocator(np.uint16, MOST_INPUTS)
+_new_counts, _new_block = stack_allocator(np.int64, _TILE), stack_allocator(np.float32, BLOCK)
+
+
+@inlined
+def _list_nonzero(values: GivenReals, indices: Indices) -> int:
+    count = np.uint64(0)
+    for index in range(np.uint64(len(values))):
+        # Writing every index and keeping some avoids a branch that no processor can predict.
+        indices[count] = index
+        count += np.uint64(values[index] != 0)
+    return int(count)
+
+
+@inlined
+def _sum_block(
+    block: GivenReals, indices: Indices, count: int, values: GivenReals, out: Reals
+) -> None:
+    """Set the first BLOCK values of `out`, or all if it has fewer."""
+    if len(out) >= BLOCK:
+        _sum_64(block, indices, count, values, out)
+        return
+    padded = _new_block()
+    if len(out) > 3 * LANES:
+        _sum_64(block, indices, count, values, padded)
+    elif len(out) > 2 * LANES:
+        _sum_48(block, indices, count, values, padded)
+    elif len(out) > LANES:
+        _sum_32(block, indices, count, values, padded)
+    else:
+        _sum_16(block, indices, count, values, padded)
+    copy_into(out, padded)
+
+
+@entry
+def apply_linear(weights: GivenReals, inputs: GivenRealRows, out: RealRows) -> None:
+    """The weights are cut into blocks of outputs, which `row_summer` describes."""
+    indices, counts, size = _new_indices(), _new_counts(), inputs.shape[1]
+    tile = min(_TILE, MOST_INPUTS // size)
+    for first in range(0, len(inputs), tile):
+        rows = min(tile, len(inputs) - first)
+        for row in range(rows):
+            counts[row] = _list_nonzero(inputs[first + row], indices[row * size :])
+        for done in range(0, out.shape[1], BLOCK):
+            block = weights[done * (size + 1) :]
+            for row in range(rows):
+                values, sums = inputs[first + row], out[first + row, done:]
+                _sum_block(block, indices[row * size :], counts[row], values, sums)

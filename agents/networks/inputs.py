@@ -1,0 +1,83 @@
+"""What networks read. A field is None unless the network needs it."""
+
+import enum
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from shengji_env import SEATS
+from shengji_env.arrays import AllSeeingStates, Array, Histories, Masks, Observations
+from shengji_env.features import (
+    ACTION_FEATURES,
+    action_features,
+    critic_features,
+    legal_actions,
+    match_features,
+)
+from shengji_env.observation import checked_decisions
+
+Held = TypeVar("Held")  # NumPy's arrays, or PyTorch's tensors
+
+HOPELESS_PENALTY = 100.0
+_HOPELESS = ACTION_FEATURES.index("hopeless")
+
+
+class Needs(enum.Flag):
+    """The inputs that take time to write, and so are written only when asked for."""
+
+    FEATURES = enum.auto()
+    MATCH = enum.auto()
+    OBSERVATIONS = enum.auto()  # with their masks; or for a critic, the all-seeing states
+    HISTORY = enum.auto()
+
+
+class PolicyInputs(NamedTuple, Generic[Held]):
+    """N decisions, which have M actions in all. Each decision's actions ascend."""
+
+    rows: Held  # [M]: the decision that each action belongs to
+    actions: Held  # [M]: its number
+    action: Held  # [M, len(ACTION_FEATURES)]
+    situation: Held  # [N, len(SITUATION_FEATURES)]
+    match: Held  # [N, len(MATCH_FEATURES)]
+    observations: Held  # [N, 1612]
+    masks: Held  # [N, 217]
+    history: Held  # [N, 1024, 5]
+
+
+class CriticInputs(NamedTuple, Generic[Held]):
+    """N deals at rest. Seats count from the one to move."""
+
+    deal: Held  # [N, len(DEAL_FEATURES)]
+    seats: Held  # [N, 6, len(SEAT_FEATURES)]
+    bot_seats: Held  # [N, 6]: those that the model does not play
+    match: Held  # [N, len(MATCH_FEATURES)]
+    states: Held  # [N, 1990]
+
+
+def policy_inputs(
+    needs: Needs, observations: Observations, masks: Masks, history: Histories | None = None
+) -> PolicyInputs[Array]:
+    """Check these decisions, and work out a policy's inputs from them."""
+    situation = action = None
+    if Needs.FEATURES in needs:
+        situation, action, legal = action_features(observations, masks)
+    else:
+        legal = legal_actions(checked_decisions(observations, masks)[1])
+    match = match_features(observations) if Needs.MATCH in needs else None
+    seen = (observations, masks) if Needs.OBSERVATIONS in needs else (None, None)
+    history = history if Needs.HISTORY in needs else None
+    return PolicyInputs._make((legal.rows, legal.actions, action, situation, match, *seen, history))
+
+
+def critic_inputs(states: AllSeeingStates) -> CriticInputs[Array]:
+    """Check these states, and work out a critic's inputs, with the model in every seat."""
+    no_bots = np.zeros((len(states), SEATS), bool)
+    return CriticInputs(*critic_features(states), no_bots, match_features(states), states)
+
+
+def guarded(logits: Held, inputs: PolicyInputs[Held]) -> Held:
+    """Rule out the throws that are all but sure to fail.
+
+    Training cannot teach this: the rules do not punish a failed throw, which only shows the cards.
+    """
+    return logits - HOPELESS_PENALTY * inputs.action[:, _HOPELESS]  # type: ignore[index]

@@ -1,0 +1,35 @@
+"""A network as its callers see it: NumPy arrays in and out, whatever runs it."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeVar
+
+from shengji_env.arrays import Array, Floats
+from shengji_env.game.positions import joined_rows
+
+from .inputs import CriticInputs, Needs, PolicyInputs
+
+Columns = TypeVar("Columns", bound=tuple[Any, ...])
+
+
+class NotFinite(ValueError):
+    """A network's outputs, a loss or a gradient overflowed."""
+
+
+class Network(Protocol):
+    needs: Needs
+    batch_size: int  # the rows that it is quickest on
+    thread_safe: bool
+
+    def __call__(self, inputs: PolicyInputs[Array] | CriticInputs[Array], /) -> Floats:
+        """Return a policy's logit for each action, or a critic's six values for each deal."""
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    """Join named tuples of arrays, column by column. A column may be None, or such a tuple."""
+
+    def join(column: Sequence[Any]) -> object:
+        if column[0] is None or len(column) == 1:
+            return column[0]
+        return joined(column) if isinstance(column[0], tuple) else joined_rows(column)
+
+    return type(parts[0])(*map(join, zip(*parts, strict=True)))

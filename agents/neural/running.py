@@ -1,0 +1,60 @@
+"""Running a PyTorch module on NumPy's arrays."""
+
+import contextlib
+import os
+import platform
+from collections.abc import Iterator
+from typing import cast
+
+import torch
+from torch import Tensor
+
+from shengji_env.arrays import Array, Columns, Floats
+
+from ..networks.inputs import CriticInputs, PolicyInputs
+from .built_in import BuiltIn
+from .user_networks import UserNetwork
+
+_ON_ARM = platform.machine() == "aarch64"
+
+if hasattr(os, "register_at_fork"):
+    # A fork copies none of PyTorch's threads, and a child that hands them work waits for ever.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+@contextlib.contextmanager
+def quick_layers() -> Iterator[None]:
+    """On ARM, do without oneDNN, whose set-up costs 100 µs a layer."""
+    mkldnn = torch.backends.mkldnn
+    enabled, mkldnn.enabled = mkldnn.enabled, mkldnn.enabled and not _ON_ARM  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        mkldnn.enabled = enabled
+
+
+def as_tensors(arrays: Columns, device: torch.device | str = "cpu") -> Columns:
+    """Send a named tuple of arrays, of which some may be None, to a device."""
+    return type(arrays)(
+        *(each if each is None else torch.as_tensor(each, device=device) for each in arrays)
+    )
+
+
+class TorchNetwork:
+    """A module as a `Network`, on whatever device it is. It shares the module's weights."""
+
+    thread_safe = False
+
+    def __init__(self, module: BuiltIn | UserNetwork) -> None:
+        self._module, self.needs = module, module.needs
+        self._device = next(module.parameters()).device
+        self.batch_size = 256 if self._device.type == "cpu" else 1024
+
+    def __call__(self, inputs: PolicyInputs[Array] | CriticInputs[Array]) -> Floats:
+        return self.outputs(inputs)[0].cpu().numpy()
+
+    def outputs(self, inputs: PolicyInputs[Array] | CriticInputs[Array]) -> tuple[Tensor, object]:
+        """Return its logits or values, and whatever else a user's network returned."""
+        # A network may keep what it computes, which inference_mode would spoil.
+        with torch.no_grad(), quick_layers():
+            return cast(tuple[Tensor, object], self._module(as_tensors(inputs, self._device)))

@@ -1,0 +1,1 @@
+"""The built-in players, as agents that answer observations."""

@@ -1,0 +1,184 @@
+"""A model as a player."""
+
+import warnings
+from collections.abc import Iterator
+from typing import cast
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from shengji_env import PASS, STATE_SIZE, Positions, Rules, block
+from shengji_env.arrays import (
+    Actions,
+    Array,
+    ArrayLike,
+    BadRow,
+    Floats,
+    Histories,
+    Masks,
+    Observations,
+    Rewards,
+    Rows,
+    Scores,
+    Seats,
+    as_array,
+    byte_rows,
+    integers,
+)
+from shengji_env.game.positions import Mover
+from shengji_env.observation import (
+    HISTORY_SHAPE,
+    as_state_records,
+    decision_arrays,
+    observation_space,
+)
+
+from ..actor import NetworkPlayer
+from ..actor.kernels.choosing import choose_each
+from ..actor.kernels.describing import first_not_at_rest
+from ..actor.rests import critic_values
+from ..inference.compiled import CompiledNetwork
+from ..inference.model import Playable, shipped_model
+from ..networks.inputs import Needs, PolicyInputs, critic_inputs, policy_inputs
+from ..networks.network import NotFinite
+from .compiled import ActorAgent
+
+_HISTORY_BOUNDS = cast(Box, observation_space(history=True)["history"]).high.ravel().view(np.uint8)
+_OVERFLOW = "the model's logits are not finite: its weights overflow"
+
+
+class RulesWarning(UserWarning):
+    """A model is playing under rules that it was not trained on."""
+
+
+def _checked_histories(given: ArrayLike | None, count: int) -> Histories:
+    if given is None:
+        raise ValueError("this model wants the history: pass it as a third argument")
+    array = as_array(given, "histories")
+    if array.shape != (count, *HISTORY_SHAPE):
+        raise ValueError(
+            f"histories must have the shape {(count, *HISTORY_SHAPE)}, not {array.shape}"
+        )
+    rows = byte_rows(array.reshape(count, _HISTORY_BOUNDS.size), _HISTORY_BOUNDS.size, "history")
+    if (bad := (rows.view(np.uint8) > _HISTORY_BOUNDS).any(1)).any():
+        raise BadRow(int(bad.argmax()), "is no history: it is out of its bounds")
+    return rows.reshape(array.shape)
+
+
+class ModelAgent(ActorAgent):
+    """Plays the policy's likeliest pick; or with a temperature, samples softmax(logits / it).
+
+    Search sets values beside real rewards, so a model whose critic has learned something else
+    borrows the shipped model's.
+    """
+
+    def __init__(self, model: Playable, seed: int | None = 0, temperature: float = 0.0) -> None:
+        super().__init__(seed)
+        self._player = NetworkPlayer.of(model, temperature)
+        self._is_built_in = isinstance(model.policy, CompiledNetwork)
+        valued = model if model.header.values_deals else shipped_model()
+        self.critic, self.points_weight = valued.critic, valued.header.points_weight
+        self.rules, self.wants_history = (
+            model.header.house_rules,
+            Needs.HISTORY in model.policy.needs,
+        )
+        self._known_rules = np.array(self.rules.encode(), np.int8)
+
+    @property
+    def player(self) -> NetworkPlayer:
+        return self._player
+
+    @property
+    def harmless(self) -> bool:
+        """A user's network could remember what it is shown."""
+        return self._is_built_in
+
+    def act_seeded(
+        self,
+        observations: ArrayLike,
+        masks: ArrayLike,
+        seeds: ArrayLike,
+        histories: ArrayLike | None = None,
+    ) -> Actions:
+        seen, allowed = decision_arrays(observations, masks)
+        actions, numbers = np.full(len(seen), PASS), integers(seeds, len(seen), "seeds")
+        for rows, inputs, logits in self._scored(seen, allowed, histories):
+            temperature = self.player.temperature
+            if not choose_each(logits, rows, inputs.actions, temperature, numbers, actions):
+                raise NotFinite(_OVERFLOW)
+        return actions
+
+    def score_actions(
+        self, observations: ArrayLike, masks: ArrayLike, histories: ArrayLike | None = None
+    ) -> Scores:
+        """Return the log-probabilities with which it samples: at a temperature of 1, if it has none.
+
+        An action that the mask does not allow has -inf.
+        """
+        seen, allowed = decision_arrays(observations, masks)
+        scores, movers = np.full(allowed.shape, -np.inf, np.float32), allowed.any(1)
+        for rows, inputs, logits in self._scored(seen, allowed, histories):
+            scores[rows, inputs.actions] = logits
+        if not np.isfinite(peaks := scores[movers].max(1, keepdims=True)).all():
+            raise NotFinite(_OVERFLOW)
+        shifted = (scores[movers] - peaks) / (self.player.temperature or 1)
+        scores[movers] = shifted - np.log(np.exp(shifted).sum(1, keepdims=True))
+        return scores
+
+    def value_states(self, states: ArrayLike) -> Rewards:
+        """Return the critic's six expected rewards, from the seat to move, for deals at rest."""
+        inputs = critic_inputs(rows := byte_rows(states, STATE_SIZE, "state"))
+        if (row := first_not_at_rest(as_state_records(rows))) >= 0:
+            raise BadRow(
+                row,
+                "is in the middle of a trick or a move, in the last two tricks, or over. The "
+                "critic values only deals at rest: play on to the next trick, or to the result",
+            )
+        return critic_values(self.critic, inputs).astype(np.float32, copy=False)
+
+    def inputs_for(
+        self, observations: Observations, masks: Masks, histories: ArrayLike | None
+    ) -> PolicyInputs[Array]:
+        events = _checked_histories(histories, len(masks)) if self.wants_history else None
+        return policy_inputs(self.player.needs, observations, masks, events)
+
+    def _scored(
+        self, observations: Observations, masks: Masks, histories: ArrayLike | None
+    ) -> Iterator[tuple[Rows, PolicyInputs[Array], Floats]]:
+        """Yield some rows at a time: the row of each action, the inputs, and the logits."""
+        events = _checked_histories(histories, len(masks)) if self.wants_history else None
+        movers, size = masks.any(1).nonzero()[0], self.player.batch_size
+        for start in range(0, len(movers), size):
+            some = movers[start : start + size]
+            given = (
+                each if each is None else each.take(some, 0)
+                for each in (observations, masks, events)
+            )
+            try:
+                inputs = policy_inputs(self.player.needs, *given)  # type: ignore[arg-type]
+            except BadRow as error:
+                raise BadRow(int(some[error.row]), error.cause) from None
+            yield some.take(inputs.rows), inputs, self.player.logits_for(inputs)  # type: ignore[arg-type]
+        rules = block(observations, "rules")
+        if rules.tobytes() != self._known_rules.tobytes() * len(rules):
+            self._warn_of(rules[movers])
+
+    def _warn_of(self, rules: Observations) -> None:
+        for row in np.flatnonzero((rules != self._known_rules).any(1))[:1]:
+            self._known_rules = rules[row].copy()
+            if differences := self.rules.differences(Rules.decode(rules[row])):
+                warnings.warn(
+                    f"this model was trained with {differences}", RulesWarning, stacklevel=2
+                )
+
+
+class GreedyAgent(ModelAgent):
+    """With the built-in policy and no temperature, it plays `Positions` just as it acts."""
+
+    def compiled_mover(self) -> Mover:
+        return self._play_until
+
+    def _play_until(self, positions: Positions, seats: Seats) -> Positions:
+        rules = positions.states["table"]["rules"]
+        self._warn_of(np.ascontiguousarray(rules[:, None]).view(np.int8))
+        return super()._play_until(positions, seats)

@@ -1,0 +1,53 @@
+"""`baseline` and `heuristic`."""
+
+import numpy as np
+
+from shengji_env import ACTIONS, OBSERVATION_SIZE
+from shengji_env.arrays import Actions, ArrayLike, Scores
+from shengji_env.game.positions import Mover
+from shengji_env.observation import as_records, decision_arrays, refuse
+
+from ..actor import RulePlayer
+from ..rule_based.kernels.choosing import choose, score_actions
+from .compiled import ActorAgent
+
+
+def _choose(observations: ArrayLike, masks: ArrayLike, as_baseline: bool) -> Actions:
+    rows, allowed = decision_arrays(observations, masks)
+    actions = np.empty(len(rows), np.int64)
+    refuse(choose(as_records(rows), allowed, as_baseline, actions), rows, allowed)
+    return actions
+
+
+class _RuleBased(ActorAgent):
+    harmless = True
+
+    def __init__(self, seed: int | None = 0) -> None:
+        super().__init__(seed)
+        # Load the kernel now, not in a timed move.
+        _choose(np.empty((0, OBSERVATION_SIZE), np.int8), np.empty((0, ACTIONS), np.int8), False)
+
+    def act_seeded(self, observations: ArrayLike, masks: ArrayLike, seeds: ArrayLike) -> Actions:
+        return _choose(observations, masks, self.player.name == "baseline")
+
+    def compiled_mover(self) -> Mover:
+        return self._play_until
+
+
+class BaselineAgent(_RuleBased):
+    """The frozen yardstick."""
+
+    player = RulePlayer("baseline")
+
+
+class HeuristicAgent(_RuleBased):
+    """Plays every phase as a club player would."""
+
+    player = RulePlayer("heuristic")
+
+    def score_actions(self, observations: ArrayLike, masks: ArrayLike) -> Scores:
+        """Higher is better, and an action that the mask does not allow has -inf."""
+        rows, allowed = decision_arrays(observations, masks)
+        scores = np.full(allowed.shape, -np.inf, np.float32)
+        refuse(score_actions(as_records(rows), allowed, scores), rows, allowed)
+        return scores

@@ -1,0 +1,135 @@
+"""The collector: it seats the players, has the actor play an update's deals, and keeps the samples."""
+
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+from torch import nn
+
+from agents.actor import Actor, AgentPlayer, Keep, NetworkPlayer, Player, RulePlayer, Until
+from agents.actor.buffers import Buffers
+from agents.inference.model import Header
+from agents.networks import FeatureCritic
+from agents.networks.inputs import Needs
+from agents.networks.network import Network, joined
+from agents.neural.built_in import BuiltIn
+from agents.neural.model import Model, network_of
+from agents.neural.user_networks import UserPolicy
+from shengji_env import SEATS, Positions
+from shengji_env.arrays import Seating, Seeds
+
+from .. import tuning
+from ..config import Config, as_settings, make_config
+from ..optimizing.ranks import Ranks
+from .dealing import dealt
+from .estimates import estimate
+from .experience import Experience, Rollout
+from .forks import fork_values
+from .matches import Matches
+from .opponents import Opponents, seat_draws, seating_for, seeded_maker
+from .payoffs import Payoffs
+from .samples import Keeper, Kept, scores_actions_alone
+
+_SETTINGS = "seed rules episode endgame reward points_weight opponents mixed_share learner_seats "
+_SETTINGS += "kept_snapshots snapshot_updates deals threads"
+
+
+class Collector:
+    """Each update plays whole deals. So none is ever half played, and a run can stop between two."""
+
+    def __init__(self, config: Config, model: Model, ema_model: Model, ranks: Ranks) -> None:
+        self._config, self._model, self._ema_model = config, model, ema_model
+        self._threads, self._collected = ranks.threads, 0
+        self.opponents = Opponents(config, ema_model)
+        self.matches = Matches(config.deals, ranks) if config.episode == "match" else None
+        wants_labels = getattr(model.policy, "wants_labels", False)
+        self._keeper = Keeper(model.needs, wants_labels, fork_share=config.forks)
+
+    @classmethod
+    def of(cls, network: nn.Module, **settings: object) -> "Collector":
+        """Return one for a loop of your own. The network is any that `--network` takes."""
+        if unknown := settings.keys() - _SETTINGS.split():
+            raise ValueError(f"a collector has no setting {min(unknown)}: choose from {_SETTINGS}")
+        config, ranks = make_config(as_settings(settings)), Ranks()
+        ranks.threads = config.threads or 1
+        policy = UserPolicy({"factory": type(network).__name__}, network)
+        model = Model(policy, BuiltIn(FeatureCritic(2)), Header(rules=config.rules))
+        return cls(config, model, model, ranks)
+
+    def collect(self) -> Experience:
+        """Play the next deals with the network as it is now, with no critic, and keep every pick."""
+        random = np.random.default_rng([self._config.seed, self._collected])
+        rollout = self.play(self._config.warm_start + self._collected, random, None)
+        self._collected += 1
+        estimates = estimate(
+            rollout.samples.picks, rollout.rests, rollout.finals, None, self._config
+        )
+        return Experience(rollout, estimates, self._model, self._ema_model, random)
+
+    def play(
+        self, update: int, random: np.random.Generator, critic: Network | None, thins: bool = False
+    ) -> Rollout:
+        """Let the policy sample its picks among the opponents, and try out the forks."""
+        config, model = self._config, self._model
+        policy = NetworkPlayer(
+            "the policy", network_of(model.policy), model.header.avoids_hopeless_throws, 1.0
+        )
+        if config.forks:  # they tell rival picks apart by their features
+            policy.needs |= Needs.FEATURES
+        actor = Actor([policy, *self.opponents.players(update, random)], self._threads)
+        draws = seat_draws(config.deals, random)
+        seating = seating_for(config, self.matches.seat_draws(draws) if self.matches else draws)
+        # A network's own losses can learn even from a certain pick, and may read any of its actions.
+        prunes = thins and not self._keeper.wants_labels and scores_actions_alone(model.policy)
+        keeper = dataclasses.replace(self._keeper, thins=thins, prunes=prunes)
+        payoffs = Payoffs(config, model.header.reward_unit, critic)
+        rollout, kept = self._played(actor, seating, keeper.of_policy, payoffs, random)
+        if config.forks:
+            targets = rollout.samples.targets
+            targets[~np.isnan(targets)] = fork_values(kept, actor, seating, payoffs, random)
+        return rollout
+
+    def watch_teacher(self, random: np.random.Generator, critic: Network) -> Rollout:
+        """Let the teacher play all the seats. If it scores its actions, it samples by those scores."""
+        config, deals = self._config, tuning.WARM_START_DEALS * self._config.deals
+        make = seeded_maker(self.opponents.recipe(config.teacher), random)
+        teacher = AgentPlayer(config.teacher, make, wants_scores=True)
+        teacher.temperature = tuning.TEACHER_TEMPERATURE
+        teacher.needs |= self._model.needs & Needs.HISTORY
+        payoffs = Payoffs(config, self._model.header.reward_unit, critic)
+        actor, seating = Actor([teacher], self._threads), np.zeros((deals, SEATS), np.int64)
+        rollout, _ = self._played(actor, seating, self._keeper.of_teacher, payoffs, random)
+        # The policy will play as the teacher does, so the critic learns these results for both.
+        is_told_bots = random.random(deals) < tuning.WARM_START_BOT_DEALS
+        rollout.rests.inputs.bot_seats[:] = is_told_bots[rollout.rests.records["deal"], None]
+        return rollout
+
+    def _played(
+        self,
+        actor: Actor,
+        seating: Seating,
+        keep: Keep[Kept],
+        payoffs: Payoffs,
+        random: np.random.Generator,
+    ) -> tuple[Rollout, list[Kept]]:
+        deals, picks, onward = random.integers(2**63, size=(3, len(seating)))
+        starts, needs = self._starts(deals, actor.players), self._model.critic.needs
+        ends, rests, kept = actor.play(starts, seating, picks, critic_needs=needs, keep=keep)
+        if not kept:  # in a tiny update, the policy may never have a choice
+            kept = [keep(Buffers(actor.players[0].needs, 1).empty(), np.empty(0, np.float32), ends)]
+        if self.matches:
+            self.matches.advance(ends)
+        samples, bots = joined([each.samples for each in kept]), seating != 0
+        return Rollout(samples, rests, ends, bots, *payoffs.of(ends, bots, onward)), kept
+
+    def _starts(self, seeds: Seeds, players: Sequence[Player]) -> Positions:
+        config, logged = self._config, any(Needs.HISTORY in each.needs for each in players)
+        standing = self.matches.standing(len(seeds)) if self.matches else None
+        starts = dealt(seeds, config.house_rules, standing, logged)
+        if not config.endgame:
+            return starts
+        return (
+            Actor([RulePlayer("heuristic")])
+            .play(starts, until=Until(cards=config.endgame))
+            .positions
+        )

@@ -1,0 +1,183 @@
+"""An update's experience, and the minibatches that a loss is given."""
+
+import functools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from agents.actor import Rests
+from agents.actor.rests import places_from
+from agents.networks.inputs import PolicyInputs
+from agents.neural import Labels
+from agents.neural.model import Model
+from agents.neural.running import as_tensors
+from shengji_env import ACTIONS, Positions
+from shengji_env.arrays import Flags, Floats, Rewards
+
+from .estimates import Estimates
+from .samples import Samples
+
+_LEFT_OUT = -1e9  # a logit with no probability, but finite, so that 0 × it is not NaN
+_PICK_COLUMNS = "deal seat order action old_log_prob weight fork_weight is_follow is_call in_play"
+
+
+class Rollout(NamedTuple):
+    """An update's deals, as they were played."""
+
+    samples: Samples
+    rests: Rests
+    ends: Positions
+    bot_seats: Flags
+    rewards: Rewards  # by seat, as the run's `reward` pays
+    finals: Floats  # the same in the critic's unit, with the rest of each match
+
+
+class Minibatch:
+    """N picks, on the training device. A loss takes one, and returns a loss for each pick."""
+
+    deal: Tensor
+    seat: Tensor
+    order: Tensor  # among its deal's picks that were not forced
+    action: Tensor
+    old_log_prob: Tensor  # of the action, when it was sampled
+    advantages: Tensor
+    returns: Tensor  # what the deal was worth to the seat in the end
+    values: Tensor  # what the critic had expected of that
+    weight: Tensor  # it makes up for the picks like this one that were not kept
+    fork_weight: Tensor
+    is_follow: Tensor
+    is_call: Tensor
+    in_play: Tensor
+
+    def __init__(
+        self, experience: "Experience", picks: Tensor, entries: Tensor, rows: Tensor
+    ) -> None:
+        self._experience, self._picks, self._entries = experience, picks, entries
+        self.progress = experience.progress  # the share of the run that is done
+        self.logged: dict[str, Tensor] = {}
+        for name, column in experience.columns.items():
+            setattr(self, name, column.index_select(0, picks))
+        places = PolicyInputs(None, entries, entries, picks, picks, picks, None, picks)
+        inputs = PolicyInputs._make(
+            None if each is None else each.index_select(0, at)  # type: ignore[arg-type]
+            for each, at in zip(experience.inputs, places, strict=True)
+        )
+        self._cells = rows * ACTIONS + inputs.actions
+        masks = None if inputs.observations is None else self.mask
+        self.inputs: PolicyInputs[Tensor] = inputs._replace(rows=rows, masks=masks)
+
+    @functools.cached_property
+    def mask(self) -> Tensor:
+        """[N, 217]: the actions that are scored."""
+        return self._spread(torch.ones_like(self._cells, dtype=torch.bool), False)
+
+    @functools.cached_property
+    def _outputs(self) -> tuple[Tensor, object]:
+        return self._experience.model(self.inputs)
+
+    @functools.cached_property
+    def logits(self) -> Tensor:
+        """[N, 217]: the policy's, as it is now, and very low outside the mask."""
+        return self._spread(self._outputs[0], _LEFT_OUT)
+
+    @property
+    def predictions(self) -> object:
+        """Whatever else a user's network returned."""
+        return self._outputs[1]
+
+    @functools.cached_property
+    def log_probs(self) -> Tensor:
+        """[N, 217]: the log-softmax of the logits."""
+        return self.logits.log_softmax(1)
+
+    @functools.cached_property
+    def log_prob(self) -> Tensor:
+        """Of the action."""
+        return self.log_probs.gather(1, self.action[:, None])[:, 0]
+
+    @functools.cached_property
+    def entropy(self) -> Tensor:
+        scored = self.log_probs.flatten().index_select(0, self._cells)  # most of the table is not
+        return torch.zeros_like(self.weight).index_add(0, self.inputs.rows, -scored.exp() * scored)
+
+    @functools.cached_property
+    def reference_log_probs(self) -> Tensor:
+        """[N, 217]: of the running average of the policy, with no gradient."""
+        with torch.no_grad():
+            logits, _ = self._experience.reference(self.inputs)
+        return self._spread(logits, _LEFT_OUT).log_softmax(1)
+
+    @functools.cached_property
+    def targets(self) -> Tensor:
+        """[N, 217]: the teacher's logits, or the forks' values. NaN where there are none."""
+        return self._spread(self._experience.targets.index_select(0, self._entries), math.nan)
+
+    @property
+    def labels(self) -> Labels:
+        """What only training knows. It is kept only for a network that has `losses`."""
+        return Labels._make(each.index_select(0, self._picks) for each in self._experience.labels)
+
+    def log(self, name: str, values: Tensor) -> None:
+        """Report the mean of a figure for each pick, as `losses/NAME`."""
+        if values.shape != self.weight.shape:
+            raise ValueError(f"log takes a figure for each pick, not the shape {(*values.shape,)}")
+        self.logged[name] = values.detach().float()
+
+    def _spread(self, values: Tensor, rest: float) -> Tensor:
+        table = values.new_full((len(self._picks) * ACTIONS,), rest)
+        return table.index_copy_(0, self._cells, values).view(-1, ACTIONS)
+
+
+class Experience:
+    """The samples go to the model's device once, and no minibatch needs a transfer of its own."""
+
+    def __init__(
+        self,
+        rollout: Rollout,
+        estimates: Estimates,
+        model: Model,
+        reference: Model,
+        random: np.random.Generator,
+        progress: float = 0.0,
+    ) -> None:
+        self.rollout, self.model, self.reference = rollout, model, reference
+        self._random, self.progress = random, progress
+        self._device = device = next(model.parameters()).device
+        picks, inputs, targets, hidden = rollout.samples
+        columns = {name: picks[name].copy() for name in _PICK_COLUMNS.split()}
+        for name in ("advantages", "returns", "values"):
+            columns[name] = getattr(estimates, name).astype(np.float32)
+        self.columns = {
+            name: torch.as_tensor(each, device=device) for name, each in columns.items()
+        }
+        self.inputs, self.targets = (
+            as_tensors(inputs, device),
+            torch.as_tensor(targets, device=device),
+        )
+        if hidden is not None:
+            where = picks["deal"][:, None], places_from(picks["seat"])
+            sides = rollout.ends.outcome().dealer_side[where]
+            labels = hidden[:, :-1], hidden[:, -1], sides, rollout.rewards[where]
+            self.labels = as_tensors(Labels._make(labels), device)
+
+    def __len__(self) -> int:
+        return len(self.rollout.samples.picks)
+
+    def minibatches(self, size: float = 1024, at_least: int = 1) -> Iterator[Minibatch]:
+        """Go once through the picks, in a new order, and in parts of at most `size`."""
+        options, indices = self.rollout.samples.picks["options"], []
+        starts, count = options.cumsum() - options, max(at_least, math.ceil(len(self) / size))
+        for picks in np.array_split(self._random.permutation(len(self)), count):
+            counts = options[picks]
+            rows = np.arange(len(picks)).repeat(counts)
+            entries = np.arange(len(rows)) + (starts[picks] - (counts.cumsum() - counts))[rows]
+            indices += [picks, entries, rows]
+        sent = torch.as_tensor(np.concatenate(indices), device=self._device).split(
+            [*map(len, indices)]
+        )
+        for part in range(min(count, len(self))):
+            yield Minibatch(self, *sent[3 * part : 3 * part + 3])

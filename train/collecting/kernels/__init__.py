@@ -1,0 +1,1 @@
+"""The compiled parts of collecting: dealing, and choosing the samples and the forks."""

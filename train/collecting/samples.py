@@ -1,0 +1,112 @@
+"""The decisions that the policy learns from, with their labels kept apart from its inputs."""
+
+import dataclasses
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from agents.actor import Batch
+from agents.networks.inputs import Needs, PolicyInputs, policy_inputs
+from agents.neural.model import Module
+from agents.neural.running import TorchNetwork
+from agents.neural.trial_inputs import trial_inputs
+from shengji_env import Positions, block
+from shengji_env.arrays import Array, CardCounts, Floats, Records, Rows
+
+from .. import tuning
+from .kernels.keeping import PICK, choose_samples
+
+_NO_FEATURES = np.empty((0, 0), np.float32)
+_SAME_LOGITS = 5e-3  # a GPU's sums round differently in another batch
+
+
+class Samples(NamedTuple):
+    """N picks, which have M options in all."""
+
+    picks: Records
+    inputs: PolicyInputs[Array]  # without `rows` and `masks`, which a minibatch works out again
+    targets: Floats  # [M]: the teacher's logits; or the forks' values, and NaN if not tried
+    hidden: CardCounts | None  # [N, 7, 54]: the hands and the bottom, if the policy wants labels
+
+
+class Kept(NamedTuple):
+    samples: Samples
+    origins: Positions | None = None  # of those that have a fork
+
+
+@dataclasses.dataclass
+class Keeper:
+    """Takes the samples from each batch of the actor, on the actor's threads."""
+
+    needs: Needs
+    wants_labels: bool
+    thins: bool = False  # it keeps few of the near-certain picks
+    prunes: bool = False  # it drops the negligible actions
+    fork_share: float = 0.0
+
+    def of_policy(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
+        decisions, inputs = batch
+        picks, rows = np.empty(len(decisions), PICK), np.empty(len(decisions), np.int64)
+        entries, targets = np.empty(len(logits), np.int64), np.empty_like(logits)
+        described = _NO_FEATURES if inputs.action is None else inputs.action
+        given = positions.states, decisions, logits, inputs.actions, described
+        wanted = self.thins, self.prunes, self.fork_share
+        count, options = choose_samples(*given, *wanted, picks, rows, entries, targets)
+        picks, inputs = picks[:count], some_of(inputs, rows[:count], entries[:options])
+        samples = Samples(picks, inputs, targets[:options], self._hidden(positions, picks))
+        forked = picks["deal"][picks["fork_weight"] > 0] if self.fork_share else None
+        return Kept(samples, None if forked is None else positions.take(forked))
+
+    def of_teacher(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
+        """Keep a few of the teacher's decisions, and only then work out the policy's inputs."""
+        is_kept = batch.decisions["seed"] < tuning.WARM_START_PICKS * 2**63
+        decisions, seen = batch.decisions[is_kept], batch.inputs
+        history = None if seen.history is None else seen.history[is_kept]
+        inputs = policy_inputs(self.needs, seen.observations[is_kept], seen.masks[is_kept], history)  # type: ignore[arg-type]
+        picks = np.zeros(len(decisions), PICK)
+        for name in ("deal", "seat", "order", "rests"):
+            picks[name] = decisions[name]
+        picks["options"], picks["weight"] = decisions["count"], 1
+        picks["action"] = seen.actions[decisions["first"] + decisions["choice"]]
+        inputs, targets = inputs._replace(rows=None, masks=None), logits[is_kept[seen.rows]]  # type: ignore[arg-type, index]
+        return Kept(Samples(picks, inputs, targets, self._hidden(positions, picks)))
+
+    def _hidden(self, positions: Positions, picks: Records) -> CardCounts | None:
+        if not self.wants_labels:
+            return None
+        states = positions.state(picks["deal"])
+        return np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
+
+
+def some_of(inputs: PolicyInputs[Array], rows: Rows, entries: Rows) -> PolicyInputs[Array]:
+    """Copy some decisions, and some of their actions. The copy has no `rows` and no `masks`."""
+    chosen = PolicyInputs(None, entries, entries, rows, rows, rows, None, rows)
+    pairs = zip(inputs, chosen, strict=True)
+    return PolicyInputs._make(
+        None if each is None or at is None else each.take(at, 0) for each, at in pairs
+    )
+
+
+@functools.cache
+def _whole_and_narrowed(needs: Needs) -> tuple[PolicyInputs[Array], PolicyInputs[Array], Rows]:
+    whole = trial_inputs(needs)
+    entries = np.arange(0, len(whole.actions), 2)
+    narrowed = some_of(whole, np.arange(whole.rows.max() + 1), entries)
+    narrowed = narrowed._replace(rows=whole.rows[entries])
+    if whole.masks is not None:
+        narrowed = narrowed._replace(masks=np.zeros_like(whole.masks))
+        narrowed.masks[narrowed.rows, narrowed.actions] = 1  # type: ignore[index]
+    return whole, narrowed, entries
+
+
+def scores_actions_alone(policy: Module) -> bool:
+    """Whether an action's logit stays the same when others are left out, as pruning needs.
+
+    A policy that compares its actions fails this, and learns from all of them.
+    """
+    whole, narrowed, entries = _whole_and_narrowed(policy.needs)
+    network = TorchNetwork(policy)
+    shifts = network(whole)[entries] - network(narrowed)
+    is_same_row = np.diff(narrowed.rows) == 0  # a shift of a whole row changes no probability
+    return bool((abs(np.diff(shifts))[is_same_row] < _SAME_LOGITS).all())

@@ -1,1 +1,0 @@
-"""One update: playing deals, and learning from them."""

@@ -1,1 +1,0 @@
-"""The compiled parts of an update: drawing picks, playing whole deals, and returns."""

@@ -1,0 +1,1 @@
+"""Gradient steps: the optimizer, and the processes that share each step."""

@@ -1,0 +1,82 @@
+"""Evaluating a model in the arena, in the setting that it trains in."""
+
+import dataclasses
+import statistics
+
+from agents import arena
+from agents.neural.model import Model
+from agents.neural.player import NeuralAgent
+from agents.players.endgame import only_in_endgame
+from agents.registry import Recipe, resolve
+from shengji_env.arrays import JsonObject
+from shengji_env.game.notation import RANK_NAMES
+
+from ..config import Config
+
+# Arena seeds of their own, so that picking the best model never looks at published deals.
+WATCH_SEED, FINAL_SEED = 2**31, 2**31 + 1
+_DEALS_PER_LEVEL = 1.5  # roughly, in a match
+_BOUNDS = ("mean", "low", "high")
+
+Verdicts = dict[str, JsonObject]  # by opponent
+
+
+def _in_setting(player: Recipe, cards: int) -> Recipe:
+    if not cards:
+        return player
+    return dataclasses.replace(
+        player, make=lambda seed: only_in_endgame(player.build(seed), cards, seed)
+    )
+
+
+class Evaluation:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.opponents = [
+            _in_setting(resolve(name), config.endgame) for name in config.eval_against
+        ]
+        for opponent in self.opponents:
+            opponent.build()  # so that one that cannot be built fails now
+
+    def evaluate(self, model: Model, deals: int, seed: int) -> Verdicts:
+        """Seat the model against five of each opponent: on `deals` deals, or on matches of about as many."""
+        config, rules = self._config, self._config.house_rules
+        candidate = Recipe("the model", lambda seed: NeuralAgent(model, seed))
+        matches, levels = config.episode == "match", RANK_NAMES.index(rules.last_level) + 1
+        count = max(2, round(deals / (_DEALS_PER_LEVEL * levels))) if matches else deals
+        verdicts = {}
+        for opponent in self.opponents:
+            players = _in_setting(candidate, config.endgame), opponent
+            report = arena.run(
+                arena.Contest(players, seed=seed, rules=rules, matches=matches), count
+            )
+            own, theirs = report["players"]
+            verdicts[opponent.name] = {
+                **{
+                    key: report[key]
+                    for key in (*_BOUNDS, "seed", "matches" if matches else "deals")
+                },
+                "win_rate": own["win_rate"],
+                "match_win_rate": own["match_win_rate"],
+                "judge_match_win_rate": theirs["match_win_rate"],
+                "judge_sha256": opponent.sha256,
+            }
+        return verdicts
+
+    def score(self, verdicts: Verdicts) -> float:
+        """Return what picks the best model. Choosing by `baseline` would train against the yardstick."""
+        counted = [each for name, each in verdicts.items() if name != "baseline"]
+        rate = "match_win_rate" if self._config.episode == "match" else "win_rate"
+        return statistics.fmean(
+            (each[rate] if self._config.reward == "win" else each)["mean"]
+            for each in counted or verdicts.values()
+        )
+
+
+def as_metrics(section: str, verdicts: Verdicts) -> dict[str, float]:
+    figures: dict[str, float | None] = {}
+    for name, verdict in verdicts.items():
+        figures |= {f"{section}/{name}_{key}": verdict[key] for key in _BOUNDS}
+        rates = (rate for rate in ("win_rate", "match_win_rate") if verdict[rate])
+        figures |= {f"{section}/{name}_{rate}": verdict[rate]["mean"] for rate in rates}
+    return {tag: value for tag, value in figures.items() if value is not None}

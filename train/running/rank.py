@@ -1,0 +1,76 @@
+"""A run as each rank makes it: from the checkpoint, update after update, to the end or a signal."""
+
+import contextlib
+import json
+import time
+from pathlib import Path
+
+from agents.networks.network import NotFinite
+from shengji_env.arrays import JsonObject
+from shengji_env.seeds import global_seeds
+
+from ..config import Config, make_config
+from ..loop import Trainer
+from ..optimizing.ranks import Ranks
+from . import run_folder
+from .checkpoint import Checkpoint, Progress
+from .dry_run import dry_run, users_code_blamed
+from .processes import threads_each
+from .reporting import Reporter
+from .stopping import stop_requests
+
+
+def run_update(trainer: Trainer, progress: Progress) -> dict[str, float]:
+    config = trainer.config
+    try:
+        with (
+            users_code_blamed(config),
+            global_seeds(config.seed, trainer.ranks.rank, progress.update),
+        ):
+            figures = trainer.update(progress.update, progress.share(config))
+    except NotFinite as error:
+        raise ValueError(
+            f"{error} in update {progress.update + 1}. The last checkpoint is intact: "
+            "go on from it with --resume and a lower --learning-rate"
+        ) from None
+    progress.update += 1
+    progress.deals += int(figures.pop("deals"))
+    return figures
+
+
+def _run_updates(trainer: Trainer, progress: Progress, reporter: Reporter | None) -> None:
+    config, ranks, stopping = trainer.config, trainer.ranks, 0.0
+    with stop_requests() as signals:
+        ranks.largest([0])  # the clock starts when all are ready
+        wall, processor = time.perf_counter() - progress.seconds, time.process_time()
+        while progress.share(config) < 1 and not stopping:
+            if reporter:  # before an update, so that one due at a stop is made on resuming
+                reporter.evaluate_if_due()
+            figures = run_update(trainer, progress)
+            progress.seconds, stopping = ranks.largest([time.perf_counter() - wall, len(signals)])
+            progress.core_seconds += ranks.size * (time.process_time() - processor)
+            processor = time.process_time()
+            if reporter:
+                reporter.log_update(figures)
+                reporter.save_if_due()
+        if reporter:
+            reporter.save()
+
+
+def train(
+    ranks: Ranks, config: Config | None = None, folder: Path | None = None
+) -> JsonObject | None:
+    """Only rank 0 has `config` and `folder`, and it sends the others what they need."""
+    path = (folder or Path()) / run_folder.CHECKPOINT
+    settings = ranks.from_writer(json.dumps(config.in_effect()).encode() if config else b"")
+    checkpoint = Checkpoint(path, ranks.from_writer(path.read_bytes() if folder else b""))
+    config, progress = make_config(json.loads(settings)), checkpoint.progress
+    with ranks.computing_on(config.device, threads_each(config)):
+        trainer = checkpoint.trainer(config, ranks)
+        if folder is None:
+            dry_run(config, trainer.model, ranks.device, progress.update)  # as rank 0 has already
+            _run_updates(trainer, progress, None)
+            return None
+        with contextlib.closing(Reporter(folder, trainer, progress)) as reporter:
+            _run_updates(trainer, progress, reporter)
+            return reporter.finish()
