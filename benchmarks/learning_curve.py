@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from shengji_env.arrays import Floats
-from train.records import read_metrics
+from train.running.records import read_metrics
 
 OPPONENTS, KEYS = ("baseline", "heuristic"), ("mean", "low", "high")
 STRENGTHS = [f"{opponent}_{key}" for opponent in OPPONENTS for key in KEYS]

@@ -8,6 +8,7 @@ from shengji_env.arrays import Array, Floats
 
 from ..networks.architecture import Architecture, Linear
 from ..networks.inputs import CriticInputs, PolicyInputs
+from .kernels import per_action
 from .kernels.linear import BLOCK, MOST_INPUTS, apply_linear
 from .kernels.vectors import LANES
 
@@ -30,7 +31,7 @@ def _packed(matrix: Floats, bias: Floats | None) -> Floats:
 class CompiledNetwork:
     """A `Network`, and the `Operations` of its architecture. It copies the weights it is given."""
 
-    batch_size = 128  # so that the arrays between the layers stay in the cache
+    batch_size = 256  # so that the arrays between the layers stay in the cache
     thread_safe = True
 
     def __init__(self, architecture: Architecture, weights: Mapping[str, Floats]) -> None:
@@ -52,13 +53,13 @@ class CompiledNetwork:
     def __call__(self, inputs: PolicyInputs[Array] | CriticInputs[Array]) -> Floats:
         return self._architecture.forward(self, inputs)  # type: ignore[attr-defined]
 
-    def linear(self, name: str, inputs: Floats) -> Floats:
+    def linear(self, name: str, inputs: Floats, relu: bool = False) -> Floats:
         if inputs.ndim > 2:
-            flat = self.linear(name, inputs.reshape(-1, inputs.shape[-1]))
+            flat = self.linear(name, inputs.reshape(-1, inputs.shape[-1]), relu)
             return flat.reshape(*inputs.shape[:-1], flat.shape[-1])
         weights, outputs = self._layers[name]
-        out = np.empty((len(inputs), outputs), np.float32)
-        apply_linear(weights, np.ascontiguousarray(inputs), out)
+        out = np.empty(len(inputs) * outputs + LANES, np.float32)[:-LANES].reshape(-1, outputs)
+        apply_linear(weights, np.ascontiguousarray(inputs), 0.0 if relu else -np.inf, out)
         return out
 
     def weight(self, name: str) -> Floats:
@@ -67,8 +68,13 @@ class CompiledNetwork:
     def relu(self, values: Floats) -> Floats:
         return np.maximum(values, 0, out=values)
 
-    def take(self, values: Floats, rows: Array) -> Floats:
-        return values.take(rows, 0)  # type: ignore[arg-type]
+    def modulate(self, values: Floats, context: Floats, rows: Array) -> Floats:
+        per_action.modulate(values, context, rows)
+        return values
+
+    def dot(self, values: Floats, weights: Floats, rows: Array) -> Floats:
+        per_action.dot(values, weights, rows, out := np.empty(len(values), np.float32))
+        return out
 
     def concat(self, parts: Sequence[Floats]) -> Floats:
         return np.concatenate(parts, -1)

@@ -34,7 +34,7 @@ class Vector(NamedTuple):
 class Operations(Protocol[Numbers]):
     """What a forward pass may use, besides what NumPy and PyTorch spell alike."""
 
-    def linear(self, name: str, inputs: Numbers) -> Numbers:
+    def linear(self, name: str, inputs: Numbers, relu: bool = False) -> Numbers:
         """Apply that layer along the last axis."""
 
     def weight(self, name: str) -> Numbers:
@@ -43,8 +43,11 @@ class Operations(Protocol[Numbers]):
     def relu(self, values: Numbers) -> Numbers:
         """Set the negative values to zero, in place."""
 
-    def take(self, values: Numbers, rows: Numbers) -> Numbers:
-        """Copy these rows, which may repeat."""
+    def modulate(self, values: Numbers, context: Numbers, rows: Numbers) -> Numbers:
+        """Return relu(shift + (1 + scale) × values), where `context[rows]` starts with those two."""
+
+    def dot(self, values: Numbers, weights: Numbers, rows: Numbers) -> Numbers:
+        """Return the dot product of each row of values with that of `weights[rows]`."""
 
     def concat(self, parts: Sequence[Numbers]) -> Numbers:
         """Join arrays along their last axis."""

@@ -73,8 +73,8 @@ class FeatureCritic(Architecture):
         hands = ops.relu(hands)
         ours = (side[..., None] * hands).sum(1)  # a product of so small matrices would be slower
         hidden = ops.concat([deal, ours / 2, (hands.sum(1) - ours) / 2])
-        hidden = ops.relu(ops.linear("deal", hidden))
-        outlook = ops.linear("outlook", hidden + ops.relu(ops.linear("trunk", hidden)))
+        hidden = ops.linear("deal", hidden, relu=True)
+        outlook = ops.linear("outlook", hidden + ops.linear("trunk", hidden, relu=True))
         out = ops.linear("values", ops.relu(ops.linear("mix", hands) + outlook[:, None, 1:]))
         # Most of a reward is one number, the dealer's side's margin, signed by the seat's side.
         values = out[..., 0] + 2 * outlook[:, :1] * (side + undecided * out[..., 1])

@@ -55,12 +55,10 @@ class FeaturePolicy(Architecture):
         situation, rows, size = inputs.situation, inputs.rows, self.action_width
         if self._reads_match:
             situation = ops.concat([situation, inputs.match])
-        hidden = ops.relu(ops.linear("situation", situation[:, self._situation_columns]))
-        hidden = hidden + ops.relu(ops.linear("trunk", hidden))
-        # The situation multiplies as well as adds: what a card is worth turns on who is an ally.
-        context = ops.linear("context", hidden)
-        shift, scale = context[:, :size], 1 + context[:, size : 2 * size]
+        hidden = ops.linear("situation", situation[:, self._situation_columns], relu=True)
+        context = ops.linear("context", hidden + ops.linear("trunk", hidden, relu=True))
         gate = _LOGIT_SCALE * (ops.weight("score.weight") + _GATE_SCALE * context[:, 2 * size :])
-        head = ops.linear("action", inputs.action[:, self._action_columns]) * ops.take(scale, rows)
-        head += ops.take(shift, rows)
-        return (ops.relu(ops.linear("mix", ops.relu(head))) * ops.take(gate, rows)).sum(1)
+        head = ops.linear("action", inputs.action[:, self._action_columns])
+        # The situation multiplies as well as adds: what a card is worth turns on who is an ally.
+        head = ops.modulate(head, context, rows)
+        return ops.dot(ops.linear("mix", head, relu=True), gate, rows)

@@ -31,8 +31,9 @@ class BuiltIn(nn.Module):
         """Return its outputs, and no predictions."""
         return self.architecture.forward(self, inputs), None  # type: ignore[attr-defined]
 
-    def linear(self, name: str, inputs: Tensor) -> Tensor:
-        return getattr(self, name)(inputs)
+    def linear(self, name: str, inputs: Tensor, relu: bool = False) -> Tensor:
+        outputs = getattr(self, name)(inputs)
+        return outputs.relu_() if relu else outputs
 
     def weight(self, name: str) -> Tensor:
         return self.get_parameter(name)
@@ -40,8 +41,13 @@ class BuiltIn(nn.Module):
     def relu(self, values: Tensor) -> Tensor:
         return values.relu_()
 
-    def take(self, values: Tensor, rows: Tensor) -> Tensor:
-        return values.contiguous().index_select(0, rows)
+    def modulate(self, values: Tensor, context: Tensor, rows: Tensor) -> Tensor:
+        shift, scale = context[:, : 2 * values.shape[1]].chunk(2, 1)
+        shift, scale = shift.contiguous().index_select(0, rows), (1 + scale).index_select(0, rows)
+        return shift.addcmul_(scale, values).relu_()
+
+    def dot(self, values: Tensor, weights: Tensor, rows: Tensor) -> Tensor:
+        return (values * weights.index_select(0, rows)).sum(1)
 
     def concat(self, parts: Sequence[Tensor]) -> Tensor:
         return torch.cat([*parts], -1)

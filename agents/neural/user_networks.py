@@ -80,8 +80,11 @@ class UserNetwork(nn.Module):
         super().__init__()
         if not isinstance(network, nn.Module) or not list(network.parameters()):
             raise ValueError(f"{shape['factory']} must return a torch.nn.Module that has weights")
-        self.shape, self.network, self.needs = dict(shape), network, Needs.OBSERVATIONS
-        self._asked = {*list(inspect.signature(network.forward).parameters)[1:]}
+        self.shape, self.network = dict(shape), network
+        names = [*inspect.signature(network.forward).parameters]
+        self._reads_bytes = names != ["features"] or self.columns is _CRITIC_COLUMNS
+        self._asked = {*names[self._reads_bytes :]}
+        self.needs = Needs.OBSERVATIONS if self._reads_bytes else Needs(0)
         if "features" in self._asked:
             self.needs |= Needs.FEATURES | Needs.MATCH
             today = {part: list(names) for part, names in self.columns.items()}
@@ -111,7 +114,10 @@ class UserNetwork(nn.Module):
 
 
 class UserPolicy(UserNetwork):
-    """`forward(observations, masks, [history], [features])` gives logits, or (logits, predictions)."""
+    """`forward(observations, masks, [history], [features])` gives logits, or (logits, predictions).
+
+    So does `forward(features)`, for which no observation is written.
+    """
 
     columns = _POLICY_COLUMNS
 
@@ -130,11 +136,12 @@ class UserPolicy(UserNetwork):
         if "features" in self._asked:
             places = {"rows": inputs.rows.clone(), "actions": inputs.actions.clone()}
             extras["features"] = FeatureTensors(**self._features(inputs), **places)
-        seen, masks = self._as_input(inputs.observations), self._as_input(inputs.masks, torch.bool)
-        returned = self.network(seen, masks, **extras)
+        given = (inputs.observations, None), (inputs.masks, torch.bool)
+        seen = [self._as_input(*each) for each in given if self._reads_bytes]
+        returned, count = self.network(*seen, **extras), (seen or [inputs.situation])[0].shape[0]
         is_pair = isinstance(returned, tuple) and len(returned) == 2
         logits, predictions = returned if is_pair else (returned, None)
-        logits = self._checked(logits, "logits", masks.shape[0], ACTIONS)
+        logits = self._checked(logits, "logits", count, ACTIONS)
         return logits.flatten().index_select(0, inputs.rows * ACTIONS + inputs.actions), predictions
 
     def own_losses(self, predictions: object, labels: Labels) -> dict[str, Tensor]:

@@ -37,7 +37,7 @@ from ..engine.state import Own, Table
 from ..engine.tricks import power_of
 from ..engine.units import strengths_held
 from ..jit.bits import highest_bit
-from ..jit.compiling import inlined, kernel
+from ..jit.compiling import inlined
 from ..jit.memory import clear, copy_into
 from ..knowledge.counting import Count, hand_for_strain, known_ruffers, stronger_unseen
 from ..knowledge.odds import (
@@ -75,7 +75,7 @@ def _is_cheapest_taker(table: Table, own: Own, slot: int, copies: int) -> bool:
     return power_of(table, suit, strength_of(table, highest_bit(others)), False) <= table.power
 
 
-@kernel
+@inlined
 def _describe_card(
     table: Table,
     own: Own,
@@ -124,7 +124,7 @@ def _describe_card(
     out.share_above = 2 * above / max(1, count.unseen_length[suit]) - 1
 
 
-@kernel
+@inlined
 def _describe_suit(
     table: Table,
     own: Own,
@@ -177,7 +177,7 @@ def _describe_suit(
     out.bares_call = summary.holds_called > 0 and length - copies <= summary.holds_called
 
 
-@kernel
+@inlined
 def _describe_play(
     table: Table,
     own: Own,
@@ -228,7 +228,7 @@ def _describe_play(
     out.points_expected = out.side_takes_trick * math.sqrt(stake)
 
 
-@kernel
+@inlined
 def _describe_bid(table: Table, own: Own, count: Count, slot: int, out: ActionRecord) -> None:
     strain = strain_of(card_at(table, slot))
     cards, pairs = hand_for_strain(table, own, strain)
@@ -239,7 +239,7 @@ def _describe_bid(table: Table, own: Own, count: Count, slot: int, out: ActionRe
     out.bid_keeps_trump = strain == table.trump
 
 
-@kernel
+@inlined
 def _describe_call(
     table: Table, own: Own, count: Count, slot: int, copy: int, out: ActionRecord
 ) -> None:
@@ -253,7 +253,7 @@ def _describe_call(
         out.call_same_suit = suit_of(table, own.first_call_slot) == suit_of(table, slot)
 
 
-@kernel
+@inlined
 def describe_action(
     table: Table,
     own: Own,

@@ -18,7 +18,7 @@ from ..engine.constants import (
 )
 from ..engine.friends import copies_until_call
 from ..engine.state import Table
-from ..jit.compiling import kernel
+from ..jit.compiling import inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear
 from .hands import describe_hands
 from .holdings import describe_holdings
@@ -27,7 +27,7 @@ from .spreads import enmity, new_spreads, spread_suit
 from .suits import mark_thresholds, nearness_to_zero
 
 
-@kernel
+@inlined
 def _describe_roles(table: Table, me: int, hands: ByteRows, seats: SeatRecords) -> None:
     teams_known = table.dealer != NOBODY if table.rules.calls == NO_CALLS else table.phase >= PLAY
     for place in range(SEATS):
@@ -42,7 +42,7 @@ def _describe_roles(table: Table, me: int, hands: ByteRows, seats: SeatRecords) 
                 out.can_swap = 1
 
 
-@kernel
+@inlined
 def _weigh_call(table: Table, me: int, hands: ByteRows, call: int, seats: SeatRecords) -> None:
     slot, wait = table.call_slot[call], copies_until_call(table, call)
     in_play, outside = 0, 0.0
@@ -64,7 +64,7 @@ def _weigh_call(table: Table, me: int, hands: ByteRows, call: int, seats: SeatRe
             out.side_chance += (1 - out.side_chance) * held / max(1.0, outside)
 
 
-@kernel
+@inlined
 def _describe_deal(
     table: Table, hands: ByteRows, bottom: Bytes, seats: SeatRecords, out: Deal
 ) -> None:

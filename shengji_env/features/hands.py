@@ -6,7 +6,7 @@ from ..engine.cards import points_of, slots_held, strength_of
 from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, TRUMPS
 from ..engine.state import Table
 from ..jit.bits import lowest_bit
-from ..jit.compiling import kernel
+from ..jit.compiling import inlined
 from ..jit.memory import ByteRows
 from .layout import SeatRecords
 from .spreads import Spread, Spreads, enmity, stronger_cards
@@ -17,7 +17,7 @@ _COUNTS = np.arange(SEATS * LONGEST_SUIT * DECKS)
 _TRUMP_TIER, _SIDE_TIER = np.digitize(_COUNTS, [1, 3, 6, 11, 21]), np.digitize(_COUNTS, [1, 3, 7])
 
 
-@kernel
+@inlined
 def _pair_rivals(
     spread: Spread, seats: SeatRecords, place: int, strength: int
 ) -> tuple[int, float]:
@@ -29,7 +29,7 @@ def _pair_rivals(
     return min(hands, 2), safe
 
 
-@kernel
+@inlined
 def _describe_trumps(
     table: Table, hands: ByteRows, spread: Spread, seats: SeatRecords, place: int
 ) -> None:
@@ -60,7 +60,7 @@ def _describe_trumps(
     out.trump_points = spread.points[place] / 20
 
 
-@kernel
+@inlined
 def _describe_side_suit(
     table: Table, hands: ByteRows, spreads: Spreads, suit: int, seats: SeatRecords, place: int
 ) -> None:
@@ -114,7 +114,7 @@ def _describe_side_suit(
         out.ruffable_points += ruffs * points / others / 6
 
 
-@kernel
+@inlined
 def describe_hands(table: Table, hands: ByteRows, spreads: Spreads, seats: SeatRecords) -> None:
     """Each seat's `side_chance` must be known."""
     for place in range(SEATS):

@@ -4,7 +4,7 @@ from ..engine.cards import points_of, seat_after, slots_held, strength_of
 from ..engine.constants import NOTHING, SEATS, SUITS, TRUMPS
 from ..engine.state import Table
 from ..jit.bits import highest_bit
-from ..jit.compiling import kernel
+from ..jit.compiling import inlined
 from ..jit.memory import ByteRows, Bytes
 from .families import TOP_CARDS, TOP_PAIRS
 from .layout import SeatRecords
@@ -13,7 +13,7 @@ from .spreads import Spread, Spreads, enmity, stronger_cards
 _SIDE_SHARE = 0.5  # of each side suit, in their sum
 
 
-@kernel
+@inlined
 def _describe_lengths(spreads: Spreads, suit: int, seats: SeatRecords, place: int) -> None:
     spread, out = spreads[suit], seats[place]
     kind, share, length = (
@@ -38,7 +38,7 @@ def _describe_lengths(spreads: Spreads, suit: int, seats: SeatRecords, place: in
             out.ally_ruffers += ally * (theirs == 0 < length)
 
 
-@kernel
+@inlined
 def _describe_cards(
     table: Table, hand: Bytes, spread: Spread, suit: int, seats: SeatRecords, place: int
 ) -> None:
@@ -64,7 +64,7 @@ def _describe_cards(
     out.lowest_height[kind] += height
 
 
-@kernel
+@inlined
 def describe_holdings(
     table: Table, me: int, hands: ByteRows, spreads: Spreads, seats: SeatRecords
 ) -> None:

@@ -4,7 +4,7 @@ from ..engine.cards import points_in, points_of, strength_of, suit_of
 from ..engine.constants import NOTHING, SEATS, TRUMPS
 from ..engine.state import UNITS, Own, Table, Units, new_row
 from ..engine.units import split_units
-from ..jit.compiling import kernel
+from ..jit.compiling import inlined
 from ..jit.memory import Reals, copy_into, stack_allocator
 from ..knowledge.counting import Count
 from ..knowledge.proofs import must_fail
@@ -16,7 +16,7 @@ _LEAST_HOPE = 0.1
 _new_units = stack_allocator(UNITS, 1)
 
 
-@kernel
+@inlined
 def weigh_threats(
     threats: Threats, plays: int, lead: Units, led: int, power: int, by_place: Reals
 ) -> tuple[float, float]:
@@ -29,7 +29,7 @@ def weigh_threats(
     return no_enemy, no_ally
 
 
-@kernel
+@inlined
 def describe_lead(
     table: Table,
     own: Own,
@@ -73,7 +73,7 @@ def describe_lead(
         out.empties_enemies += emptied * (1 - threats.ally[place]) / 2
 
 
-@kernel
+@inlined
 def describe_keeping(
     table: Table, own: Own, threats: Threats, slot: int, out: ActionRecord
 ) -> None:

@@ -29,7 +29,7 @@ from ..engine.constants import (
 from ..engine.friends import copies_until_call
 from ..engine.state import Own, Table
 from ..engine.tricks import LINE, RUFF
-from ..jit.compiling import kernel
+from ..jit.compiling import inlined
 from ..jit.memory import Ints, clear
 from ..knowledge.counting import Count, size_up, stronger_unseen, top_trumps
 from ..knowledge.odds import holding_chances, picks_standing_chance, side_wins
@@ -41,7 +41,7 @@ from .suits import Summaries, mark_thresholds, nearness_to_zero, summarise_suits
 from .tells import describe_tells
 
 
-@kernel
+@inlined
 def _describe_deal(table: Table, own: Own, count: Count, out: Situation) -> None:
     me = own.seat
     if table.phase != OVER:
@@ -72,7 +72,7 @@ def _describe_deal(table: Table, own: Own, count: Count, out: Situation) -> None
         out.cards_left[table.hand_size - 2] = 1
 
 
-@kernel
+@inlined
 def _describe_calls(table: Table, own: Own, out: Situation) -> None:
     for call in range(CALLS):
         slot, wait = table.call_slot[call], copies_until_call(table, call)
@@ -85,7 +85,7 @@ def _describe_calls(table: Table, own: Own, out: Situation) -> None:
             out.call_waits[int(wait > 1)] += 1
 
 
-@kernel
+@inlined
 def _describe_trick(table: Table, own: Own, count: Count, suits: Summaries, out: Situation) -> None:
     out.picked, out.has_picks = own.picked / 4, own.picked > 0 or own.first_call_copy > 0
     out.picked_points = points_in(table, own.picks) / 20
@@ -122,7 +122,7 @@ def _describe_trick(table: Table, own: Own, count: Count, suits: Summaries, out:
     out.owed_width, out.cards_wanted = own.owed.width / 2, (table.lead_size - own.picked) / 4
 
 
-@kernel
+@inlined
 def _describe_hand(table: Table, own: Own, count: Count, suits: Summaries, out: Situation) -> None:
     best = -1
     for index in range(LONGEST_SUIT):
@@ -156,7 +156,7 @@ def _describe_hand(table: Table, own: Own, count: Count, suits: Summaries, out: 
         out.side_lengths[longer] = count.length[suit] / 8
 
 
-@kernel
+@inlined
 def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> None:
     for place in range(SEATS - 1):
         seat = seat_after(own.seat, place + 1)
@@ -192,7 +192,7 @@ def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> Non
                 out.seat_fed_others[place] += table.fed[seat, taker] / 8
 
 
-@kernel
+@inlined
 def _describe_threats(table: Table, threats: Threats, out: Situation) -> None:
     for place in range(SEATS - 1):
         out.seat_trumps[place] = threats.length[TRUMPS, place] / 8
@@ -206,7 +206,7 @@ def _describe_threats(table: Table, threats: Threats, out: Situation) -> None:
         )
 
 
-@kernel
+@inlined
 def study(
     table: Table, own: Own, picks: Ints, count: Count, threats: Threats, suits: Summaries
 ) -> None:
@@ -224,7 +224,7 @@ def study(
     summarise_suits(table, own, count, wanted, suits)
 
 
-@kernel
+@inlined
 def describe_situation(
     table: Table, own: Own, count: Count, threats: Threats, suits: Summaries, out: Situation
 ) -> None:

@@ -10,7 +10,7 @@ from ..engine.constants import NOTHING, SEATS, SUITS
 from ..engine.state import Table
 from ..engine.tricks import LINE
 from ..jit.bits import lowest_bit
-from ..jit.compiling import array_of, inlined, kernel
+from ..jit.compiling import array_of, inlined
 from ..jit.memory import ByteRows, clear, copy_into, stack_allocator
 from .layout import SeatRecords
 
@@ -40,7 +40,7 @@ def enmity(seats: SeatRecords, one: int, other: int) -> float:
     return (mine + theirs - 2 * mine * theirs) * (one != other)
 
 
-@kernel
+@inlined
 def spread_suit(table: Table, hands: ByteRows, seats: SeatRecords, suit: int, out: Spread) -> None:
     """`out` must be clear, and each seat's `side_chance` known."""
     for place in range(SEATS):

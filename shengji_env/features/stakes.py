@@ -7,7 +7,7 @@ from ..engine.restoring import bottom_is_hidden
 from ..engine.scoring import LEVEL_POINTS, WINNING_POINTS
 from ..engine.state import Own, Table
 from ..jit.bits import highest_bit
-from ..jit.compiling import inlined, kernel
+from ..jit.compiling import inlined
 from ..knowledge.counting import Count
 from ..knowledge.threats import OTHERS, Threats
 from .layout import ActionRecord, Situation
@@ -20,7 +20,7 @@ def _chance_to_join(calls: int) -> float:
     return 1 - 0.75**calls
 
 
-@kernel
+@inlined
 def _dealers_margin(table: Table, me: int, points_left: int, joins: bool, calls: int) -> float:
     """If this seat joins or never does, and so many open calls fall to other seats."""
     taken = opponents = 0.0
@@ -31,7 +31,7 @@ def _dealers_margin(table: Table, me: int, points_left: int, joins: bool, calls:
     return (WINNING_POINTS - taken - points_left * opponents / SEATS) / LEVEL_POINTS
 
 
-@kernel
+@inlined
 def _describe_joining(table: Table, own: Own, count: Count, out: Situation) -> None:
     calls = held = 0
     for call in range(CALLS):
@@ -48,7 +48,7 @@ def _describe_joining(table: Table, own: Own, count: Count, out: Situation) -> N
             out.winner_if_friend = 2 * max(known, _chance_to_join(calls - 1)) - 1
 
 
-@kernel
+@inlined
 def _top_trump_chances(table: Table, threats: Threats, trumps: int) -> tuple[float, float]:
     """That no enemy, and that no ally, holds a trump above the best of these slots."""
     strength = strength_of(table, highest_bit(trumps)) if trumps else NOTHING
@@ -59,7 +59,7 @@ def _top_trump_chances(table: Table, threats: Threats, trumps: int) -> tuple[flo
     return no_enemy, no_ally
 
 
-@kernel
+@inlined
 def describe_stakes(table: Table, own: Own, count: Count, threats: Threats, out: Situation) -> None:
     """The rest of the situation must be described already."""
     _describe_joining(table, own, count, out)
@@ -82,7 +82,7 @@ def describe_stakes(table: Table, own: Own, count: Count, threats: Threats, out:
     out.points_to_line = (LEVEL_POINTS - (taken + in_trick) % LEVEL_POINTS) / 40
 
 
-@kernel
+@inlined
 def describe_pick_stakes(
     table: Table,
     own: Own,

@@ -11,7 +11,7 @@ from ..engine.friends import copies_until_call
 from ..engine.scoring import LEVEL_POINTS
 from ..engine.state import Own, Table
 from ..jit.bits import count_bits, highest_bit, lowest_bit
-from ..jit.compiling import array_of, inlined, kernel
+from ..jit.compiling import array_of, inlined
 from ..jit.memory import Reals, clear, stack_allocator
 from ..knowledge.counting import Count
 from ..knowledge.odds import standing_chance
@@ -42,7 +42,7 @@ def nearness_to_zero(amount: float) -> float:
     return 1.0 / (1.0 + 0.4 * amount)
 
 
-@kernel
+@inlined
 def mark_thresholds(points: float, marks: Reals) -> None:
     """Where the opponents' points stand against each line of the scoring table."""
     for line in range(len(marks)):
@@ -79,7 +79,7 @@ def _weigh_groups(table: Table, own: Own, count: Count, suit: int, summary: Summ
         summary.stands += held * summary.group_stands[slot - start]
 
 
-@kernel
+@inlined
 def summarise_suits(
     table: Table, own: Own, count: Count, wanted: int, summaries: Summaries
 ) -> None:

@@ -15,7 +15,7 @@ from ..engine.constants import CALLS, CARDS, LEVEL_SLOT, NO_TRUMP, PLAIN_RANKS, 
 from ..engine.friends import copies_until_call
 from ..engine.state import Own, Table
 from ..jit.bits import lowest_bit
-from ..jit.compiling import inlined, kernel
+from ..jit.compiling import inlined
 from ..jit.memory import Bytes, Reals
 from .layout import Situation
 
@@ -27,7 +27,7 @@ def _bid_in_suit(table: Table, seat: int, suit: int) -> float:
     return table.bids[seat, card_at(table, suit * PLAIN_RANKS) // RANKS] / 2
 
 
-@kernel
+@inlined
 def read_suit(table: Table, me: int, suit: int, bids: Reals, cards: Reals, weakest: Reals) -> None:
     """A seat that follows with high cards is often short. The rows must be clear."""
     start, stop = slots_of(table, suit)
@@ -49,7 +49,7 @@ def _points_in_suit(table: Table, cards: Bytes, suit: int) -> int:
     return points
 
 
-@kernel
+@inlined
 def describe_tells(table: Table, own: Own, out: Situation) -> None:
     out.has_buried = table.has_buried[own.seat]
     for place in range(SEATS - 1):

@@ -40,7 +40,7 @@ Count = Annotated[Any, from_dtype(COUNT)]
 new_count = stack_allocator(COUNT, 1)
 
 
-@kernel
+@inlined
 def count_cards(table: Table, own: Own, count: Count) -> None:
     """Fill in the lengths and the unseen cards."""
     for slot in range(CARDS):
@@ -53,7 +53,7 @@ def count_cards(table: Table, own: Own, count: Count) -> None:
         count.hand_size += count.length[suit]
 
 
-@kernel
+@inlined
 def estimate_suit(table: Table, own: Own, count: Count, suit: int) -> None:
     """Spread a suit's unseen cards evenly over the places that can still hold them."""
     room = 0.01 + (table.bottom_size if bottom_is_hidden(table, own) else 0)
@@ -66,7 +66,7 @@ def estimate_suit(table: Table, own: Own, count: Count, suit: int) -> None:
         count.void_chance[seat, suit] = (1.0 - count.share[seat, suit]) ** count.unseen_length[suit]
 
 
-@kernel
+@inlined
 def estimate_sides(table: Table, own: Own, count: Count) -> None:
     for seat in range(SEATS):
         count.side[seat] = table.dealer_side[seat]
@@ -106,7 +106,7 @@ def stronger_unseen(table: Table, count: Count, suit: int, strength: int, copies
     return total
 
 
-@kernel
+@inlined
 def known_ruffers(table: Table, own: Own, suit: int) -> int:
     """The other seats known to be void in a side suit, and not known to be out of trumps."""
     ruffers = 0

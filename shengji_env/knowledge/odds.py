@@ -68,7 +68,7 @@ def power_in_reach(table: Table, own: Own, count: Count, slot: int, copies: int)
     return NOTHING if strength == NOTHING else power_of(table, suit, strength, False)
 
 
-@kernel
+@inlined
 def _ways_to_beat(table: Table, count: Count, suit: int, strength: int, width: int) -> int:
     """How many sets of unseen cards make a stronger group of this width."""
     start, stop = slots_of(table, suit)
@@ -85,7 +85,7 @@ def _holds_one(share: float, ways: int, width: int, length: int) -> float:
     return 1.0 - 1.0 / (1.0 + expected * (1.0 + 0.6 * expected))  # close to 1 − exp(−expected)
 
 
-@kernel
+@inlined
 def holding_chances(
     table: Table, own: Own, count: Count, led: int, power: int, width: int, length: int
 ) -> tuple[float, float, float]:
@@ -131,7 +131,7 @@ def trick_chance(table: Table, own: Own, count: Count, power: int, ally_is_winni
     return side_wins(ally_is_winning, no_enemy, no_ally)
 
 
-@kernel
+@inlined
 def run_through(table: Table, own: Own, slot: int, copies: int) -> tuple[int, int]:
     """The length and top strength of the tractor of this width that the hand and picks have here."""
     suit, top = suit_of(table, slot), strength_of(table, slot)
@@ -147,7 +147,7 @@ def run_through(table: Table, own: Own, slot: int, copies: int) -> tuple[int, in
     return top - low + 1, top
 
 
-@kernel
+@inlined
 def standing_chance(table: Table, own: Own, count: Count, slot: int, copies: int) -> float:
     """The chance that no other hand could beat this unit of a throw."""
     suit = suit_of(table, slot)

@@ -19,7 +19,7 @@ from ..engine.constants import BOMB, DECKS, NOBODY, NOTHING, SEATS, SUITS, TRUMP
 from ..engine.restoring import bottom_is_hidden, cards_held
 from ..engine.state import Own, Table, Units
 from ..engine.tricks import LINE, RUFF
-from ..jit.compiling import array_of, inlined, kernel
+from ..jit.compiling import array_of, inlined
 from ..jit.memory import Doubles, clear, copy_into, stack_allocator
 from .counting import Count, stronger_unseen
 
@@ -49,7 +49,7 @@ _new_chances = stack_allocator(np.float64, _WIDTHS * SEATS)
 _new_places = stack_allocator(np.float64, SEATS)
 
 
-@kernel
+@inlined
 def _share_out(table: Table, own: Own, count: Count, out: Threats) -> None:
     """Fit the shares to both the suits' lengths and the hands' sizes, by scaling in turn."""
     for suit in range(SUITS):
@@ -81,7 +81,7 @@ def _share_out(table: Table, own: Own, count: Count, out: Threats) -> None:
                 out.share[suit, place] *= scale
 
 
-@kernel
+@inlined
 def _estimate_lengths(out: Threats, suit: int) -> None:
     hidden = max(0, out.hidden[suit])
     for place in range(OTHERS):
@@ -92,7 +92,7 @@ def _estimate_lengths(out: Threats, suit: int) -> None:
         out.length[suit, place] += share * hidden
 
 
-@kernel
+@inlined
 def _weigh_shown(
     table: Table, own: Own, slot: int, unseen: int, fewer: Tails, out: Doubles
 ) -> None:
@@ -107,7 +107,7 @@ def _weigh_shown(
             out[width * SEATS + place] = chance
 
 
-@kernel
+@inlined
 def _estimate_groups(
     table: Table, own: Own, count: Count, suit: int, shown_slots: int, out: Threats
 ) -> None:
@@ -143,7 +143,7 @@ def _estimate_groups(
     copy_into(out.pairs[suit], pairs)
 
 
-@kernel
+@inlined
 def estimate_threats(table: Table, own: Own, count: Count, wanted: int, out: Threats) -> None:
     """For the suits that have a bit in `wanted`."""
     clear(out.length)
@@ -174,7 +174,7 @@ def at_least(expected: float, wanted: int) -> float:
     return 0.5 + 0.5 * lead / math.sqrt(1 + lead * lead)
 
 
-@kernel
+@inlined
 def beats(threats: Threats, place: int, lead: Units, led: int, power: int) -> float:
     """The chance that a seat could beat this power, on this lead."""
     strength, ruffed, width, length = (
@@ -203,7 +203,7 @@ def beats(threats: Threats, place: int, lead: Units, led: int, power: int) -> fl
     return min(1.0, chance)
 
 
-@kernel
+@inlined
 def unit_stands(table: Table, count: Count, threats: Threats, lead: Units, unit: int) -> float:
     """The chance that no other hand could beat this unit of a throw."""
     top, width, length = lead.top[unit], lead.width[unit], lead.length[unit]

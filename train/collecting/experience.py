@@ -90,26 +90,30 @@ class Minibatch:
         return self._outputs[1]
 
     @functools.cached_property
+    def _listed_log_probs(self) -> Tensor:
+        return self._log_softmax(self._outputs[0])
+
+    @functools.cached_property
     def log_probs(self) -> Tensor:
         """[N, 217]: the log-softmax of the logits."""
-        return self.logits.log_softmax(1)
+        return self._spread(self._listed_log_probs, _LEFT_OUT)
 
     @functools.cached_property
     def log_prob(self) -> Tensor:
-        """Of the action."""
-        return self.log_probs.gather(1, self.action[:, None])[:, 0]
+        """The log-probability of the action."""
+        is_taken = self.inputs.actions == self.action.index_select(0, self.inputs.rows)
+        return self._sums(torch.where(is_taken, self._listed_log_probs, 0))
 
     @functools.cached_property
     def entropy(self) -> Tensor:
-        scored = self.log_probs.flatten().index_select(0, self._cells)  # most of the table is not
-        return torch.zeros_like(self.weight).index_add(0, self.inputs.rows, -scored.exp() * scored)
+        return -self._sums(self._listed_log_probs.exp() * self._listed_log_probs)
 
     @functools.cached_property
     def reference_log_probs(self) -> Tensor:
         """[N, 217]: of the running average of the policy, with no gradient."""
         with torch.no_grad():
             logits, _ = self._experience.reference(self.inputs)
-        return self._spread(logits, _LEFT_OUT).log_softmax(1)
+        return self._spread(self._log_softmax(logits), _LEFT_OUT)
 
     @functools.cached_property
     def targets(self) -> Tensor:
@@ -126,6 +130,16 @@ class Minibatch:
         if values.shape != self.weight.shape:
             raise ValueError(f"log takes a figure for each pick, not the shape {(*values.shape,)}")
         self.logged[name] = values.detach().float()
+
+    def _sums(self, listed: Tensor) -> Tensor:
+        """Add up each pick's actions. Working on their list is quicker than on a mostly empty table."""
+        return torch.zeros_like(self.weight).index_add_(0, self.inputs.rows, listed)
+
+    def _log_softmax(self, listed: Tensor) -> Tensor:
+        rows, peaks = self.inputs.rows, torch.full_like(self.weight, _LEFT_OUT)
+        listed = listed.clamp(min=_LEFT_OUT)
+        shifted = listed - peaks.scatter_reduce_(0, rows, listed.detach(), "amax")[rows]
+        return shifted - self._sums(shifted.exp()).log().index_select(0, rows)
 
     def _spread(self, values: Tensor, rest: float) -> Tensor:
         table = values.new_full((len(self._picks) * ACTIONS,), rest)

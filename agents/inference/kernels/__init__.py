@@ -1,1 +1,1 @@
-"""The one costly operation of a network: its linear layer."""
+"""The costly operations of a network."""

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from shengji_env.jit.compiling import array_of, entry, inlined
-from shengji_env.jit.memory import GivenReals, RealRows, Reals, copy_into, stack_allocator
+from shengji_env.jit.memory import GivenReals, RealRows, Reals, stack_allocator
 
-from .vectors import LANES, Indices, row_summer
+from .vectors import LANES, Indices, list_eight, row_summer
 
 BLOCK = 4 * LANES  # as many sums as the registers of most processors hold
 MOST_INPUTS = 2**15
@@ -20,50 +20,50 @@ GivenRealRows = Annotated[Any, array_of(np.float32, 2, readonly=True)]
 _TILE = 24  # rows, which share each block of weights while it is in the cache
 _sum_64, _sum_48, _sum_32, _sum_16 = map(row_summer, (4, 3, 2, 1))
 _new_indices = stack_allocator(np.uint16, MOST_INPUTS)
-_new_counts, _new_block = stack_allocator(np.int64, _TILE), stack_allocator(np.float32, BLOCK)
+_new_counts = stack_allocator(np.int64, _TILE)
 
 
 @inlined
 def _list_nonzero(values: GivenReals, indices: Indices) -> int:
-    count = np.uint64(0)
-    for index in range(np.uint64(len(values))):
-        # Writing every index and keeping some avoids a branch that no processor can predict.
-        indices[count] = index
-        count += np.uint64(values[index] != 0)
-    return int(count)
+    """Writing every index and keeping some avoids a branch that no processor can predict."""
+    count, whole = 0, len(values) - len(values) % 8
+    for first in range(0, whole, 8):
+        count += list_eight(values, first, indices, count)
+    for index in range(whole, len(values)):
+        indices[np.uint64(count)] = index
+        count += values[np.uint64(index)] != 0
+    return count
 
 
 @inlined
 def _sum_block(
-    block: GivenReals, indices: Indices, count: int, values: GivenReals, out: Reals
+    block: GivenReals, indices: Indices, count: int, values: GivenReals, floor: float, out: Reals
 ) -> None:
-    """Set the first BLOCK values of `out`, or all if it has fewer."""
-    if len(out) >= BLOCK:
-        _sum_64(block, indices, count, values, out)
-        return
-    padded = _new_block()
+    """Set the first BLOCK values of `out`, or all if it has fewer, rounded up to whole LANES."""
     if len(out) > 3 * LANES:
-        _sum_64(block, indices, count, values, padded)
+        _sum_64(block, indices, count, values, floor, out)
     elif len(out) > 2 * LANES:
-        _sum_48(block, indices, count, values, padded)
+        _sum_48(block, indices, count, values, floor, out)
     elif len(out) > LANES:
-        _sum_32(block, indices, count, values, padded)
+        _sum_32(block, indices, count, values, floor, out)
     else:
-        _sum_16(block, indices, count, values, padded)
-    copy_into(out, padded)
+        _sum_16(block, indices, count, values, floor, out)
 
 
 @entry
-def apply_linear(weights: GivenReals, inputs: GivenRealRows, out: RealRows) -> None:
-    """The weights are cut into blocks of outputs, which `row_summer` describes."""
+def apply_linear(weights: GivenReals, inputs: GivenRealRows, floor: float, out: RealRows) -> None:
+    """The weights are cut into blocks of outputs, which `row_summer` describes.
+
+    A row's last block spills into the next row, so it is done first, and LANES floats must follow `out`.
+    """
     indices, counts, size = _new_indices(), _new_counts(), inputs.shape[1]
     tile = min(_TILE, MOST_INPUTS // size)
     for first in range(0, len(inputs), tile):
         rows = min(tile, len(inputs) - first)
         for row in range(rows):
             counts[row] = _list_nonzero(inputs[first + row], indices[row * size :])
-        for done in range(0, out.shape[1], BLOCK):
+        for done in range((out.shape[1] - 1) // BLOCK * BLOCK, -1, -BLOCK):
             block = weights[done * (size + 1) :]
             for row in range(rows):
                 values, sums = inputs[first + row], out[first + row, done:]
-                _sum_block(block, indices[row * size :], counts[row], values, sums)
+                _sum_block(block, indices[row * size :], counts[row], values, floor, sums)

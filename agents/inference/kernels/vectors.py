@@ -17,21 +17,31 @@ Indices = Annotated[Any, array_of(np.uint16)]
 
 LANES = 16  # every layer's outputs are padded with zeros to a multiple of this
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+# For each byte: the places of its set bits, padded to eight, and then their number.
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+_SET_BITS = np.c_[np.argsort(-_BITS, stable=True), _BITS.sum(1)].astype("<u2")
 
 
-def row_summer(vectors: int) -> Callable[[GivenReals, Indices, int, Reals, Reals], None]:
-    """A function of (block, chosen, count, inputs, out) that sets `vectors * LANES` values of `out`.
+def _spread(builder: ir.IRBuilder, value: ir.Value, lanes: int) -> ir.Value:
+    first = builder.insert_element(
+        ir.VectorType(value.type, lanes)(None), value, cgutils.int32_t(0)
+    )
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes)(None))
+
+
+def row_summer(vectors: int) -> Callable[[GivenReals, Indices, int, Reals, float, Reals], None]:
+    """Return a function of (block, chosen, count, inputs, floor, out) for `vectors * LANES` outputs.
 
     `block` holds the bias, then a row for each input. To the bias are added the rows of the first
-    `count` chosen inputs, each times its input. Numba's own loop would store and load the sum at
-    every row.
+    `count` chosen inputs, each times its input. No output is below the floor. Numba's own loop would
+    store and load the sum at every row.
     """
 
     def generate(
         context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
     ) -> None:
         block, chosen, inputs, out = (
-            make_array(kinds[place])(context, builder, values[place]).data for place in (0, 1, 3, 4)
+            make_array(kinds[place])(context, builder, values[place]).data for place in (0, 1, 3, 5)
         )
 
         def parts(array: ir.Value, row: ir.Value) -> list[ir.Value]:
@@ -48,21 +58,46 @@ def row_summer(vectors: int) -> Callable[[GivenReals, Indices, int, Reals, Reals
         ]
         with cgutils.for_range(builder, values[2]) as loop:
             index = builder.zext(builder.load(builder.gep(chosen, [loop.index])), cgutils.intp_t)
-            factor = builder.load(builder.gep(inputs, [index]))
-            first = builder.insert_element(_VECTOR(None), factor, cgutils.int32_t(0))
-            spread = builder.shuffle_vector(
-                first, first, ir.VectorType(cgutils.int32_t, LANES)(None)
-            )
+            factor = _spread(builder, builder.load(builder.gep(inputs, [index])), LANES)
             row = parts(block, builder.add(index, cgutils.intp_t(1)))
             for part, total in zip(row, totals, strict=True):
-                terms = [builder.load(part, align=4), spread, builder.load(total)]
+                terms = [builder.load(part, align=4), factor, builder.load(total)]
                 builder.store(builder.call(multiply_add, terms), total)
+        floor = _spread(builder, builder.fptrunc(values[4], ir.FloatType()), LANES)
         for part, total in zip(parts(out, cgutils.intp_t(0)), totals, strict=True):
-            builder.store(builder.load(total), part, align=4)
+            sums = builder.load(total)
+            floored = builder.select(builder.fcmp_ordered("<", sums, floor), floor, sums)
+            builder.store(floored, part, align=4)
 
     return intrinsic_for(
-        lambda block, chosen, count, inputs, out: types.void(
-            block, chosen, types.int64, inputs, out
+        lambda block, chosen, count, inputs, floor, out: types.void(
+            block, chosen, types.int64, inputs, types.float64, out
         ),
         generate,
     )
+
+
+def _list_eight(
+    context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
+) -> ir.Value:
+    def eight_at(data: ir.Value, start: ir.Value, kind: ir.Type) -> ir.Value:
+        return builder.bitcast(builder.gep(data, [start]), ir.VectorType(kind, 8).as_pointer())
+
+    inputs, chosen = (make_array(kinds[at])(context, builder, values[at]).data for at in (0, 2))
+    eight = builder.load(eight_at(inputs, values[1], ir.FloatType()), align=4)
+    mask = builder.bitcast(builder.fcmp_unordered("!=", eight, eight.type(None)), ir.IntType(8))
+    table = context.insert_const_bytes(builder.module, _SET_BITS.tobytes())
+    row = builder.mul(builder.zext(mask, cgutils.intp_t), cgutils.intp_t(_SET_BITS.strides[0]))
+    places = builder.load(eight_at(table, row, short := ir.IntType(16)), align=1)
+    indices = builder.add(places, _spread(builder, builder.trunc(values[1], short), 8))
+    builder.store(indices, eight_at(chosen, values[3], short), align=2)
+    return builder.zext(
+        builder.load(builder.gep(table, [builder.add(row, cgutils.intp_t(16))])), cgutils.intp_t
+    )
+
+
+# Of eight inputs from `first`, list those that are not zero in `chosen`, from `start`, and count them.
+list_eight: Callable[[GivenReals, int, Indices, int], int] = intrinsic_for(
+    lambda inputs, first, chosen, start: types.int64(inputs, types.int64, chosen, types.int64),
+    _list_eight,
+)
