@@ -21,7 +21,7 @@ class RecordedDeal(NamedTuple):
 
 def record_files(paths: Sequence[Path]) -> list[Path]:
     """These files, and the records at any depth in these folders."""
-    files = []
+    files: list[Path] = []
     for path in paths:
         inside = sorted(each for each in path.rglob("*") if each.suffix.lower() == ".json")
         files += filter(_is_record, inside) if path.is_dir() else [path]

@@ -1,43 +1,50 @@
 """The most that the actor can feed a GPU: its deals a second with a network that costs nothing.
 
-The network is asked only on the calling thread, as one on a GPU is. Its logits follow two features,
-so that its deals are about as long as a trained model's. Rests and samples are kept as in training.
+That network replays the logits that `pretrained` gave in a first pass over the same deals. Like one
+on a GPU, it is asked only on the calling thread. Rests and samples are kept as in training.
 """
 
-import argparse
-import statistics
+import itertools
 from time import perf_counter
 
 import numpy as np
 from tabulate import tabulate
 
-from agents.actor import Actor, Batch, Player
+from agents.actor import Actor, Batch, NetworkPlayer
+from agents.inference.model import shipped_model
 from agents.networks.inputs import Needs
 from shengji_env import Rules
 from shengji_env.arrays import Floats
 from shengji_env.cli import usable_cores
-from shengji_env.features import ACTION_FEATURES
 from train.collecting.dealing import dealt
 from train.collecting.samples import Keeper
 
-_DEALS, _ROUNDS = 2048, 5
-_PASSES = ACTION_FEATURES.index("passes")
+_DEALS_PER_THREAD, _ROUNDS = 2048, 5
 
 
-class FreeNetwork(Player):
+class Replay(NetworkPlayer):
+    def __init__(self, threads: int) -> None:
+        super().__init__("the replay", shipped_model().policy, True, 1.0)
+        self.batch_size, self.thread_safe, self._threads = 1024, False, threads
+        self._answers: list[Floats] = []
+        self.deals_per_second()
+
     def logits(self, batch: Batch) -> Floats:
-        return 4 * batch.inputs.action[:, _PASSES]
+        if (number := next(self._asked)) == len(self._answers):
+            self._answers.append(super().logits(batch))
+        return self._answers[number]
+
+    def deals_per_second(self) -> float:
+        self._asked, started = itertools.count(), perf_counter()
+        keep = Keeper(Needs.FEATURES, False, thins=True, prunes=True).of_policy
+        seeds, actor = np.arange(_DEALS_PER_THREAD * self._threads), Actor([self], self._threads)
+        actor.play(dealt(seeds, Rules()), 0, seeds, None, Needs.FEATURES, keep)
+        return len(seeds) / (perf_counter() - started)
 
 
-def deals_per_second(threads: int) -> tuple[float, float]:
-    """Also return the picks in a deal."""
-    player = FreeNetwork("free", 1.0, needs=Needs.FEATURES, batch_size=1024, thread_safe=False)
-    keeper, seeds = Keeper(Needs.FEATURES, False, thins=True, prunes=True), np.arange(_DEALS)
-    started, picks = perf_counter(), []
-
-    def keep(batch: Batch, logits: Floats, positions: object) -> object:
-        picks.append(len(batch.decisions))
-        return keeper.of_policy(batch, logits, positions)
-
-    Actor([player], threads).play(dealt(seeds, Rules()), 0, seeds, None, Needs.FEATURES, keep)
-    return _DEALS / (perf_counter() - started), sum(picks) / _DEALS
+if __name__ == "__main__":
+    counts = sorted({1, 2, min(8, usable_cores())})
+    replays = [*map(Replay, counts)]
+    speeds = np.array([[each.deals_per_second() for each in replays] for _ in range(_ROUNDS)])
+    rows = zip(counts, np.median(speeds, 0), np.median(speeds / speeds[:, :1], 0), strict=True)
+    print(tabulate(rows, ["threads", "deals/s", "ratio to one thread"], floatfmt=".2f"))

@@ -40,7 +40,7 @@ class Network(nn.Module):
         """The names `history` and `features` ask the trainer for those inputs."""
         lengths = (history[..., 0] > 0).sum(1, keepdim=True)
         recent = (lengths + torch.arange(-RECENT_EVENTS, 0).to(lengths))[..., None]
-        events = history.take_along_dim(recent.clamp(min=0), 1) * (recent >= 0)
+        events = history.gather(1, recent.clamp(min=0).expand(-1, -1, len(SIZES))) * (recent >= 0)
         tokens = self.events((events + (SIZES.cumsum(0) - SIZES).to(events)).flatten(0, 1))
         situation = self.situation(features.situation)
         seats = self.transformer(

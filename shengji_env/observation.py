@@ -1,5 +1,6 @@
 """The observation as an array: its spaces, its named blocks, and the checks of one from outside."""
 
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, TypeVar
 
@@ -95,6 +96,11 @@ def slot_actions(observation: ArrayLike) -> Actions:
     Pick `4 × slot + n − 1` is n copies of the card in that slot of the observation's rows, so a
     network with 217 outputs can learn "the lowest trump" once, whatever the trump is.
     """
+    torch = sys.modules.get("torch")
+    if torch and torch.compiler.is_exporting():  # NumPy's answer would be frozen into the graph
+        seen = torch.as_tensor(observation)
+        level, trump = (block(seen, name).argmax(-1) for name in ("level", "trump"))
+        return torch.tensor(ACTION_AT, dtype=torch.int64)[level, trump]
     array, marked = as_array(observation, "observations"), []
     for name in ("level", "trump"):
         marks = block(array, name)

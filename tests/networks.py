@@ -3,10 +3,11 @@
 import multiprocessing
 import os
 
+import numpy as np
 import torch
 from torch import nn
 
-from shengji_env import OBSERVATION_SIZE, STATE_SIZE, block
+from shengji_env import OBSERVATION_SIZE, STATE_SIZE, block, slot_actions
 from shengji_env.features import ACTION_FEATURES
 
 
@@ -143,3 +144,38 @@ class Critic(nn.Module):
 
 def critic_of_one_seat():
     return Critic(1)
+
+
+class BySlot(Network):
+    def forward(self, observations, masks):
+        actions = torch.as_tensor(slot_actions(observations))
+        logits = super().forward(observations, masks)
+        return torch.zeros_like(logits).scatter(1, actions, logits)
+
+
+class LeavesPyTorch(Network):
+    def forward(self, observations, masks):
+        return super().forward(torch.from_numpy(np.sqrt(observations.numpy())), masks)
+
+
+class TracesWrongly(Network):
+    def forward(self, observations, masks):
+        return super().forward(observations, masks) * (1 if torch.compiler.is_exporting() else 2)
+
+
+class OnlyFeatures(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.score = nn.Linear(len(ACTION_FEATURES), 1)
+
+    def forward(self, features):
+        return features.logits(self.score(features.action))
+
+
+class Normalized(Network):
+    def __init__(self):
+        super().__init__()
+        self.norm = nn.BatchNorm1d(217)
+
+    def forward(self, observations, masks):
+        return self.norm(super().forward(observations, masks))

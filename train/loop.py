@@ -76,12 +76,11 @@ class Trainer:
                 rollout, estimates, self.model, self.ema_model, random, progress
             )
             for _ in range(1 if imitates else config.epochs):
-                batches = experience.minibatches(
-                    size, steps := self._steps_for(len(experience), size)
-                )
+                steps = self._steps_for(len(experience), size)
+                batches = experience.minibatches(size, steps)
                 for _ in range(steps):
                     batch = next(batches, None)
-                    loss = batch and self._policy_loss(batch, terms, size, log)
+                    loss = self._policy_loss(batch, terms, size, log) if batch else None
                     self.descents["policy"].step(loss, rate)
             self._average(max(0, number - config.warm_start))
 
@@ -128,9 +127,8 @@ class Trainer:
         device, size = self.ranks.device, tuning.CRITIC_MINIBATCH * self.config.minibatch
         inputs = as_tensors(rests.inputs, device)
         wanted = torch.as_tensor(targets, dtype=torch.float32, device=device)
-        for rows in torch.as_tensor(order, device=device).tensor_split(
-            self._steps_for(len(order), size)
-        ):
+        steps = self._steps_for(len(order), size)
+        for rows in torch.as_tensor(order, device=device).tensor_split(steps):
             loss = None
             if len(rows):
                 some = (each if each is None else each.index_select(0, rows) for each in inputs)
@@ -157,11 +155,8 @@ class Trainer:
         for copied, buffer in zip(self.ema_model.buffers(), self.model.buffers(), strict=True):
             copied.copy_(buffer)
         header.points_weight = config.points_weight  # only now has the critic learned of these
-        header.values_deals = (config.reward, config.episode, config.endgame) == (
-            "levels",
-            "deal",
-            0,
-        )
+        is_whole_deal = config.episode == "deal" and not config.endgame
+        header.values_deals = is_whole_deal and config.reward == "levels"
 
 
 def switch_off_dropout(model: nn.Module) -> None:

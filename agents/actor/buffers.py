@@ -21,7 +21,7 @@ class Batch(NamedTuple):
     """Some decisions of one player. The next batch overwrites these arrays."""
 
     decisions: Records
-    inputs: PolicyInputs[Array]
+    inputs: PolicyInputs[np.ndarray]
 
 
 class Buffers:

@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from shengji_env import CALLER, Agent, AgentError, Lineup, Step
-from shengji_env.arrays import Array, Flags, Floats, Seeds, as_array
+from shengji_env.arrays import Flags, Floats, Seeds, as_array
 from shengji_env.envs.contracts import ScoresActions
 
 from ..inference.model import Playable
@@ -58,9 +58,9 @@ class NetworkPlayer(Player):
     def logits(self, batch: Batch) -> Floats:
         return self.logits_for(batch.inputs)
 
-    def logits_for(self, inputs: PolicyInputs[Array]) -> Floats:
+    def logits_for(self, inputs: PolicyInputs[np.ndarray]) -> Floats:
         logits = self._network(inputs)
-        return guarded(logits, inputs) if self._is_guarded else logits  # type: ignore[return-value]
+        return guarded(logits, inputs) if self._is_guarded else logits
 
 
 class AgentPlayer(Player):
@@ -85,17 +85,17 @@ class AgentPlayer(Player):
     def logits(self, batch: Batch) -> Floats:
         inputs, decisions = batch.inputs, batch.decisions
         if self._gives_scores:
-            return self._scores(inputs)[inputs.rows, inputs.actions]  # type: ignore[index]
+            return self._scores(inputs)[inputs.rows, inputs.actions]
         seen = {"observation": inputs.observations, "action_mask": inputs.masks}
         seen |= {"history": inputs.history, "seat": decisions["seat"]}
         step = Step._make(map(seen.get, Step._fields))
         picked = self._named_on_failure(lambda: self._lineup.act(step, decisions["deal"]))
         return np.where(inputs.actions == picked[inputs.rows], np.float32(0), -np.inf)
 
-    def _scores(self, inputs: PolicyInputs[Array]) -> Floats:
+    def _scores(self, inputs: PolicyInputs[np.ndarray]) -> Floats:
         given = (inputs.observations, inputs.masks, inputs.history)[: 2 + self._offered.history]
         agent = cast(ScoresActions, self._lineup.agents[0])
-        returned = agent.score_actions(*(given if self._offered.harmless else map(np.copy, given)))  # type: ignore[arg-type]
+        returned = agent.score_actions(*(given if self._offered.harmless else map(np.copy, given)))
         scores = as_array(returned, f"the scores of {self.name}").astype(np.float32, copy=False)
         if scores.shape != inputs.masks.shape:
             raise ValueError(f"{self.name} must give scores of shape (N, 217), not {scores.shape}")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shengji_env import SEATS, STATE_SIZE
-from shengji_env.arrays import Array, Flags, Floats, Records, Seats, select
+from shengji_env.arrays import Flags, Floats, Records, Seats, select
 from shengji_env.features import DEAL_FEATURES, MATCH_FEATURES, SEAT_FEATURES
 from shengji_env.features.layout import DEAL, MATCH, SEAT
 from shengji_env.observation import as_state_records
@@ -20,7 +20,7 @@ def places_from(seats: Seats) -> Seats:
     return (seats[:, None] + np.arange(SEATS)) % SEATS
 
 
-def resting_inputs(states: Records, bot_seats: Flags, needs: Needs) -> CriticInputs[Array]:
+def resting_inputs(states: Records, bot_seats: Flags, needs: Needs) -> CriticInputs[np.ndarray]:
     """Work out a critic's inputs. `bot_seats` has a row for each state, by absolute seat."""
     count = len(states)
     deal = np.empty((count, len(DEAL_FEATURES)), np.float32)
@@ -35,7 +35,7 @@ def resting_inputs(states: Records, bot_seats: Flags, needs: Needs) -> CriticInp
     return CriticInputs._make((deal, seats, bots, match_or_none, states_or_none))
 
 
-def critic_values(critic: Network, inputs: CriticInputs[Array]) -> Floats:
+def critic_values(critic: Network, inputs: CriticInputs[np.ndarray]) -> Floats:
     """Return [N, 6], from the seat to move."""
     values = np.empty((len(inputs.deal), SEATS), np.float32)
     for start in range(0, len(values), critic.batch_size):
@@ -55,7 +55,7 @@ class Rests(NamedTuple):
     """The rests that some deals passed through. Each deal's are in order."""
 
     records: Records
-    inputs: CriticInputs[Array]
+    inputs: CriticInputs[np.ndarray]
 
 
 def values_ahead(rests: Rests, critic: Network, finals: Floats, steps: int) -> Floats:

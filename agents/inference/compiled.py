@@ -50,7 +50,7 @@ class CompiledNetwork:
         }
 
     @np.errstate(all="ignore")  # the callers refuse what is not finite
-    def __call__(self, inputs: PolicyInputs[Array] | CriticInputs[Array]) -> Floats:
+    def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]) -> Floats:
         return self._architecture.forward(self, inputs)  # type: ignore[attr-defined]
 
     def linear(self, name: str, inputs: Floats, relu: bool = False) -> Floats:

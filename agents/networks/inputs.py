@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from shengji_env import SEATS
-from shengji_env.arrays import AllSeeingStates, Array, Histories, Masks, Observations
+from shengji_env.arrays import AllSeeingStates, Histories, Masks, Observations
 from shengji_env.features import (
     ACTION_FEATURES,
     action_features,
@@ -56,7 +56,7 @@ class CriticInputs(NamedTuple, Generic[Held]):
 
 def policy_inputs(
     needs: Needs, observations: Observations, masks: Masks, history: Histories | None = None
-) -> PolicyInputs[Array]:
+) -> PolicyInputs[np.ndarray]:
     """Check these decisions, and work out a policy's inputs from them."""
     situation = action = None
     if Needs.FEATURES in needs:
@@ -69,7 +69,7 @@ def policy_inputs(
     return PolicyInputs._make((legal.rows, legal.actions, action, situation, match, *seen, history))
 
 
-def critic_inputs(states: AllSeeingStates) -> CriticInputs[Array]:
+def critic_inputs(states: AllSeeingStates) -> CriticInputs[np.ndarray]:
     """Check these states, and work out a critic's inputs, with the model in every seat."""
     no_bots = np.zeros((len(states), SEATS), bool)
     return CriticInputs(*critic_features(states), no_bots, match_features(states), states)

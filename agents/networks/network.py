@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Protocol, TypeVar
 
-from shengji_env.arrays import Array, Floats
+import numpy as np
+
+from shengji_env.arrays import Floats
 from shengji_env.game.positions import joined_rows
 
 from .inputs import CriticInputs, Needs, PolicyInputs
@@ -20,7 +22,7 @@ class Network(Protocol):
     batch_size: int  # the rows that it is quickest on
     thread_safe: bool
 
-    def __call__(self, inputs: PolicyInputs[Array] | CriticInputs[Array], /) -> Floats:
+    def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray], /) -> Floats:
         """Return a policy's logit for each action, or a critic's six values for each deal."""
 
 
@@ -32,4 +34,4 @@ def joined(parts: Sequence[Columns]) -> Columns:
             return column[0]
         return joined(column) if isinstance(column[0], tuple) else joined_rows(column)
 
-    return type(parts[0])(*map(join, zip(*parts, strict=True)))
+    return type(parts[0])._make(map(join, zip(*parts, strict=True)))  # type: ignore[attr-defined]

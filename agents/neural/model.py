@@ -37,9 +37,8 @@ class Model(nn.Module):
     def forward(self, inputs: PolicyInputs[Tensor]) -> tuple[Tensor, object]:
         """Return the logits that it plays by, and whatever else a user's policy returned."""
         logits, predictions = self.policy(inputs)
-        return guarded(
-            logits, inputs
-        ) if self.header.avoids_hopeless_throws else logits, predictions
+        is_guarded = self.header.avoids_hopeless_throws
+        return guarded(logits, inputs) if is_guarded else logits, predictions
 
     def playable(self) -> Playable:
         return Playable(self.header, network_of(self.policy), network_of(self.critic))

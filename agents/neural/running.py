@@ -4,12 +4,13 @@ import contextlib
 import os
 import platform
 from collections.abc import Iterator
-from typing import cast
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from shengji_env.arrays import Array, Columns, Floats
+from shengji_env.arrays import Floats
 
 from ..networks.inputs import CriticInputs, PolicyInputs
 from .built_in import BuiltIn
@@ -33,11 +34,9 @@ def quick_layers() -> Iterator[None]:
         mkldnn.enabled = enabled
 
 
-def as_tensors(arrays: Columns, device: torch.device | str = "cpu") -> Columns:
+def as_tensors(arrays: Any, device: torch.device | str = "cpu") -> Any:
     """Send a named tuple of arrays, of which some may be None, to a device."""
-    return type(arrays)(
-        *(each if each is None else torch.as_tensor(each, device=device) for each in arrays)
-    )
+    return arrays._make(x if x is None else torch.as_tensor(x, device=device) for x in arrays)
 
 
 class TorchNetwork:
@@ -50,11 +49,13 @@ class TorchNetwork:
         self._device = next(module.parameters()).device
         self.batch_size = 256 if self._device.type == "cpu" else 1024
 
-    def __call__(self, inputs: PolicyInputs[Array] | CriticInputs[Array]) -> Floats:
+    def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]) -> Floats:
         return self.outputs(inputs)[0].cpu().numpy()
 
-    def outputs(self, inputs: PolicyInputs[Array] | CriticInputs[Array]) -> tuple[Tensor, object]:
+    def outputs(
+        self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]
+    ) -> tuple[Tensor, object]:
         """Return its logits or values, and whatever else a user's network returned."""
         # A network may keep what it computes, which inference_mode would spoil.
         with torch.no_grad(), quick_layers():
-            return cast(tuple[Tensor, object], self._module(as_tensors(inputs, self._device)))
+            return self._module(as_tensors(inputs, self._device))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shengji_env import BatchEnv, RandomAgent
-from shengji_env.arrays import Array, select
+from shengji_env.arrays import select
 
 from ..networks.inputs import Needs, PolicyInputs, policy_inputs
 from ..networks.network import joined
@@ -11,7 +11,7 @@ from ..networks.network import joined
 _STEPS = 240  # about a whole deal
 
 
-def trial_inputs(needs: Needs, count: int = 48, seed: int = 0) -> PolicyInputs[Array]:
+def trial_inputs(needs: Needs, count: int = 48, seed: int = 0) -> PolicyInputs[np.ndarray]:
     """Return one decision from each of `count` random deals, each further on than the last."""
     batch, player = BatchEnv(count, seed, history=Needs.HISTORY in needs), RandomAgent(seed)
     step, rows = batch.reset(), []

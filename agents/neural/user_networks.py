@@ -131,8 +131,10 @@ class UserPolicy(UserNetwork):
         """Return a logit for each of the inputs' actions, and the network's predictions."""
         extras: dict[str, object] = {}
         if "history" in self._asked:
-            longest = inputs.history[:, :, 0].count_nonzero(1).max().clamp(min=1).item()
-            extras["history"] = self._as_input(inputs.history.narrow(1, 0, longest), torch.int64)  # type: ignore[arg-type]
+            history = inputs.history
+            if not torch.compiler.is_exporting():  # a graph's shapes cannot follow its data
+                history = history[:, : max(1, int(history[:, :, 0].count_nonzero(1).max()))]
+            extras["history"] = self._as_input(history, torch.int64)
         if "features" in self._asked:
             places = {"rows": inputs.rows.clone(), "actions": inputs.actions.clone()}
             extras["features"] = FeatureTensors(**self._features(inputs), **places)

@@ -10,7 +10,6 @@ from gymnasium.spaces import Box
 from shengji_env import PASS, STATE_SIZE, Positions, Rules, block
 from shengji_env.arrays import (
     Actions,
-    Array,
     ArrayLike,
     BadRow,
     Floats,
@@ -74,24 +73,21 @@ class ModelAgent(ActorAgent):
 
     def __init__(self, model: Playable, seed: int | None = 0, temperature: float = 0.0) -> None:
         super().__init__(seed)
-        self._player = NetworkPlayer.of(model, temperature)
+        self._player, self.rules = NetworkPlayer.of(model, temperature), model.header.house_rules
         self._is_built_in = isinstance(model.policy, CompiledNetwork)
+        self.wants_history = Needs.HISTORY in model.policy.needs
         valued = model if model.header.values_deals else shipped_model()
         self.critic, self.points_weight = valued.critic, valued.header.points_weight
-        self.rules, self.wants_history = (
-            model.header.house_rules,
-            Needs.HISTORY in model.policy.needs,
-        )
         self._known_rules = np.array(self.rules.encode(), np.int8)
 
+    # These two belong to the class, so that a subclass that acts otherwise does not inherit them.
     @property
-    def player(self) -> NetworkPlayer:
+    def player(self) -> NetworkPlayer:  # type: ignore[override]
         return self._player
 
     @property
     def harmless(self) -> bool:
-        """A user's network could remember what it is shown."""
-        return self._is_built_in
+        return self._is_built_in  # a user's network could remember what it is shown
 
     def act_seeded(
         self,
@@ -138,16 +134,16 @@ class ModelAgent(ActorAgent):
 
     def inputs_for(
         self, observations: Observations, masks: Masks, histories: ArrayLike | None
-    ) -> PolicyInputs[Array]:
+    ) -> PolicyInputs[np.ndarray]:
         events = _checked_histories(histories, len(masks)) if self.wants_history else None
         return policy_inputs(self.player.needs, observations, masks, events)
 
     def _scored(
         self, observations: Observations, masks: Masks, histories: ArrayLike | None
-    ) -> Iterator[tuple[Rows, PolicyInputs[Array], Floats]]:
+    ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
         events = _checked_histories(histories, len(masks)) if self.wants_history else None
-        movers, size = masks.any(1).nonzero()[0], self.player.batch_size
+        movers, size = np.flatnonzero(masks.any(1)), self.player.batch_size
         for start in range(0, len(movers), size):
             some = movers[start : start + size]
             given = (
@@ -158,7 +154,7 @@ class ModelAgent(ActorAgent):
                 inputs = policy_inputs(self.player.needs, *given)  # type: ignore[arg-type]
             except BadRow as error:
                 raise BadRow(int(some[error.row]), error.cause) from None
-            yield some.take(inputs.rows), inputs, self.player.logits_for(inputs)  # type: ignore[arg-type]
+            yield some.take(inputs.rows), inputs, self.player.logits_for(inputs)
         rules = block(observations, "rules")
         if rules.tobytes() != self._known_rules.tobytes() * len(rules):
             self._warn_of(rules[movers])

@@ -121,8 +121,9 @@ class Positions:
     def take(self, rows: ArrayLike) -> "Positions":
         """Copies of these rows, which may repeat."""
         chosen = self._checked_rows(rows)
-        extras = (None if each is None else each.take(chosen, 0) for each in self._columns[1:])
-        return Positions(self.states.take(chosen), *extras)
+        logs = None if self.logs is None else self.logs.take(chosen)
+        memories = None if self.seat_states is None else self.seat_states.take(chosen, 0)
+        return Positions(self.states.take(chosen), logs, memories)
 
     def copy(self) -> "Positions":
         return self.take(np.arange(len(self)))

@@ -62,8 +62,8 @@ class Minibatch:
         for name, column in experience.columns.items():
             setattr(self, name, column.index_select(0, picks))
         places = PolicyInputs(None, entries, entries, picks, picks, picks, None, picks)
-        inputs = PolicyInputs._make(
-            None if each is None else each.index_select(0, at)  # type: ignore[arg-type]
+        inputs = PolicyInputs[Tensor]._make(
+            None if each is None else each.index_select(0, at)
             for each, at in zip(experience.inputs, places, strict=True)
         )
         self._cells = rows * ACTIONS + inputs.actions
@@ -168,10 +168,8 @@ class Experience:
         self.columns = {
             name: torch.as_tensor(each, device=device) for name, each in columns.items()
         }
-        self.inputs, self.targets = (
-            as_tensors(inputs, device),
-            torch.as_tensor(targets, device=device),
-        )
+        self.inputs = as_tensors(inputs, device)
+        self.targets = torch.as_tensor(targets, device=device)
         if hidden is not None:
             where = picks["deal"][:, None], places_from(picks["seat"])
             sides = rollout.ends.outcome().dealer_side[where]
@@ -190,8 +188,7 @@ class Experience:
             rows = np.arange(len(picks)).repeat(counts)
             entries = np.arange(len(rows)) + (starts[picks] - (counts.cumsum() - counts))[rows]
             indices += [picks, entries, rows]
-        sent = torch.as_tensor(np.concatenate(indices), device=self._device).split(
-            [*map(len, indices)]
-        )
+        whole = torch.as_tensor(np.concatenate(indices), device=self._device)
+        sent = whole.split([*map(len, indices)])
         for part in range(min(count, len(self))):
             yield Minibatch(self, *sent[3 * part : 3 * part + 3])

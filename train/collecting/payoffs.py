@@ -33,7 +33,7 @@ class Payoffs:
         if self._prize is None:
             return Payoff(rewards, rewards / self._unit)
         result = ends.states["result"]
-        going = ~result["won_match"].any(1)
+        going = result["won_match"].sum(1) == 0
         # A prize twenty deals away is lost in the critic's errors, and the policy learns those. So
         # each deal is advanced its change in the expected prize, and the last pays all of it back.
         # Such potential-based shaping leaves the best policy as it was.

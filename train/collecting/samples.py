@@ -12,7 +12,7 @@ from agents.neural.model import Module
 from agents.neural.running import TorchNetwork
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env import Positions, block
-from shengji_env.arrays import Array, CardCounts, Floats, Records, Rows
+from shengji_env.arrays import CardCounts, Floats, Records, Rows
 
 from .. import tuning
 from .kernels.keeping import PICK, choose_samples
@@ -25,7 +25,9 @@ class Samples(NamedTuple):
     """N picks, which have M options in all."""
 
     picks: Records
-    inputs: PolicyInputs[Array]  # without `rows` and `masks`, which a minibatch works out again
+    inputs: PolicyInputs[
+        np.ndarray
+    ]  # without `rows` and `masks`, which a minibatch works out again
     targets: Floats  # [M]: the teacher's logits; or the forks' values, and NaN if not tried
     hidden: CardCounts | None  # [N, 7, 54]: the hands and the bottom, if the policy wants labels
 
@@ -63,13 +65,13 @@ class Keeper:
         is_kept = batch.decisions["seed"] < tuning.WARM_START_PICKS * 2**63
         decisions, seen = batch.decisions[is_kept], batch.inputs
         history = None if seen.history is None else seen.history[is_kept]
-        inputs = policy_inputs(self.needs, seen.observations[is_kept], seen.masks[is_kept], history)  # type: ignore[arg-type]
+        inputs = policy_inputs(self.needs, seen.observations[is_kept], seen.masks[is_kept], history)
         picks = np.zeros(len(decisions), PICK)
         for name in ("deal", "seat", "order", "rests"):
             picks[name] = decisions[name]
         picks["options"], picks["weight"] = decisions["count"], 1
         picks["action"] = seen.actions[decisions["first"] + decisions["choice"]]
-        inputs, targets = inputs._replace(rows=None, masks=None), logits[is_kept[seen.rows]]  # type: ignore[arg-type, index]
+        inputs, targets = inputs._replace(rows=None, masks=None), logits[is_kept[seen.rows]]  # type: ignore[arg-type]
         return Kept(Samples(picks, inputs, targets, self._hidden(positions, picks)))
 
     def _hidden(self, positions: Positions, picks: Records) -> CardCounts | None:
@@ -79,7 +81,9 @@ class Keeper:
         return np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
 
 
-def some_of(inputs: PolicyInputs[Array], rows: Rows, entries: Rows) -> PolicyInputs[Array]:
+def some_of(
+    inputs: PolicyInputs[np.ndarray], rows: Rows, entries: Rows
+) -> PolicyInputs[np.ndarray]:
     """Copy some decisions, and some of their actions. The copy has no `rows` and no `masks`."""
     chosen = PolicyInputs(None, entries, entries, rows, rows, rows, None, rows)
     pairs = zip(inputs, chosen, strict=True)
@@ -89,14 +93,16 @@ def some_of(inputs: PolicyInputs[Array], rows: Rows, entries: Rows) -> PolicyInp
 
 
 @functools.cache
-def _whole_and_narrowed(needs: Needs) -> tuple[PolicyInputs[Array], PolicyInputs[Array], Rows]:
+def _whole_and_narrowed(
+    needs: Needs,
+) -> tuple[PolicyInputs[np.ndarray], PolicyInputs[np.ndarray], Rows]:
     whole = trial_inputs(needs)
     entries = np.arange(0, len(whole.actions), 2)
     narrowed = some_of(whole, np.arange(whole.rows.max() + 1), entries)
     narrowed = narrowed._replace(rows=whole.rows[entries])
     if whole.masks is not None:
         narrowed = narrowed._replace(masks=np.zeros_like(whole.masks))
-        narrowed.masks[narrowed.rows, narrowed.actions] = 1  # type: ignore[index]
+        narrowed.masks[narrowed.rows, narrowed.actions] = 1
     return whole, narrowed, entries
 
 

@@ -81,12 +81,14 @@ def _grow(model: Model, config: Config, settings: Settings) -> None:
 def _try_out(model: Model, config: Config) -> dict[str, list[str]]:
     """Call both networks, so that lazy layers get their weights. Return their layers with statistics."""
     states = dealt(np.arange(2), config.house_rules).state()
-    inputs = {"policy": trial_inputs(model.policy.needs, 2), "critic": critic_inputs(states)}
     found = {}
-    for part, network in model.eval().named_children():
+    for part, network, inputs in (
+        ("policy", model.eval().policy, trial_inputs(model.policy.needs, 2)),
+        ("critic", model.critic, critic_inputs(states)),
+    ):
         with users_code_blamed(config):
-            TorchNetwork(network)(inputs[part])
-            found[part] = _layers_with_statistics(network, inputs[part])
+            TorchNetwork(network)(inputs)
+            found[part] = _layers_with_statistics(network, inputs)
         if not any(weight.requires_grad for weight in network.parameters()):
             raise ValueError(f"the {part} has no weights that require a gradient")
     return found
