@@ -23,6 +23,19 @@ class GlobalRandom:
         return random.choice(np.flatnonzero(observation["action_mask"]))
 
 
+class TorchRandom:
+    def act(self, observation):
+        import torch
+
+        return int(torch.multinomial(torch.tensor(observation["action_mask"]).float(), 1))
+
+
+def imports_torch():
+    import torch  # noqa: F401
+
+    return TorchRandom()
+
+
 class Remembers:
     """Raises unless it has one seat to itself, and is told of each deal."""
 

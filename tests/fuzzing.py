@@ -12,14 +12,12 @@ from collections import Counter
 import numpy as np
 import torch
 from helpers import dense_game, random_play, random_rules
+from models import model_of
 from networks import Network
 
 import agents
 from agents.beliefs import load_beliefs
-from agents.neural.critic import Critic
-from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
-from agents.neural.user_networks import UserPolicy
 from shengji_env import PASS, Game, Rules, View, slot_actions
 from shengji_env.engine.layout import SPANS
 from shengji_env.features import action_features, critic_features, legal_actions, match_features
@@ -117,10 +115,11 @@ def main(seed, rounds):
     warnings.filterwarnings("ignore", "this model was trained")
     rng, rows, tally = np.random.default_rng(seed), real_rows(seed), Counter()
     players = {name: agents.load(name) for name in ("baseline", "heuristic", "pretrained")}
-    players["user"] = NeuralAgent(Model(UserPolicy("", Network()), Critic(4), Rules()))
+    players["user"] = NeuralAgent(model_of(Network()))
     slow = [
         agents.load(name) for name in ("search@12", "pretrained+search@36", "baseline+search@12")
     ]
+    resting = np.stack([Game(0).state()] * 2)
     for number in range(rounds):
         good, spoiled, other = (rows[index] for index in rng.integers(len(rows), size=3))
         state, mask = damage(*spoiled, other, rng)
@@ -147,8 +146,9 @@ def main(seed, rounds):
             assert np.isfinite(features.situation).all() and np.isfinite(features.action).all()
         if critics := attempt(critic_features, in_some_type(states, rng)):
             assert view and all(np.isfinite(each).all() for each in critics)
-        values = attempt(players["pretrained"].value_states, states, answers=bool(critics))
-        assert values is None or np.isfinite(values).all()
+        resting[1] = state
+        values = attempt(players["pretrained"].value_states, resting)
+        assert values is None or (critics and np.isfinite(values).all())
         if (standing := attempt(match_features, seen)) is not None:
             assert np.isfinite(standing).all()
         if (order := attempt(slot_actions, seen)) is not None:

@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -153,9 +152,9 @@ class BySlot(Network):
         return torch.zeros_like(logits).scatter(1, actions, logits)
 
 
-class LeavesPyTorch(Network):
+class Branches(Network):
     def forward(self, observations, masks):
-        return super().forward(torch.from_numpy(np.sqrt(observations.numpy())), masks)
+        return super().forward(observations, masks) * (2 if observations[0, 0] else 3)
 
 
 class TracesWrongly(Network):

@@ -13,11 +13,13 @@ import torch
 from helpers import ROOT
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from train.learning.learner import Learner
-from train.learning.stopwatch import Stopwatch
-from train.ranks import Ranks
+from agents.neural.model import network_of
+from train.collecting.estimates import estimate
+from train.collecting.experience import Experience
+from train.loop import Trainer
+from train.optimizing.ranks import Ranks
 from train.running import launch as launching
-from train.running import loop
+from train.running import rank
 from train.running.checkpoint import Checkpoint
 from train.running.starting import first_model
 
@@ -86,27 +88,37 @@ def scalars(folder):
     return {tag: [event.step for event in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
 
 
-def learner_for(settings, policy=None):
-    config, model = first_model(TINY | settings, torch.device("cpu"))
-    model.policy = policy or model.policy
-    return Learner(config, model, Ranks())
+def trainer_for(settings, **networks):
+    """`networks` are a policy or a critic, to put in place of the new one."""
+    config, model, _ = first_model(TINY | settings, torch.device("cpu"))
+    for part, network in networks.items():
+        setattr(model, part, network)
+    return Trainer(config, model, Ranks())
 
 
-def explored(learner, update=0):
+def explored(trainer, update=0, thins=True):
     """The deals of one update of PPO, which learns nothing from them."""
-    return learner.gatherer.gather(np.random.default_rng(update), Stopwatch(), update)
+    random, critic = np.random.default_rng(update), network_of(trainer.ema_model.critic)
+    return trainer.collector.play(update, random, critic, thins)
+
+
+def whole_batch(trainer, rollout):
+    critic, models = network_of(trainer.ema_model.critic), (trainer.model, trainer.ema_model)
+    found = estimate(rollout.samples.picks, rollout.rests, rollout.finals, critic, trainer.config)
+    (batch,) = Experience(rollout, found, *models, np.random.default_rng(0)).minibatches(10**9)
+    return batch
 
 
 def stop_after(monkeypatch, updates, number=signal.SIGINT):
     """The next run gets the signal in that update."""
-    run_update = loop.run_update
+    run_update = rank.run_update
 
-    def interrupted(learner, progress):
+    def interrupted(trainer, progress):
         if progress.update + 1 == updates:
             signal.raise_signal(number)
-        return run_update(learner, progress)
+        return run_update(trainer, progress)
 
-    monkeypatch.setattr(loop, "run_update", interrupted)
+    monkeypatch.setattr(rank, "run_update", interrupted)
 
 
 def assert_resumes_to_the_same_model(settings, stop, folder, monkeypatch):

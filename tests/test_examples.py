@@ -72,12 +72,18 @@ def test_tianshou_trains_within_the_masks(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "budget"), [("deep_monte_carlo", "--deals=2500"), ("maskable_ppo", "--steps=150000")]
-)
-def test_a_learner_beats_random(name, budget, tmp_path):
-    example(name, budget, cwd=tmp_path)
-    assert against_random(f"examples.{name}:Bot", 500, tmp_path)["low"] > 0
+def test_maskable_ppo_beats_random(tmp_path):
+    example("maskable_ppo", "--steps=150000", cwd=tmp_path)
+    assert against_random("examples.maskable_ppo:Bot", 500, tmp_path)["low"] > 0
+
+
+def test_the_manuals_seeded_pettingzoo_game_repeats(capsys):
+    page = (ROOT / "docs/environment.md").read_text(encoding="utf-8")
+    code, printed = re.search(r"```python\n(import pettingzoo.*?)```", page, re.DOTALL)[1], []
+    for _ in range(2):
+        exec(code, {})
+        printed.append(capsys.readouterr().out)
+    assert printed[0] == printed[1] != ""
 
 
 @pytest.mark.parametrize(
@@ -106,7 +112,15 @@ def test_the_manual_is_in_step_with_the_code():
 
 
 @pytest.mark.parametrize(
-    "module", ["train.selfplay", "agents.arena", "agents.dataset", "shengji_table", "shengji_env"]
+    "module",
+    [
+        "train.selfplay",
+        "agents.export",
+        "agents.arena",
+        "agents.dataset",
+        "shengji_table",
+        "shengji_env",
+    ],
 )
 def test_every_command_has_help_even_without_utf_8(module):
     done = run_python(

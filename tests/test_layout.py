@@ -1,8 +1,10 @@
 """The shape of the source. `make lint` holds the direction of its imports."""
 
+import graphlib
 import re
 import tomllib
 
+import grimp
 import pytest
 from helpers import ROOT
 
@@ -40,6 +42,21 @@ def test_nothing_outside_reaches_into_a_game_or_a_batch():
 
 def test_the_light_install_is_the_whole_one_less_training():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    training = ("matplotlib", "tensorboard", "tomli-w", "torch")
+    training = ("matplotlib", "onnx", "tensorboard", "tomli-w", "torch")
     lines = (ROOT / "requirements-play.txt").read_text(encoding="utf-8").splitlines()
     assert lines[1:] == [each for each in project["dependencies"] if not each.startswith(training)]
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Not even for their types alone."""
+    graph = grimp.build_graph(*PACKAGES, cache_dir=None)
+    imports = {
+        name: [each for each in graph.find_modules_directly_imported_by(name) if each != name]
+        for name in graph.modules
+    }
+    assert len([*graphlib.TopologicalSorter(imports).static_order()]) > 100
+
+
+def test_the_tests_are_laid_out_as_the_source_is():
+    folders = {path.parent.name for path in (ROOT / "tests").glob("*/test_*.py")}
+    assert folders == {*PACKAGES}

@@ -51,9 +51,7 @@ def _recipe_of(stage: Stage, processes: int) -> JsonObject:
 
 
 def _changes(recipe: JsonObject, following: JsonObject) -> list[str]:
-    return [
-        f"{name}={value}" for name, value in recipe.items() if following.get(name, value) != value
-    ]
+    return [f"{name}={value}" for name, value in recipe.items() if following.get(name) != value]
 
 
 def _end_of(stage: Stage) -> str:

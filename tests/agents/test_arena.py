@@ -1,20 +1,21 @@
 import csv
 import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.stats
-from helpers import assert_one_line_error, run_python
+from helpers import ROOT, assert_one_line_error, run_python
 
 import agents
 from agents.arena import BotFailure, Contest, compare, deal_seed, run
 from agents.arena.contest import LARGEST_SEED, MOST_DEALS
 from agents.arena.estimate import Estimate
 from agents.dataset import write_dataset
-from shengji_env import BatchEnv, Game, Match, Record, Rules, block
+from shengji_env import BatchEnv, Game, Match, Record, Rules, __version__, block
 
-TESTS = {"PYTHONPATH": str(Path(__file__).parent)}
+TESTS = {"PYTHONPATH": str(Path(__file__).parents[1])}
 
 
 def arena(*arguments, cwd):
@@ -207,3 +208,19 @@ def test_a_data_set_holds_what_a_replay_shows(tmp_path):
     assert np.flatnonzero(shard["dealer_side"][last[0]]).tolist() == game.result.dealer_side
     with pytest.raises(ValueError, match="not empty"):
         write_dataset(["random"], 1, tmp_path, 0, Rules(), history=False)
+
+
+@pytest.mark.parametrize("bot", ["bots:imports_torch", "bots:TorchRandom"])
+def test_a_bot_that_samples_with_pytorch_gets_one_figure(bot):
+    words = f"-m agents.arena {bot} --against random --deals 2 --json --workers".split()
+    one, other = (json.loads(run_python(*words, count, env=TESTS).stdout) for count in (1, 2))
+    assert (one["mean"], one["low"]) == (other["mean"], other["low"])
+
+
+def test_the_games_table_may_be_in_the_new_folder_of_games(tmp_path):
+    words = "-m agents.arena random --against random --deals 2 --json --save-games out"
+    done = run_python(*words.split(), "--games-csv", "out/games.csv", cwd=tmp_path)
+    assert len((tmp_path / "out/games.csv").read_bytes().splitlines()) == 13
+    report, commit = json.loads(done.stdout), subprocess.getoutput(f"git -C {ROOT} rev-parse HEAD")
+    assert report["package_version"] == __version__ != "0.1.0"
+    assert report["commit"].startswith(commit) if (ROOT / ".git").exists() else not report["commit"]

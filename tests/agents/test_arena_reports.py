@@ -12,10 +12,10 @@ from PIL import Image
 from agents.arena import Contest, run
 from agents.arena.behaviour import STATISTICS, Behaviour
 from agents.arena.estimate import Contrasts
-from agents.arena.heats import Games
 from agents.arena.kernels.behaviour import COUNTS, count_behaviour
 from agents.arena.ladder import Ladder
 from agents.arena.partners import PartnerTally, compare_partners
+from agents.arena.shards import Games
 from shengji_env import Game, Match, Positions, Rules
 
 

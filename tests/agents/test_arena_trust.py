@@ -22,8 +22,8 @@ from helpers import STORED, run_python
 import agents
 from agents import dataset
 from agents.arena import Contest, compare, run, workers
-from agents.evaluator.files import PRETRAINED
-from agents.rule_based.players import HeuristicAgent
+from agents.inference.model import PRETRAINED
+from agents.players.rule_based import HeuristicAgent
 from shengji_env import BatchAgent, Game, Rules, block
 
 
@@ -183,7 +183,7 @@ def test_one_ctrl_c_ends_a_hung_run_and_names_the_bot(command, tmp_path):
     process = subprocess.Popen(
         [sys.executable, "-m", *f"agents.{command}".split()],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(Path(__file__).parent)},
+        env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
@@ -216,8 +216,8 @@ def test_a_long_wait_is_reported_unasked(monkeypatch, capsys):
 def test_windows_gets_no_more_workers_than_it_can_wait_on(monkeypatch):
     asked = []
     monkeypatch.setattr(
-        workers, "_in_processes", lambda contest, heats, count, watch: asked.append(count) or []
+        workers, "_in_processes", lambda contest, shards, count, watch: asked.append(count) or []
     )
     monkeypatch.setattr(workers, "sys", type("Windows", (), {"platform": "win32"}))
-    list(workers.play_heats(Contest(("random", "random")), [], 128))
+    list(workers.play_shards(Contest(("random", "random")), [], 128))
     assert asked == [61]

@@ -8,12 +8,12 @@ from helpers import ROOT, STORED, random_play, random_rules
 
 from agents.beliefs import load_beliefs
 from agents.beliefs.reader import SHIPPED
-from agents.evaluator.files import PRETRAINED
+from agents.inference.model import PRETRAINED
 from agents.registry import resolve
 from shengji_env import Game, Rules, block
 from shengji_env.knowledge.guessing import sample_positions
+from train.beliefs.evaluation import evaluate
 from train.beliefs.examples import examples_of
-from train.beliefs.judging import judge
 
 
 def in_the_play(seed=3):
@@ -30,7 +30,7 @@ def mean_hands(samples):
 
 def test_the_shipped_beliefs_remove_a_quarter_of_the_samplers_error():
     examples = examples_of([resolve("pretrained")], 150, Rules(), 0.01, np.random.default_rng(9))
-    assert judge(load_beliefs(), examples)["suit lengths, with any cards"]["low"] > 0.25
+    assert evaluate(load_beliefs(), examples)["suit lengths, with any cards"]["low"] > 0.25
 
 
 def test_samples_come_out_as_the_reading_says():
@@ -53,6 +53,29 @@ def test_a_reading_fills_every_hand_with_cards_that_exist(seed):
             assert np.array_equal(cards[0], block(state, "hand"))
             assert (cards.sum(0) + block(state, "played").sum(0) < 4.5).all()
             assert (block(state, "dealer_side") <= sides).all() and (sides <= 1).all()
+
+
+@pytest.mark.parametrize("teams", ["called", "fixed"])
+def test_a_side_that_is_proven_is_certain_and_one_that_is_certain_is_true(teams):
+    beliefs, certain = load_beliefs(), 0
+    for seed in range(4):
+        game, readings = Game.draw(seed, rules=Rules(teams=teams)), []
+        for now in random_play(game, seed, every=6):
+            chances = np.roll(beliefs.read(now.observe(now.seat)).dealer_side, now.seat)
+            readings.append((now.view(now.seat).roles, chances))
+        sides = np.isin(range(6), game.result.dealer_side)
+        for roles, chances in readings:
+            is_certain = np.isin(chances, (0, 1))
+            assert is_certain[np.array(roles) != "unknown"].all()
+            assert np.array_equal(chances[is_certain], sides[is_certain])
+            certain += (chances == 0).sum()
+    assert certain > 50
+
+
+def test_odds_in_any_memory_order_give_the_same_samples():
+    game, odds = in_the_play(), np.random.default_rng(0).random((54, 7)).T + 0.1
+    one, other = (sample_positions(game.observe(game.seat), 3, odds=x) for x in (odds, odds.copy()))
+    assert np.array_equal(one.state(), other.state())
 
 
 def test_odds_make_a_card_likelier_in_their_place():

@@ -8,14 +8,12 @@ import pytest
 import torch
 from feature_columns import decisions
 from helpers import STORED
+from models import model_of
 
 import agents
 from agents.arena import compare
-from agents.evaluator.files import SHIPPED
-from agents.neural.critic import Critic
+from agents.inference.model import SHIPPED
 from agents.neural.model import Model
-from agents.neural.network import FeaturePolicy
-from shengji_env import Rules
 
 
 def doomed_throws(name, deals=40):
@@ -33,8 +31,15 @@ def test_only_the_first_shipped_model_tries_throws_that_it_can_prove_will_fail()
 @pytest.mark.parametrize("suffix", ["", "+sample"])
 def test_not_even_an_untrained_policy_tries_them(tmp_path, suffix):
     torch.manual_seed(0)
-    Model(FeaturePolicy(8, 8), Critic(8), Rules()).save(tmp_path / "model")
+    model_of(avoids_hopeless_throws=True).save(tmp_path / "model")
     assert doomed_throws(f"{tmp_path / 'model'}{suffix}") == 0 < doomed_throws("random")
+
+
+def test_the_flag_in_the_header_decides(tmp_path):
+    model = Model.load(SHIPPED["pretrained-v1"])
+    model.header.avoids_hopeless_throws = True
+    model.save(tmp_path / "model")
+    assert doomed_throws(tmp_path / "model") == 0
 
 
 @pytest.mark.filterwarnings("ignore:this model was trained")

@@ -1,7 +1,6 @@
-"""The compiled networks, beside their PyTorch twins."""
+"""The built-in architectures as NumPy runs them, beside PyTorch."""
 
 import concurrent.futures
-import functools
 import subprocess
 import sys
 
@@ -10,13 +9,13 @@ import numpy as np
 import pytest
 import torch
 from helpers import STORED
+from models import decisions, is_at_rest, logits_of, model_of, values_of
 
 import agents
-from agents.evaluator.files import PRETRAINED
-from agents.evaluator.player import RulesWarning
-from agents.neural.critic import Critic
+from agents.inference.model import PRETRAINED
+from agents.networks import FeatureCritic, FeaturePolicy
 from agents.neural.model import Model
-from agents.neural.network import FeaturePolicy
+from agents.players.model import RulesWarning
 from shengji_env import SINGLE_SEAT_ID, BatchEnv, Game, Positions, Rules
 from shengji_env.envs.playing import play_on
 from shengji_env.features import (
@@ -24,27 +23,13 @@ from shengji_env.features import (
     DEAL_FEATURES,
     SEAT_FEATURES,
     SITUATION_FEATURES,
-    critic_features,
 )
 
 TOLERANCE = {"rtol": 1e-4, "atol": 1e-4}
 
 
-@functools.cache
-def decisions():
-    """Observations, masks and states of every phase, at unequal levels."""
-    batch, bot = BatchEnv(6, autoreset=False), agents.load("heuristic")
-    levels = [*"2A597K"]
-    step = batch.reset(games=[Game(n, level=levels[n], dealer=n, levels=levels) for n in range(6)])
-    rows = []
-    while not step.done.any():
-        rows.append((step.observation.copy(), step.action_mask.copy(), batch.state()))
-        step = batch.step(bot.act_batch(step.observation, step.action_mask))
-    return [np.concatenate(column) for column in zip(*rows[::2], strict=True)]
-
-
 def scrambled(policy, critic):
-    model = Model(policy, critic, Rules())
+    model = model_of(policy, critic, avoids_hopeless_throws=True)
     for weight in model.parameters():
         torch.nn.init.normal_(weight, std=weight.shape[-1] ** -0.5, generator=torch.manual_seed(0))
     return model
@@ -53,15 +38,16 @@ def scrambled(policy, critic):
 MODELS = {
     "shipped": lambda: Model.load(PRETRAINED),
     "version 1": lambda: Model.load(STORED / "model-v1.safetensors"),
-    "tiny": lambda: scrambled(FeaturePolicy(2, 2), Critic(2)),
-    "odd": lambda: scrambled(FeaturePolicy(37, 19), Critic(51)),
-    "wide": lambda: scrambled(FeaturePolicy(400, 176), Critic(290)),
+    "tiny": lambda: scrambled(FeaturePolicy(2, 2), FeatureCritic(2)),
+    "odd": lambda: scrambled(FeaturePolicy(37, 19), FeatureCritic(51)),
+    "wide": lambda: scrambled(FeaturePolicy(400, 176), FeatureCritic(290)),
     "other inputs": lambda: scrambled(
         FeaturePolicy(24, 16, SITUATION_FEATURES[:5:-1], ACTION_FEATURES[::2]),
-        Critic(20, 0.5, DEAL_FEATURES[::-2], SEAT_FEATURES[:-3]),
+        FeatureCritic(20, DEAL_FEATURES[::-2], SEAT_FEATURES[:-3]),
     ),
     "for matches": lambda: scrambled(
-        FeaturePolicy(24, 16).extended(True), Critic(20).extended(True, zero_sum=False)
+        FeaturePolicy(24, 16).with_todays_inputs(True),
+        FeatureCritic(20, zero_sum=False).with_todays_inputs(True),
     ),
 }
 
@@ -72,12 +58,11 @@ def test_it_gives_what_pytorch_gives(kind, tmp_path):
     model = MODELS[kind]()
     model.save(tmp_path / "model")
     with torch.no_grad():
-        logits, legal, _ = model.policy(observations, masks)
-        values = model.critic(critic_features(states), np.zeros((len(states), 6), bool), states)
+        logits, values = logits_of(model, observations, masks), values_of(model, states)
     bot = agents.load(tmp_path / "model")
     scores = bot.score_actions(observations, masks)
     assert (np.isfinite(scores) == masks).all()
-    expected = [each.log_softmax(0) for each in logits.split(np.diff(legal.starts).tolist())]
+    expected = [each.log_softmax(0) for each in logits.split(masks.sum(1).tolist())]
     np.testing.assert_allclose(scores[masks > 0], torch.cat(expected), **TOLERANCE)
     np.testing.assert_allclose(bot.value_states(states), values, **TOLERANCE)
     chosen = scores[np.arange(len(masks)), bot.act_batch(observations, masks)]
@@ -86,6 +71,7 @@ def test_it_gives_what_pytorch_gives(kind, tmp_path):
 
 def test_a_row_gives_the_same_bits_in_any_batch_and_on_any_thread():
     (observations, masks, states), bot = decisions(), agents.load("pretrained")
+    states = np.resize(states, (len(masks), states.shape[1]))
 
     def opinions(rows):
         seen = observations[rows], masks[rows]
@@ -116,6 +102,22 @@ def test_compiled_opponents_say_when_the_rules_are_not_their_own():
     settings = {"opponents": agents.load("pretrained"), "rules": Rules(throws=False)}
     with pytest.warns(RulesWarning, match="throws"):
         gymnasium.make_vec(SINGLE_SEAT_ID, 2, **settings).reset(seed=0)
+
+
+def test_values_are_refused_wherever_the_critic_has_learned_none():
+    game, bot, kinds = Game.draw(2), agents.load("pretrained"), set()
+    start = game.state()
+    while True:
+        if is_at_rest(game):
+            assert np.isfinite(bot.value_states([start, game.state()])).all()
+        else:
+            with pytest.raises(ValueError, match=r"row 1 .*only deals at rest"):
+                bot.value_states([start, game.state()])
+            kinds.add(game.phase)
+        if game.result:
+            break
+        game.step(bot.act(game.observe(game.seat)))
+    assert kinds >= {"bury", "call", "play", "over"}
 
 
 def test_playing_imports_no_pytorch():

@@ -7,15 +7,15 @@ import pytest
 import safetensors.torch
 import torch
 from helpers import STORED
+from models import logits_of, model_of, values_of
 
 import agents
-from agents.evaluator.files import PRETRAINED
-from agents.evaluator.player import RulesWarning
-from agents.neural import tensor_file
-from agents.neural.critic import Critic
+from agents.arena import compare
+from agents.inference import files
+from agents.inference.model import PRETRAINED
+from agents.networks import FeaturePolicy
 from agents.neural.model import Model
-from agents.neural.network import FeaturePolicy
-from agents.neural.user_networks import UserPolicy
+from agents.players.model import RulesWarning
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
 from train.running.checkpoint import Checkpoint
@@ -23,13 +23,15 @@ from train.running.checkpoint import Checkpoint
 STORED_MODEL = STORED / "model-v1.safetensors"
 
 
-def test_the_stored_model_plays_as_it_did():
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_stored_model_plays_as_it_did(version):
     """Its weights are large and random, so that any feature's new meaning would show."""
-    played, bot = Game.load(STORED / "record-v1.json"), agents.load(STORED_MODEL)
+    path = STORED / f"model-v{version}.safetensors"
+    played, bot = Game.load(STORED / "record-v1.json"), agents.load(path)
     games = [played.rewound(number) for number in range(0, len(played.moves), 5)]
     seen = [game.observe(game.seat) for game in games]
     scores = bot.score_actions(*(np.stack([each[key] for each in seen]) for key in seen[0]))
-    values = bot.value_states(np.stack([game.state() for game in games]))
+    values = values_of(Model.load(path), np.stack([game.state() for game in games])).detach()
     assert scores[np.isfinite(scores)].sum() == pytest.approx(-2586.66, rel=1e-4)
     assert abs(values).sum() == pytest.approx(368.748, rel=1e-4)
 
@@ -41,19 +43,21 @@ def test_the_shipped_model_is_small():
 def test_a_model_reads_its_inputs_by_name(tmp_path):
     """So that it still loads when later releases add features."""
     fewer = FeaturePolicy(4, 4, SITUATION_FEATURES[:5:-1], ACTION_FEATURES[::2])
-    Model(fewer, Critic(4), Rules()).save(tmp_path / "model")
-    out = BatchEnv(4).reset()
-    loaded = Model.load(tmp_path / "model").policy
-    assert torch.equal(
-        loaded(out.observation, out.action_mask)[0], fewer(out.observation, out.action_mask)[0]
-    )
+    (model := model_of(fewer)).save(tmp_path / "model")
+    seen = BatchEnv(4).reset()[:2]
+    assert torch.equal(logits_of(Model.load(tmp_path / "model"), *seen), logits_of(model, *seen))
 
 
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda h: h.update(version=2), "version 2.*upgrade"),
-        (lambda h: h.update(format="shengji-checkpoint"), "it is a shengji-checkpoint"),
+        (lambda h: h.update(version=3), "version 3.*upgrade"),
+        (lambda h: h.update(version="1"), "whole number, without quotes"),
+        (lambda h: h["policy"].update(architecture="novel"), "architecture 'novel'.*upgrade"),
+        (
+            lambda h: h.update(format="shengji-checkpoint"),
+            "checkpoint.*the model.safetensors beside",
+        ),
         (lambda h: h["policy"].update(width=10**6), "damaged"),
         (lambda h: h["policy"]["action_inputs"].append("novel"), "novel.*upgrade"),
         (lambda h: h["policy"].update(depth=3), "damaged"),
@@ -63,7 +67,8 @@ def test_a_model_reads_its_inputs_by_name(tmp_path):
     ],
 )
 def test_a_model_with_a_wrong_header_is_refused(tmp_path, edit, message):
-    header, tensors = tensor_file.read(STORED_MODEL, "model", 1)
+    data = (STORED / "model-v2.safetensors").read_bytes()
+    header, tensors = files.header_in(data, "", "model"), safetensors.torch.load(data)
     edit(header)
     safetensors.torch.save_file(tensors, tmp_path / "model", {"shengji": json.dumps(header)})
     for load in (agents.load, Model.load):
@@ -82,9 +87,30 @@ def test_truncated_foreign_and_pickled_files_are_refused(tmp_path):
                 load(tmp_path / name)
 
 
+def test_a_file_that_is_half_zeros_is_refused(tmp_path):
+    Model.load(PRETRAINED).save(path := tmp_path / "model")
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
+    for load in (agents.load, Model.load):
+        with pytest.raises(ValueError, match="checksum"):
+            load(path)
+
+
+@pytest.mark.parametrize("policy", [None, agents.plugins.build("networks:Network")])
+def test_a_model_whose_weights_overflow_gets_no_figure(tmp_path, policy):
+    model = model_of(policy)
+    for weight in model.parameters():
+        torch.nn.init.constant_(weight, 3e38)
+    model.save(tmp_path / "model")
+    with pytest.raises(ValueError, match="not finite"):
+        compare(
+            f"{tmp_path / 'model'}@networks:Network" if policy else tmp_path / "model", "random", 2
+        )
+
+
 def test_a_users_network_loads_once_it_is_named(tmp_path):
     network = agents.plugins.build("networks:Network")
-    Model(UserPolicy("networks:Network", network), Critic(4), Rules()).save(tmp_path / "model")
+    model_of(network).save(tmp_path / "model")
     loaded = agents.load(f"{tmp_path / 'model'}@networks:Network").model.policy.network
     assert torch.equal(loaded.layer.weight, network.layer.weight)
 

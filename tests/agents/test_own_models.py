@@ -29,12 +29,16 @@ def mid_deal():
 @pytest.mark.parametrize("temperature", [0.5, 1.0, 3.0])
 def test_a_temperature_samples_the_policys_softmax(mid_deal, temperature):
     model = agents.load("pretrained", temperature=temperature)
-    scores = model.score_actions(mid_deal.observation, mid_deal.action_mask)
-    row = scores.max(1).argmin()
+    plain, scores = (
+        each.score_actions(mid_deal.observation, mid_deal.action_mask)
+        for each in (agents.load("pretrained"), model)
+    )
+    row = plain.max(1).argmin()
     seen = [each[[row] * 4000] for each in (mid_deal.observation, mid_deal.action_mask)]
     actions = model.act_seeded(*seen, np.arange(4000))  # a line-up's seeds are consecutive
-    expected = torch.softmax(torch.from_numpy(scores[row]) / temperature, 0).numpy()
+    expected = torch.softmax(torch.from_numpy(plain[row]) / temperature, 0).numpy()
     assert np.bincount(actions, minlength=217) / 4000 == pytest.approx(expected, abs=0.03)
+    assert np.exp(scores[row]) == pytest.approx(expected, abs=1e-5)
     named = agents.load(f"pretrained+sample@{temperature}")
     assert np.array_equal(named.act_seeded(seen[0][:9], seen[1][:9], np.arange(9)), actions[:9])
 

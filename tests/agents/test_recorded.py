@@ -4,12 +4,14 @@ import json
 
 import numpy as np
 import pytest
-from helpers import STORED, assert_one_line_error, run_python
+from helpers import STORED, assert_one_line_error, finished, run_python
 
+from agents import dataset
 from agents.dataset import convert_records, write_dataset
 from agents.neural.decisions import DecisionDataset
 from shengji_env import Game, Rules, block
 from shengji_env.envs.playing import replay
+from shengji_env.provenance import provenance
 
 
 def test_a_record_gives_the_rows_that_playing_its_deal_does(tmp_path):
@@ -53,3 +55,31 @@ def test_records_that_cannot_make_a_data_set_leave_nothing(tmp_path):
     arguments = ["-m", "agents.dataset", "heuristic", "--records", "x", "--out"]
     assert_one_line_error(run_python(*arguments, tmp_path / "out"), "cannot be given with")
     assert not (tmp_path / "out").exists()
+
+
+def index_of(folder):
+    return json.loads((folder / "dataset.json").read_bytes())
+
+
+def test_records_are_found_at_any_depth_and_alike_names_stay_apart(tmp_path):
+    names = [f"{'runs/' * 20}{seed}" for seed in range(3)]
+    for seed, place in enumerate(["deal.json", "earlier/deal.json", "a/b/DEAL.JSON"]):
+        (path := tmp_path / "games" / place).parent.mkdir(parents=True, exist_ok=True)
+        finished(Game.draw(seed)).save(path, {"players": [names[seed]] * 6})
+    (tmp_path / "games" / "report.json").write_text('{"mean": 0}', encoding="utf-8")
+    assert convert_records([tmp_path / "games"], tmp_path / "out", history=False)[0] == 3
+    assert {each["name"] for each in index_of(tmp_path / "out")["players"]} == {*names}
+
+
+def test_a_second_command_for_one_folder_is_refused(tmp_path, monkeypatch):
+    play_shard, rivals = dataset.play_shard, []
+
+    def with_a_rival(*arguments):
+        rivals.append(run_python("-m", "agents.dataset", "random", "--deals", 1, "--out", tmp_path))
+        return play_shard(*arguments)
+
+    monkeypatch.setattr(dataset, "play_shard", with_a_rival)
+    write_dataset(["heuristic"], 1, tmp_path, 0, Rules(), history=False)
+    assert_one_line_error(rivals[0], "another process is writing")
+    assert [each["name"] for each in index_of(tmp_path)["players"]] == ["heuristic"]
+    assert index_of(tmp_path).items() >= provenance().items()

@@ -2,12 +2,13 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from models import is_at_rest
 
 import agents
 from agents.rewards import smoothed_rewards
-from agents.search import judges
-from agents.search.lookahead import at_rest
+from agents.search.plans import plan_for
 from agents.search.race import Race
+from agents.search.rollouts import Trial
 from shengji_env import PASS, Game, Positions, block
 from shengji_env.knowledge.guessing import sample_positions
 
@@ -23,33 +24,16 @@ def decisions(count):
     return found
 
 
-@pytest.mark.parametrize(
-    "judge_for", [judges.by_critic, lambda model: judges.by_tricks_ahead(*model.networks())]
-)
-def test_a_model_judges_trials_together_as_it_does_apart(judge_for):
-    judge = judge_for(agents.load("pretrained"))
-    trials = [
-        judges.Trial(
-            sample_positions(seen, 2 + index, 0),
-            np.flatnonzero(seen["action_mask"])[: 3 - index % 2],
-        )
-        for index, seen in enumerate(decisions(4))
-    ]
-    for trial, together in zip(trials, judge(trials), strict=True):
-        assert together.shape == (len(trial.actions), len(trial.samples))
-        assert together == pytest.approx(judge([trial])[0], abs=1e-4)
-
-
 def test_three_tricks_ahead_are_those_that_the_model_would_play():
     model = agents.load("pretrained")
     for seen in decisions(24)[::4]:
-        trial = judges.Trial(sample_positions(seen, 3, 0), np.flatnonzero(seen["action_mask"])[:2])
+        trial = Trial(sample_positions(seen, 3, 0), np.flatnonzero(seen["action_mask"])[:2])
         expected = []
-        for game in map(trial.tried().game, range(trial.rollouts)):
+        for game in map(trial.tried().game, range(len(trial.sample_of_each))):
             size, values = block(seen["observation"], "hand_size"), []
             for _ in range(3):
                 while not game.result and not (
-                    at_rest((now := game.state())[None])[0] and block(now, "hand_size") < size
+                    is_at_rest(game) and block(now := game.state(), "hand_size") < size
                 ):
                     game.step(model.act(game.observe(game.seat)))
                 if game.result:
@@ -58,8 +42,8 @@ def test_three_tricks_ahead_are_those_that_the_model_would_play():
                     size = block(now, "hand_size")
                     values.append(np.roll(model.value_states([now])[0], game.seat))
             expected.append(np.array([0.3, 0.2, 0.5]) @ values)
-        (found,) = judges.by_tricks_ahead(*model.networks())([trial])
-        assert found == pytest.approx(trial.movers_rewards(np.array(expected)), abs=1e-5)
+        movers = np.array(expected)[:, trial.samples.seats[0]]
+        assert plan_for(model).rollouts.value(trial).ravel() == pytest.approx(movers, abs=1e-5)
 
 
 def test_a_whole_move_of_a_searching_model_takes_a_bounded_number_of_rollouts(monkeypatch):
@@ -80,8 +64,7 @@ def test_a_whole_move_of_a_searching_model_takes_a_bounded_number_of_rollouts(mo
     assert all(rollouts <= 2.5 * 200 * min(1, 9 / size) for (_, size), rollouts in spent.items())
 
 
-def test_search_picks_the_same_in_a_batch_as_alone(monkeypatch):
-    monkeypatch.setattr("agents.search.player._ROLLOUTS_AT_ONCE", 400)
+def test_search_picks_the_same_in_a_batch_as_alone():
     bot, seen = agents.load("search@120"), decisions(20)
     rows = [np.stack([each[key] for each in seen]) for key in ("observation", "action_mask")]
     rows[1][2] = 0

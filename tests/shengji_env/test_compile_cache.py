@@ -127,11 +127,11 @@ def test_disabling_the_compiler_gets_a_clear_line():
 @pytest.mark.slow
 def test_no_kernel_reads_or_writes_out_of_bounds():
     files = [
-        "tests/test_rule_properties.py",
-        "tests/test_batch.py",
-        "tests/test_features.py",
-        "tests/test_agents.py",
-        "tests/test_knowledge.py",
+        "tests/shengji_env/test_rule_properties.py",
+        "tests/shengji_env/test_batch.py",
+        "tests/shengji_env/test_features.py",
+        "tests/agents/test_agents.py",
+        "tests/shengji_env/test_knowledge.py",
     ]
     done = run_python(
         "-m", "pytest", "-q", "-x", *files, env={"NUMBA_BOUNDSCHECK": "1"}, timeout=1800

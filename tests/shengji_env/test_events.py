@@ -115,3 +115,16 @@ def test_positions_refuse_what_is_not_legal():
         both.outcome()
     with pytest.raises(ValueError, match="no history"):
         BatchEnv(2, history=True).reset(games=both.after([make_action("H3")] * 2))
+
+
+def test_positions_come_from_any_iterable_and_keep_their_events():
+    start = Positions.of(Game(seed) for seed in range(3))
+    assert len(start) == len(Positions.joined(start.take([row]) for row in range(3))) == 3
+    ends = start.played_by(agents.load("heuristic").compiled_mover())
+    assert len(ends.game(2).tricks) > 5
+
+
+@pytest.mark.parametrize("seat", [-1, 6])
+def test_playing_until_a_seat_that_does_not_exist_is_refused(seat):
+    with pytest.raises(ValueError, match="seats from 0 to 5"):
+        Positions.of([Game(0)]).played_by(agents.load("heuristic").compiled_mover(), until=[seat])

@@ -7,7 +7,7 @@ from browsing import DESK
 from playwright.sync_api import sync_playwright
 from rig import PATIENCE, Table
 
-from agents.evaluator.player import RulesWarning
+from agents.players.model import RulesWarning
 from shengji_table.review import analysis
 
 QUIET = [

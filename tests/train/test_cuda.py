@@ -1,49 +1,56 @@
-"""Training on a real GPU."""
+"""Training on a GPU. Each test also runs on the CPU, so that only the device is ever untried."""
 
-import numpy as np
 import pytest
 import torch
-from runs import TINY, explored, launch, learner_for, resume, stop_after
+from runs import BRIEF, TINY, explored, launch, resume, stop_after, trainer_for, whole_batch
 
-from agents.evaluator.files import PRETRAINED
+from agents.inference.model import PRETRAINED
 from agents.neural.model import Model
-from train.learning.learner import Learner
-from train.learning.stopwatch import Stopwatch
-from train.ranks import Ranks
+from agents.neural.running import TorchNetwork
+from train.loop import Trainer
+from train.optimizing.ranks import Ranks
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_a_gpu)])
+def device(request):
+    return request.param
 
 
 @pytest.mark.parametrize(
     "settings",
     [
-        {},
-        {"forks": 1.0, "threads": 2},
-        {"opponents": ["snapshots", "baseline"], "snapshot_updates": 1},
-        {"episode": "match", "reward": "win"},
-        {"network": "networks:Network"},
-        {"network": "networks:Unusual"},
-        {"critic": "networks:Critic"},
+        TINY,
+        TINY | {"forks": 1.0, "threads": 2},
+        TINY | {"opponents": ["snapshots", "baseline"], "snapshot_updates": 1},
+        TINY | {"episode": "match", "reward": "win"},
+        TINY | {"objective": "objectives:likes_passing", "optimizer": "adam", "epochs": 2},
+        BRIEF | {"network": "networks:Spy"},
+        BRIEF | {"network": "networks:Unusual"},
+        BRIEF | {"critic": "networks:Critic"},
     ],
-    ids=str,
+    ids=lambda settings: " ".join(name for name in settings if name not in TINY) or "default",
 )
-def test_a_run_resumes_and_its_model_loads_on_a_cpu(settings, tmp_path, monkeypatch):
+def test_a_run_resumes_and_its_model_loads_on_a_cpu(settings, device, tmp_path, monkeypatch):
     stop_after(monkeypatch, 2)
-    assert not launch(TINY | settings | {"device": "cuda"}, tmp_path)["finished"]
+    assert not launch(settings | {"device": device}, tmp_path)["finished"]
     result = resume(tmp_path)
     assert result["finished"] and result["updates"] == TINY["updates"]
-    model = Model.load(result["model"], [*map(str, settings.values())])
-    assert all(weight.is_cpu for weight in model.parameters())
+    assert all(weight.is_cpu for weight in Model.load(result["model"]).parameters())
 
 
-def test_an_update_finds_what_it_does_on_a_cpu():
-    config, found = learner_for({"deals": 16, "forks": 1.0, "minibatch": 10**6}).config, []
-    for device in ("cpu", "cuda"):
-        with Ranks().computing_on(device, 1) as ranks:
-            learner = Learner(config, Model.load(PRETRAINED), ranks)
-            learner.gatherer.works_ahead = False
-            values = explored(learner).forks.values
-            found.append((values, learner.improve(np.random.default_rng(0), Stopwatch(), 0, 0.0)))
-    (values, figures), (gpu_values, gpu_figures) = found
-    assert gpu_values == pytest.approx(values, abs=0.01, nan_ok=True)
-    assert gpu_figures == pytest.approx(figures, abs=0.002)
+def test_pytorch_on_the_device_finds_what_our_kernel_does(device, monkeypatch):
+    """A near tie can send a deal another way, so the two learn from the same deals."""
+    config = trainer_for({"deals": 16, "forks": 1.0}).config
+    on_cpu = Trainer(config, Model.load(PRETRAINED), Ranks())
+    expected = whole_batch(on_cpu, rollout := explored(on_cpu))
+    for module in ("runs", "train.collecting.collector"):
+        monkeypatch.setattr(f"{module}.network_of", TorchNetwork)
+    with Ranks().computing_on(device, 2) as ranks:
+        trainer = Trainer(config, Model.load(PRETRAINED), ranks)
+        found, own = whole_batch(trainer, rollout), whole_batch(trainer, explored(trainer))
+        for name in ("log_prob", "entropy", "advantages"):
+            assert torch.allclose(getattr(found, name).cpu(), getattr(expected, name), atol=0.05)
+        assert torch.allclose(own.log_prob, own.old_log_prob, atol=0.05)
+        assert own.fork_weight.any()

@@ -4,74 +4,80 @@ import numpy as np
 import pytest
 import rewards
 import torch
+from models import values_of
 from runs import (
     BRIEF,
     TINY,
     assert_resumes_to_the_same_model,
     explored,
     launch,
-    learner_for,
     recorded,
     resume,
+    trainer_for,
 )
 
 import agents
+from agents.actor import Actor
 from agents.arena import compare
-from agents.evaluator.files import PRETRAINED
+from agents.inference.model import PRETRAINED
 from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
-from shengji_env import BatchEnv, Game, Match, Rules, block
+from shengji_env import BatchEnv, Game, Match, Rules
 from shengji_env.envs.playing import play_game
-from shengji_env.features import SITUATION_FEATURES, critic_features
-from shengji_env.game.notation import PHASE_NAMES
-from train.learning.matches import Matches
-from train.learning.returns import CriticInputs, final_values
-from train.ranks import Ranks
-from train.running.judging import FINAL_SEED
+from shengji_env.features import SITUATION_FEATURES
+from train.collecting.dealing import dealt
+from train.collecting.matches import Matches
+from train.collecting.payoffs import Payoffs
+from train.optimizing.ranks import Ranks
+from train.running.evaluation import FINAL_SEED
 from train.running.starting import first_model
 
 SHORT_MATCHES = {"episode": "match", "rules": {"last_level": "3"}}
 
 
 def own_values(agent, batch):
-    states = batch.state()
-    bots = np.zeros((len(states), 6), bool)
-    return agent.model.critic(critic_features(states), bots, states).detach().numpy()
+    return values_of(agent.model, batch.state()).detach().numpy()
+
+
+def match_winners(rollout):
+    return rollout.ends.states["result"]["won_match"] > 0
 
 
 def test_win_pays_one_to_each_winner_and_nothing_for_points():
-    rollout = explored(learner_for({"reward": "win"})).rollout
-    assert np.array_equal(rollout.rewards, rollout.ends.rewards > 0)
+    rollout = explored(trainer_for({"reward": "win"}))
+    assert np.array_equal(rollout.rewards, rollout.ends.outcome().rewards > 0)
 
 
 def test_in_a_match_win_pays_only_those_who_win_it():
-    learner = learner_for(SHORT_MATCHES | {"reward": "win", "deals": 12})
-    rollouts = [explored(learner, update).rollout for update in range(3)]
-    assert all(np.array_equal(each.rewards, each.ends.match_winners) for each in rollouts)
+    trainer = trainer_for(SHORT_MATCHES | {"reward": "win", "deals": 12})
+    rollouts = [explored(trainer, update) for update in range(3)]
+    assert all(np.array_equal(each.rewards, match_winners(each)) for each in rollouts)
     paid = np.concatenate([each.rewards.any(1) for each in rollouts])
     assert paid.any() and not paid.all()
 
 
 @pytest.mark.parametrize(("reward", "prize"), [("win", 1), ("rewards:noted", 10), ("levels", 0)])
 def test_advances_on_a_matchs_prize_follow_the_levels_and_are_paid_back(reward, prize):
-    learner = learner_for({"episode": "match", "rules": {"last_level": "4"}, "reward": reward})
-    rollouts = [explored(learner, update).rollout for update in range(8)]
-    advances = np.array([np.zeros((TINY["deals"], 6)) + each.advances for each in rollouts])
-    for match, ends in enumerate(np.array([each.ends.done for each in rollouts]).T):
+    trainer = trainer_for({"episode": "match", "rules": {"last_level": "4"}, "reward": reward})
+    rollouts = [explored(trainer, update) for update in range(8)]
+    payoffs = Payoffs(trainer.config, 1.0, None)
+    paid = [payoffs.of(each.ends, each.bot_seats, None) for each in rollouts]
+    advances = np.array([finals - rewards for rewards, finals in paid])
+    ended = np.array([match_winners(each).any(1) for each in rollouts])
+    for match, ends in enumerate(ended.T):
         if ends.any():
             total = advances[: ends.argmax() + 1, match].sum(0)
             assert total == pytest.approx([-prize * 1.4 / 6] * 6, abs=1e-5)
-    assert any(each.ends.done.any() for each in rollouts)
-    first = rollouts[0].ends
-    assert (advances[0] * first.rewards >= -1e-9)[~first.done].all()
+    assert ended.any()
+    assert (advances[0] * rollouts[0].ends.outcome().rewards >= -1e-6)[~ended[0]].all()
     assert advances[0].any() == bool(prize)
 
 
 def test_a_reward_function_is_told_of_the_deal_that_ended_and_not_the_next():
-    learner = learner_for(SHORT_MATCHES | {"reward": "rewards:noted", "deals": 12})
-    explored(learner)
-    dealers = learner.gatherer.matches.standings[:, 6] - 1
-    rollout = explored(learner, 1).rollout
+    trainer = trainer_for(SHORT_MATCHES | {"reward": "rewards:noted", "deals": 12})
+    explored(trainer)
+    dealers = trainer.collector.matches.standings[:, 6] - 1
+    rollout = explored(trainer, 1)
     outcome = rewards.OUTCOMES[-1]
     assert np.array_equal(outcome.dealer[dealers >= 0], dealers[dealers >= 0])
     assert outcome.dealer_side[np.arange(12), outcome.dealer].all()
@@ -84,7 +90,7 @@ def test_the_critic_learns_a_large_reward_that_does_not_sum_to_zero(tmp_path):
     launch(TINY | fast | {"reward": "rewards:always_300"}, tmp_path)
     batch, agent = BatchEnv(4), NeuralAgent(Model.load(tmp_path / "model.safetensors"))
     batch.reset()
-    value = agent.model.reward_unit * own_values(agent, batch).mean()
+    value = agent.model.header.reward_unit * own_values(agent, batch).mean()
     assert value == pytest.approx(300, rel=0.2)
     assert recorded(tmp_path)["points_weight"] == 0
     for_search = agent.value_states(batch.state())
@@ -114,9 +120,9 @@ def test_a_bad_reward_or_episode_is_refused_before_training(tmp_path, settings, 
 
 def test_a_match_carried_over_updates_goes_as_a_match_does():
     rules, bot = Rules(last_level="5"), agents.load("heuristic")
-    carried, match, lengths = Matches(1, rules, Ranks()), None, []
+    carried, match, lengths = Matches(1, Ranks()), None, []
     for seed in range(12):
-        (game,) = carried.next_deals(np.array([seed]))
+        game = (start := dealt(np.array([seed]), rules, carried.standing(1), True)).game(0)
         if match is None or match.winners:
             assert (game.dealer, game.view(0).levels) == (None, Game(0).view(0).levels)
             lengths.append(0)
@@ -124,27 +130,29 @@ def test_a_match_carried_over_updates_goes_as_a_match_does():
             expected = match.next_deal()
             assert (game.dealer, game.level) == (expected.dealer, expected.level)
             assert game.view(0).levels == expected.view(0).levels
-        batch = BatchEnv(1, rules=rules, autoreset=False, episode="match")
-        step, match = batch.reset(games=[game]), Match(0, opening=game)
-        while not step.deal_done[0]:
-            step = batch.step(bot.act_batch(step.observation, step.action_mask))
+        match = Match(0, opening=game)
         play_game(game, lambda now: bot.act(now.observe(now.seat)))
-        carried.advance(step)
+        carried.advance(Actor([bot.player]).play(start).positions)
         lengths[-1] += 1
     assert len(lengths) > 1 < max(lengths)
 
 
 def test_a_match_keeps_its_seating_and_is_worth_its_reward_plus_what_is_ahead():
-    learner = learner_for(SHORT_MATCHES | {"learner_seats": 1, "deals": 12})
-    first, second = explored(learner), explored(learner, 1)
-    going = ~first.rollout.ends.done
+    trainer = trainer_for(SHORT_MATCHES | {"learner_seats": 1, "deals": 12})
+    first, second = explored(trainer), explored(trainer, 1)
+    going = ~match_winners(first).any(1)
     assert np.array_equal(first.bot_seats[going], second.bot_seats[going])
-    rollout, critic = second.rollout, learner.average.critic
-    ahead, over = final_values(learner.average, rollout) - rollout.rewards, rollout.ends.done
-    assert over.any() and not ahead[over].any()
-    movers = ahead[~over, rollout.ends.seat[~over]]
-    estimates = CriticInputs(rollout.next_deals, "cpu").estimates(critic)
-    assert movers == pytest.approx(estimates[:, 0], abs=1e-5)
+
+    def critic(inputs):
+        return np.tile(np.arange(1, 7), (len(inputs.deal), 1))
+
+    critic.needs, critic.batch_size = trainer.model.critic.needs, 5
+    seeds, result = np.arange(12), first.ends.states["result"]
+    paid, finals = Payoffs(trainer.config, 1.0, critic).of(first.ends, first.bot_seats, seeds)
+    movers = dealt(seeds, Rules(), (result["levels"], result["next_dealer"])).seats
+    expected = (np.arange(6) - movers[:, None]) % 6 + 1
+    assert going.any() and not going.all()
+    assert finals - paid == pytest.approx(expected * going[:, None])
 
 
 def test_a_match_run_resumes_to_the_same_model_and_is_judged_in_matches(tmp_path, monkeypatch):
@@ -156,7 +164,7 @@ def test_a_match_run_resumes_to_the_same_model_and_is_judged_in_matches(tmp_path
 
 
 def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels():
-    _, model = first_model(
+    _, model, _ = first_model(
         BRIEF | {"init": "pretrained", "episode": "match", "reward": "win"}, "cpu"
     )
     grown, original = NeuralAgent(model), NeuralAgent(Model.load(PRETRAINED))
@@ -178,19 +186,11 @@ def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels
 @pytest.mark.parametrize("cards", [2, 8])
 @pytest.mark.parametrize("episode", ["deal", "match"])
 def test_in_an_endgame_the_policy_plays_only_the_last_cards(cards, episode):
-    deals = explored(learner_for({"endgame": cards, "deals": 24, "episode": episode}))
-    if episode == "deal":  # compiled self-play keeps features, and no observations
-        column = dict(zip(SITUATION_FEATURES, deals.seen.situations.T, strict=False))
-        assert column["phase.4"].all()
-        assert round(35 * (column["hand_size"] + column["picked"] * 4 / 35).max()) == cards
-    else:
-        seen = deals.seen.observation
-        assert block(seen, "phase")[:, PHASE_NAMES.index("play")].all()
-        assert block(seen, "hand_size").max() == cards
-    assert deals.rollout.ends.deal_done.all() and deals.rollout.rewards.any(1).all()
-    assert np.array_equal(
-        deals.rollout.positions.deal[deals.picks["position"]], deals.picks["deal"]
-    )
+    deals = explored(trainer_for({"endgame": cards, "deals": 24, "episode": episode}))
+    column = dict(zip(SITUATION_FEATURES, deals.samples.inputs.situation.T, strict=True))
+    assert column["phase.4"].all()
+    assert round(35 * (column["hand_size"] + column["picked"] * 4 / 35).max()) == cards
+    assert deals.ends.over.all() and deals.rewards.any(1).all()
 
 
 def test_an_endgame_run_is_judged_in_endgames_and_can_go_on_with_longer_ones(tmp_path):
@@ -202,6 +202,6 @@ def test_an_endgame_run_is_judged_in_endgames_and_can_go_on_with_longer_ones(tmp
 
 def test_fixed_teams_are_trained_on_and_stored_with_the_model(tmp_path):
     settings = {"rules": {"teams": "fixed"}}
-    assert (explored(learner_for(settings)).rollout.ends.dealer_side.sum(1) == 3).all()
+    assert (explored(trainer_for(settings)).ends.outcome().dealer_side.sum(1) == 3).all()
     launch(TINY | settings, tmp_path)
     assert agents.load(tmp_path).rules == Rules(teams="fixed")

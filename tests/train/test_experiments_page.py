@@ -15,7 +15,8 @@ from helpers import ROOT
 import train
 from agents.arena import compare
 from shengji_env import Rules
-from train import records, selfplay
+from train import selfplay
+from train.running import records
 
 PAGE = (ROOT / "docs/experiments.md").read_text(encoding="utf-8")
 BLOCKS = [block.splitlines() for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)]

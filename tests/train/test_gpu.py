@@ -1,20 +1,20 @@
-"""What can be checked about CUDA without a GPU. `test_cuda.py` needs a real one."""
+"""What can be checked about CUDA without a GPU. `test_cuda.py` uses a real one."""
 
 import numpy as np
 import pytest
 import torch
 import torch.distributed as dist
 from networks import Unusual
-from runs import explored, learner_for
+from runs import explored, trainer_for
 from torch.overrides import TorchFunctionMode
 
-from train.learning.learner import switch_off_dropout
-from train.learning.stopwatch import Stopwatch
-from train.ranks import Ranks, own_device
+from train.loop import switch_off_dropout
+from train.optimizing.ranks import Ranks, own_device
 
 
 @pytest.fixture(autouse=True)
 def two_gpus(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setattr(torch.cuda, "set_device", lambda device: None)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
@@ -54,21 +54,33 @@ def test_a_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
     assert torch.equal(network(inputs, None), network(inputs, None))
 
 
-@pytest.mark.parametrize("forks", [0.0, 1.0])
-def test_working_ahead_gives_new_deals_played_by_the_weights_of_the_update_before(forks):
-    learner = learner_for({"deals": 6, "forks": forks, "threads": 2})
-    learner.gatherer.works_ahead = True
-    batches = [explored(learner, 0)]
-    for weight in learner.model.policy.parameters():
-        weight.data.zero_()
-    batches += [explored(learner, 1), explored(learner, 2)]
+def test_nccl_gives_up_on_a_dead_rank_in_minutes(monkeypatch):
+    groups = []
+    monkeypatch.setattr(Ranks, "_check_gpus_differ", lambda self: None)
+    monkeypatch.setattr(dist, "new_group", lambda **options: groups.append(options))
+    with Ranks(0, 2).computing_on("cuda", 1):
+        assert groups[0]["backend"] == "nccl" and groups[0]["timeout"].total_seconds() <= 300
 
-    def is_uniform(batch):
-        picks = batch.picks[batch.picks["is_call"]]
-        return np.allclose(picks["log_prob"], -np.log(picks["options"]))
 
-    assert [*map(is_uniform, batches)] == [False, False, True]
-    assert len({batch.rollout.positions.seat_features[0].tobytes() for batch in batches}) == 3
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_callers_precision_is_allowed_and_put_back(device, monkeypatch):
+    monkeypatch.setattr(torch.backends.cuda.matmul, "fp32_precision", "ieee")
+    monkeypatch.setattr(torch.backends, "fp32_precision", "tf32")
+    with Ranks().computing_on(device, 1):
+        pass
+    assert torch.backends.cuda.matmul.fp32_precision == "ieee"
+
+
+@pytest.mark.parametrize(("is_built", "cause"), [(False, "for the CPU only"), (True, "too old")])
+def test_a_missing_gpu_gets_its_cause(is_built, cause, monkeypatch):
+    def init():
+        raise RuntimeError("The NVIDIA driver on your system is too old")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: is_built)
+    monkeypatch.setattr(torch.cuda, "init", init)
+    with pytest.raises(ValueError, match=cause):
+        own_device("cuda")
 
 
 class Traffic(TorchFunctionMode):
@@ -81,20 +93,22 @@ class Traffic(TorchFunctionMode):
     def __torch_function__(self, function, types, args=(), kwargs=None):
         name, sent = function.__name__, any(isinstance(each, np.ndarray) for each in args)
         reads = name in ("item", "tolist", "cpu", "numpy", "__bool__", "__float__", "__int__")
-        self.crossings += sent or reads
+        is_counter = reads and args[0].ndim == 0 and args[0].dtype == torch.int64  # on the host
+        self.crossings += (sent or reads) and not is_counter
         return function(*args, **kwargs or {})
 
 
-@pytest.mark.parametrize("stage", ["imitate", "improve"])
-def test_more_gradient_steps_need_no_more_transfers(stage, monkeypatch):
-    monkeypatch.setattr("train.learning.optimizer._STEPS_PER_BASIS", 10**6)  # which does wait
+@pytest.mark.parametrize("update", [0, 1], ids=["imitation", "ppo"])
+def test_more_gradient_steps_need_no_more_transfers(update, monkeypatch):
+    monkeypatch.setattr("train.optimizing.soap._STEPS_PER_BASIS", 10**6)  # which does wait
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     counts, steps = [], []
     for minibatch in (4096, 32):
-        learner = learner_for({"minibatch": minibatch})
+        trainer = trainer_for({"minibatch": minibatch})
+        explored(trainer)  # which fills the caches
         with Traffic() as traffic:
-            extra = (1, 0.0) if stage == "improve" else ()
-            getattr(learner, stage)(np.random.default_rng(0), Stopwatch(), *extra)
+            trainer.update(update, 0.0)
         counts.append(traffic.crossings)
-        steps.append(int(learner.optimizers["policy"].tensors()["steps"]))
+        steps.append(int(trainer.descents["policy"].steps))
     assert steps[1] > 8 * steps[0]
     assert counts[0] == counts[1] > 0

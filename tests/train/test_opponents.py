@@ -1,8 +1,10 @@
 """Who else plays in training, who teaches, and who judges."""
 
 import bots
+import networks
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 from runs import (
     BRIEF,
@@ -10,42 +12,40 @@ from runs import (
     assert_resumes_to_the_same_model,
     explored,
     launch,
-    learner_for,
     recorded,
     resume,
     scalars,
+    trainer_for,
+    whole_batch,
 )
 
 import agents
+from agents.actor import NetworkPlayer
 from agents.arena import compare
-from agents.neural import tensor_file
 from agents.neural.model import Model
-from agents.registry import resolve
-from shengji_env import CALLER
+from agents.neural.trial_inputs import trial_inputs
+from agents.neural.user_networks import UserPolicy
+from train.collecting.opponents import seat_draws, seating_for
 from train.config import make_config
-from train.learning.imitation import Teaching
-from train.learning.opponents import seat_draws, seating_for
-from train.learning.rollouts import joined
-from train.learning.stopwatch import Stopwatch
-from train.running.judging import FINAL_SEED, Judges
+from train.running.evaluation import FINAL_SEED, Evaluation
 
 
 @pytest.mark.parametrize("seats", [1, 3, 5])
 def test_the_learner_gets_its_seats_anywhere_and_the_opponents_share_the_deals(seats):
     config = make_config({"learner_seats": seats, "opponents": ["random", "heuristic", "search"]})
     seating = seating_for(config, seat_draws(3000, np.random.default_rng(0)))
-    assert ((seating == CALLER).sum(1) == seats).all()
-    assert (seating == CALLER).mean(0) == pytest.approx([seats / 6] * 6, abs=0.04)
-    assert np.bincount(seating.max(1)) / 3000 == pytest.approx([1 / 3] * 3, abs=0.04)
+    assert ((seating == 0).sum(1) == seats).all()
+    assert (seating == 0).mean(0) == pytest.approx([seats / 6] * 6, abs=0.04)
+    assert np.bincount(seating.max(1) - 1) / 3000 == pytest.approx([1 / 3] * 3, abs=0.04)
     assert config.eval_against == config.opponents
 
 
 def test_a_best_response_meets_the_very_player_that_it_names(monkeypatch):
     asked, act = [], bots.First.act
     monkeypatch.setattr(bots.First, "act", lambda self, seen: asked.append(self) or act(self, seen))
-    deals = explored(learner_for({"learner_seats": 1, "opponents": "bots:First"}))
+    deals = explored(trainer_for({"learner_seats": 1, "opponents": "bots:First"}))
     assert len({*map(id, asked)}) == 5 * TINY["deals"]
-    assert len({*zip(deals.seen.deal, deals.seen.seat, strict=True)}) == TINY["deals"]
+    assert len({*deals.samples.picks[["deal", "seat"]].tolist()}) == TINY["deals"]
 
 
 def test_every_kind_of_opponent_trains_and_repeats(tmp_path, monkeypatch):
@@ -58,7 +58,7 @@ def test_a_run_with_snapshots_keeps_few_and_resumes_to_the_same_model(tmp_path, 
     past = {"opponents": ["snapshots"], "kept_snapshots": 3, "snapshot_updates": 1}
     settings = TINY | past | {"updates": 8, "learner_seats": 2, "learning_rate": 0.5}
     assert_resumes_to_the_same_model(settings, 5, tmp_path, monkeypatch)
-    tensors = tensor_file.read(tmp_path / "whole/checkpoint.safetensors", "checkpoint", 2)[1]
+    tensors = safetensors.torch.load_file(tmp_path / "whole/checkpoint.safetensors")
     kept = [
         weight
         for name, weight in tensors.items()
@@ -68,13 +68,16 @@ def test_a_run_with_snapshots_keeps_few_and_resumes_to_the_same_model(tmp_path, 
 
 
 def test_the_past_self_that_plays_is_one_of_the_snapshots():
-    learner = learner_for({"opponents": "snapshots", "snapshot_updates": 1, "kept_snapshots": 2})
-    met = set()
+    settings = {"opponents": "snapshots", "snapshot_updates": 1, "kept_snapshots": 2}
+    trainer, met = trainer_for(settings), set()
+    inputs, logits = trial_inputs(trainer.model.needs), []
     for update in range(20):
-        torch.nn.init.constant_(learner.average.policy.trunk.bias, update)
-        random = np.random.default_rng(update)
-        agent = learner.gatherer.opponents.lineup(seat_draws(1, random), update, random).agents[0]
-        met.add(update - agent.model.policy.trunk.bias[0].item())
+        torch.nn.init.constant_(trainer.ema_model.policy.trunk.bias, update)
+        logits.append(
+            NetworkPlayer.of(trainer.ema_model.playable(), 1).logits_for(inputs).tobytes()
+        )
+        (player,) = trainer.collector.opponents.players(update, np.random.default_rng(update))
+        met.add(update - logits.index(player.logits_for(inputs).tobytes()))
     assert met == {0, 1}
 
 
@@ -113,7 +116,7 @@ def test_the_named_judges_evaluate_as_the_arena_does(tmp_path):
 
 
 def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, monkeypatch):
-    means = iter([(9, 1), (0, 3), (9, 2), (0, 0), (0, 0)])
+    means = iter([(9, 1), (0, 3), (9, 2), (0, 1), (0, 0)])
 
     def judge(self, model, deals, seed):
         figures = dict.fromkeys(["low", "high", "win_rate", "match_win_rate"])
@@ -122,24 +125,48 @@ def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, m
             for name, mean in zip(("baseline", "random"), next(means), strict=True)
         }
 
-    monkeypatch.setattr(Judges, "judge", judge)
+    monkeypatch.setattr(Evaluation, "evaluate", judge)
     launch(TINY | {"eval_against": ["baseline", "random"], "evaluations": 3}, tmp_path)
-    assert Model.load(tmp_path / "best.safetensors").notes["updates"] == 2
-    resume(
-        tmp_path, updates=4, evaluations=1, eval_against=["heuristic"]
-    )  # scores no longer compare
-    assert Model.load(tmp_path / "best.safetensors").notes["updates"] == 4
-    assert Judges(make_config({})).score({"baseline": {"mean": 7}}) == 7
+    assert Model.load(tmp_path / "best.safetensors").header.notes["updates"] == 2
+    resume(tmp_path, updates=4, evaluations=1, eval_against=["heuristic"])  # it scores 1 to 0
+    assert Model.load(tmp_path / "best.safetensors").header.notes["updates"] == 4
+    assert Evaluation(make_config({})).score({"baseline": {"mean": 7}}) == 7
+
+
+@pytest.mark.parametrize("change", [{"eval_deals": 3}, {"eval_against": "random"}, {"endgame": 4}])
+def test_when_the_judging_changes_the_old_best_is_judged_again(tmp_path, monkeypatch, change):
+    def judge(self, model, deals, seed):
+        figures = dict.fromkeys(["low", "high", "win_rate", "match_win_rate"])
+        return {"random": figures | {"mean": offset - abs(model.header.notes["updates"] - 2)}}
+
+    monkeypatch.setattr(Evaluation, "evaluate", judge)
+    offset = 0
+    launch(TINY | {"evaluations": 3}, tmp_path)
+    best, offset = (tmp_path / "best.safetensors").read_bytes(), 10
+    resume(tmp_path, updates=4, **change)
+    assert (tmp_path / "best.safetensors").read_bytes() == best
+
+
+def test_a_run_stopped_where_an_evaluation_is_due_has_the_same_best(tmp_path, monkeypatch):
+    settings = TINY | {"updates": 4, "evaluations": 2, "eval_deals": 2, "eval_against": "random"}
+    assert_resumes_to_the_same_model(settings, 2, tmp_path, monkeypatch)
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    assert (whole / "best.safetensors").read_bytes() == (broken / "best.safetensors").read_bytes()
+    assert (
+        scalars(broken)["strength/random_mean"]
+        == scalars(whole)["strength/random_mean"]
+        == [16, 24]
+    )
 
 
 @pytest.mark.parametrize("name", ["pretrained", "baseline", "bots:First"])
 def test_a_pupil_is_shown_its_teachers_scores_or_else_its_picks(name):
-    learner, random, teacher = learner_for({}), np.random.default_rng(0), agents.load(name)
-    teaching = Teaching(resolve(name), learner.model.policy, 2, random)
-    learner.gatherer.rollouts.play(teaching.company, random, Stopwatch())
-    samples, scores = joined(teaching.samples), np.concatenate(teaching.scores)
-    seen = zip(samples.observation, samples.mask, strict=True)
+    trainer = trainer_for({"teacher": name}, policy=UserPolicy({}, networks.Network()))
+    rollout = trainer.collector.watch_teacher(np.random.default_rng(0), None)
+    batch, teacher = whole_batch(trainer, rollout), agents.load(name)
+    seen = zip(batch.inputs.observations.numpy(), batch.mask.numpy(), strict=True)
     picks = [teacher.act({"observation": row, "action_mask": mask}) for row, mask in seen]
+    scores = batch.targets.nan_to_num(-np.inf, neginf=-np.inf).numpy()
     assert scores.argmax(1).tolist() == picks
     assert (np.isfinite(scores).sum(1) > 1).all() == (name == "pretrained")
 

@@ -2,9 +2,9 @@
 
 import shutil
 
-import numpy as np
 import pytest
 import torch
+from models import model_of
 from networks import Network, Spy
 from runs import (
     BRIEF,
@@ -18,16 +18,13 @@ from runs import (
 )
 
 import agents
+from agents.actor import actor
 from agents.arena import compare
 from agents.neural import FeatureTensors, Labels, save_model
-from agents.neural.critic import Critic
-from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
-from agents.neural.user_networks import UserPolicy
-from shengji_env import BatchEnv, Game, Rules, block
-from train.learning.learner import Learner
-from train.learning.stopwatch import Stopwatch
-from train.ranks import Ranks
+from shengji_env import Game, Positions, block
+from train.loop import Trainer
+from train.optimizing.ranks import Ranks
 from train.running.starting import first_model
 
 OWN = BRIEF | {"critic_width": 8, "network": "networks:Network"}
@@ -62,6 +59,7 @@ def test_unusual_layers_train_and_resume(tmp_path):
         ("networks:NotFinite", "not finite"),
         ("networks:LossPerRow", "dict from names to scalar tensors"),
         ("networks:LossCalledValue", "rename yours"),
+        ("networks:Normalized", r"norm \(BatchNorm1d\).*use LayerNorm"),
         ("networks:Missing", "cannot load networks:Missing"),
     ],
 )
@@ -103,33 +101,35 @@ def spied(monkeypatch):
 
 def test_no_label_or_hidden_card_reaches_a_networks_inputs(monkeypatch, spied):
     """Every input, in acting, imitation and PPO, is one that a seat had or follows from one."""
-    shown, step = set(), BatchEnv.step
+    shown, commit = set(), actor.commit
 
-    def noting(batch, actions, rows=None):
-        if batch.history:
-            for row, seat in zip(rows, batch.positions(rows).seats, strict=True):
-                seen = batch.observe(row, seat)
-                events = seen["history"][seen["history"][:, 0] > 0]
-                shown.add(b"".join(map(bytes, (seen["observation"], seen["action_mask"], events))))
-        return step(batch, actions, rows=rows)
+    def noting(states, lanes, decisions, *rest):
+        for game in map(positions[-1].game, lanes["deal"][decisions["lane"]]):
+            seen = game.observe(game.seat, True)
+            events = seen["history"][seen["history"][:, 0] > 0]
+            shown.add(b"".join(map(bytes, (seen["observation"], events))))
+        return commit(states, lanes, decisions, *rest)
 
-    config, model = first_model(OWN | {"network": "networks:Spy"}, "cpu")
+    config, model, _ = first_model(OWN | {"network": "networks:Spy", "deals": 2}, "cpu")
+    positions, copy = [], Positions.copy
     spied.calls.clear()
-    monkeypatch.setattr(BatchEnv, "step", noting)
-    learner, random = Learner(config, model, Ranks()), np.random.default_rng(0)
-    learner.imitate(random, Stopwatch())
-    assert learner.improve(random, Stopwatch(), 1, 0.0)["losses/sides"] > 0
+    monkeypatch.setattr(
+        Positions, "copy", lambda self: positions.append(copy(self)) or positions[-1]
+    )
+    monkeypatch.setattr(actor, "commit", noting)
+    trainer = Trainer(config, model, Ranks())
+    assert all(trainer.update(update, 0.0)["losses/sides"] > 0 for update in range(2))
     assert len(spied.calls) > 100 and len(spied.labels) > 1
     for observations, masks, history, features in spied.calls:
-        for seen, mask, events in zip(observations, masks, history, strict=True):
-            parts = (each.to(torch.int8).numpy() for each in (seen, mask, events[events.any(1)]))
+        for seen, events in zip(observations, history, strict=True):
+            parts = (each.to(torch.int8).numpy() for each in (seen, events[events.any(1)]))
             assert b"".join(map(bytes, parts)) in shown
         assert all(map(torch.equal, features, FeatureTensors.of(observations, masks)))
 
 
 def test_a_decision_with_other_hidden_cards_gives_a_network_the_same_inputs(spied):
     hands = ["H9 H9 S3", "HT HT H3", "C3 C4 C5", "C3 C4 C5", "D6 D7 D8", "D6 D7 SA"]
-    agent = NeuralAgent(Model(UserPolicy("", Spy()), Critic(4), Rules()))
+    agent = NeuralAgent(model_of(Spy()))
     for others in (hands[1:], hands[:0:-1]):
         agent.act(Game.from_position([hands[0], *others], calls="HT#1 SA#1").observe(0, True))
     one, other = ([*inputs[:3], *inputs[3]] for inputs in spied.calls)

@@ -22,7 +22,7 @@ from runs import (
 )
 
 from train.running import launch as launching
-from train.running import meeting
+from train.running import rendezvous
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's /proc and interfaces")
 
@@ -31,14 +31,14 @@ LONG = TINY | {"updates": 10_000, "checkpoint_seconds": 0.0}
 RANK = """
 import sys, torch
 from train import selfplay
-from train.learning import rollouts
-from train.running import loop
-kept, seeds, batch_env, updates = sys.argv.pop(1), [], rollouts.BatchEnv, loop._run_updates
-def run_updates(learner, *arguments):
-    rollouts.BatchEnv = lambda deals, seed, *a, **k: seeds.append(seed) or batch_env(deals, seed, *a, **k)
-    updates(learner, *arguments)
-    torch.save([seeds, learner.model.state_dict()], kept)
-loop._run_updates = run_updates
+from train.collecting import collector
+from train.running import rank
+kept, seeds, dealt, updates = sys.argv.pop(1), [], collector.dealt, rank._run_updates
+def run_updates(trainer, *arguments):
+    collector.dealt = lambda own, *rest: seeds.append(int(own[0])) or dealt(own, *rest)
+    updates(trainer, *arguments)
+    torch.save([seeds, trainer.model.state_dict()], kept)
+rank._run_updates = run_updates
 selfplay.main()
 """
 # It goes as far as choosing how to send gradients, with two GPUs mocked.
@@ -48,6 +48,7 @@ from train import selfplay
 from train.running import launch
 from train.running.checkpoint import Checkpoint
 torch.cuda.device_count, torch.cuda.set_device = lambda: 2, lambda device: print("on", device)
+torch.cuda.is_available = lambda: True
 dist.new_group = lambda backend, **_: sys.exit(f"{dist.get_backend()} and then {backend}")
 launch._resume = lambda _, folder, stack: Checkpoint(folder / "checkpoint.safetensors").config.model_copy(
     update={"device": "cuda"}
@@ -105,6 +106,11 @@ def test_two_ranks_play_different_deals_and_end_as_local_workers_do(tmp_path):
     assert model_bytes(tmp_path / "local") == model_bytes(tmp_path / "run0")
 
 
+def test_ranks_share_a_users_objective_and_forks(tmp_path):
+    settings = TINY | {"objective": "objectives:Thinned", "forks": 0.5, "epochs": 2, "workers": 2}
+    assert launch(settings, tmp_path).items() >= {"finished": True, "deals": 40}.items()
+
+
 def test_a_worker_that_dies_as_it_starts_ends_the_run(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("PYTHONHASHSEED", "no number, so Python will not start")
@@ -122,7 +128,7 @@ def test_a_workers_own_error_is_reported(tmp_path):
 def test_a_rank_that_never_comes_is_not_waited_for_forever(tmp_path, monkeypatch):
     monkeypatch.setenv("RANK", "0")
     monkeypatch.setenv("WORLD_SIZE", "2")
-    monkeypatch.setattr(meeting, "LONGEST_WAIT", 0.1)
+    monkeypatch.setattr(rendezvous, "LONGEST_WAIT", 0.1)
     with pytest.raises(ValueError, match="not all 2 ranks came"):
         launching.launch(TINY, tmp_path / "run", False, f"file://{tmp_path / 'store'}")
     with pytest.raises(ValueError, match="workers is 3, but WORLD_SIZE is 2"):

@@ -9,12 +9,15 @@ import sys
 import numpy as np
 import pytest
 from helpers import STORED, run_python
+from models import model_of
 from networks import Network
 from runs import BRIEF, FINDS_TEST_CODE, TINY, model_bytes, scalars, stop_after
 
 import train
 from shengji_env import Rules
-from train import compare, records
+from shengji_env.provenance import provenance
+from train import compare, tuning
+from train.running import records
 
 JUDGED = TINY | {"evaluations": 3, "eval_deals": 2, "final_deals": 2, "eval_against": "random"}
 
@@ -28,6 +31,8 @@ def test_a_run_from_python_returns_what_it_wrote(tmp_path):
     }
     assert result["model_sha256"] == hashlib.sha256(model_bytes(tmp_path)).hexdigest()
     assert (result["settings"]["seed"], result["settings"]["rules"]["swaps"]) == (3, False)
+    assert result.items() >= provenance().items()
+    assert result["stages"][0]["tuning"]["critic_lambda"] == tuning.CRITIC_LAMBDA
     with open(tmp_path / "metrics.csv", encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["deals"] for row in rows] == ["12", "16", "20"]
@@ -130,3 +135,29 @@ def test_compare_names_what_it_cannot_read(sweep):
     (sweep / "b/result.json").write_text('{"version": 2}', encoding="utf-8")
     with pytest.raises(ValueError, match=r"result.json.*upgrade"):
         compare.read_groups([sweep])
+
+
+def test_a_run_whose_settings_changed_is_not_pooled_with_one_whose_did_not(tmp_path):
+    for name, first in (("plain", {}), ("again", {"seed": 1}), ("curriculum", {"endgame": 8})):
+        train.run(run_dir=tmp_path / name, **TINY | first | {"updates": 2})
+        result = train.run(run_dir=tmp_path / name, resume=True, updates=3, endgame=0)
+    stages = [(each["settings"]["endgame"], each["updates"]) for each in result["stages"]]
+    assert stages == [(8, 2), (0, 3)]
+    groups = {label: len(runs) for label, runs in compare.read_groups([tmp_path]).items()}
+    assert sorted(groups.values()) == [1, 2] and any("endgame=8" in label for label in groups)
+
+
+@pytest.mark.parametrize("role", ["eval_against", "opponents", "teacher", "init"])
+def test_runs_are_kept_apart_when_a_file_that_they_name_was_replaced(tmp_path, role):
+    for seed in range(2):
+        model_of().save(path := tmp_path / "player.safetensors")
+        settings = BRIEF | {"updates": 2, "final_deals": 2, "eval_against": "random", role: path}
+        train.run(run_dir=tmp_path / "runs" / str(seed), seed=seed, **settings)
+    assert len(compare.read_groups([tmp_path / "runs"])) == 2
+
+
+def test_a_setting_that_only_an_earlier_stage_had_keeps_runs_apart(tmp_path):
+    for seed, share in enumerate([0.2, 0.9]):
+        train.run(run_dir=tmp_path / str(seed), seed=seed, mixed_share=share, **TINY)
+        train.run(run_dir=tmp_path / str(seed), resume=True, updates=4, learner_seats=1)
+    assert len(compare.read_groups([tmp_path])) == 2

@@ -1,11 +1,13 @@
 """Whole runs in one process: what they write, and stopping and going on."""
 
+import errno
 import os
 import shutil
 import signal
 from pathlib import Path
 
 import pytest
+import safetensors.torch
 import torch
 from helpers import STORED, assert_one_line_error, run_python
 from runs import (
@@ -25,14 +27,15 @@ from runs import (
 )
 
 from agents.arena import compare
-from agents.evaluator.files import PRETRAINED, under_prefix
+from agents.inference.files import header_in, under_prefix
+from agents.inference.model import PRETRAINED
 from agents.neural import tensor_file
 from agents.neural.model import Model
 from agents.registry import model_file
-from train.ranks import Ranks
-from train.records import read_metrics
-from train.running import run_folder, stopping
+from train.optimizing.ranks import Ranks
+from train.running import metrics, rank, run_folder, stopping
 from train.running.checkpoint import Checkpoint
+from train.running.records import read_metrics
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 
@@ -45,7 +48,7 @@ def test_a_short_run_learns_logs_and_says_what_next(tmp_path, capsys):
     printed = capsys.readouterr().out
     assert "against heuristic" in printed and "agents.arena" in printed
     losses = ("policy", "value", "entropy", "approx_kl", "explained_variance")
-    others = "speed/deals_per_second time/engine strength/baseline_low strength/heuristic_high"
+    others = "speed/deals_per_second time/acting strength/baseline_low strength/heuristic_high"
     assert scalars(tmp_path).keys() >= {*(f"losses/{name}" for name in losses), *others.split()}
     assert {"best.safetensors", "config.toml"} <= {path.name for path in tmp_path.iterdir()}
 
@@ -132,7 +135,7 @@ def test_a_run_starts_from_a_model(tmp_path):
     assert 0 < max((start[name] - end[name]).abs().max() for name in start) < 1e-4
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_the_stored_checkpoint_resumes(tmp_path, version):
     shutil.copy(STORED / f"checkpoint-v{version}.safetensors", tmp_path / "checkpoint.safetensors")
     if version == 1:
@@ -141,21 +144,70 @@ def test_the_stored_checkpoint_resumes(tmp_path, version):
     assert updates_saved(tmp_path) == 5
 
 
-def test_a_checkpoint_of_version_1_keeps_all_of_its_optimizers_state():
-    path = STORED / "checkpoint-v1.safetensors"
-    checkpoint = Checkpoint(path)
-    now = checkpoint.learner(checkpoint.config, Ranks()).optimizers["critic"].tensors()
-    stored = under_prefix("soap.critic", tensor_file.read(path, "checkpoint", 1)[1])
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_old_checkpoint_keeps_all_of_its_optimizers_state(version):
+    checkpoint = Checkpoint(path := STORED / f"checkpoint-v{version}.safetensors")
+    now = checkpoint.trainer(checkpoint.config, Ranks()).descents["critic"].tensors()
+    stored = under_prefix("soap.critic", safetensors.torch.load_file(path))
     for name, tensor in stored.items():
-        if name.endswith(".exp_avg"):
-            weight = name.removesuffix(".exp_avg")
-            mean = now[f"{weight}.rotated_exp_avg"]
-            if mean.ndim == 2:
-                mean = now[f"{weight}.Q.0"] @ mean @ now[f"{weight}.Q.1"].T
-            assert torch.allclose(mean, tensor, atol=1e-6)
-        elif tensor.numel():
-            assert torch.equal(now[name], tensor)
-    assert stored["trunk.weight.exp_avg"].any()
+        if tensor.numel():
+            found = now[
+                name.replace("rotated_", "").replace(".Q.", ".basis.").replace("GG", "covariance")
+            ]
+            if name.endswith(".exp_avg") and found.ndim == 2:
+                left, right = (now[name.replace("exp_avg", f"basis.{axis}")] for axis in (0, 1))
+                found = left @ found @ right.T
+            assert torch.allclose(found, tensor, atol=1e-6)
+    assert now["trunk.weight.exp_avg"].any() and now["trunk.weight.step"] == stored["steps"] > 0
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (
+            lambda header, tensors: tensors.pop("snapshot.0.trunk.bias"),
+            "lacks snapshot.0.trunk.bias",
+        ),
+        (lambda header, tensors: header.update(snapshots=5), "lacks snapshot"),
+        (lambda header, tensors: header.update(snapshots="1"), "damaged"),
+        (lambda header, tensors: header["progress"].update(update="3"), "damaged: update"),
+        (lambda header, tensors: header.update(config=[1]), "damaged"),
+        (
+            lambda header, tensors: tensors.update(
+                {"average.policy.trunk.bias": torch.ones(8).int()}
+            ),
+            "type",
+        ),
+    ],
+)
+def test_a_damaged_checkpoint_gets_one_line(tmp_path, damage, message):
+    data = (STORED / "checkpoint-v3.safetensors").read_bytes()
+    header, tensors = header_in(data, "", "checkpoint"), safetensors.torch.load(data)
+    damage(header, tensors)
+    tensor_file.write(tmp_path / "checkpoint.safetensors", "checkpoint", header, tensors)
+    with pytest.raises(ValueError, match=message):
+        resume(tmp_path, updates=5)
+
+
+def test_a_disk_that_is_full_for_a_while_costs_nothing(tmp_path, monkeypatch, capsys):
+    run_update, write = rank.run_update, os.fsync
+
+    def full(*arguments):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def filling(trainer, progress):
+        monkeypatch.setattr(metrics, "open", full if progress.update == 1 else open, raising=False)
+        monkeypatch.setattr(os, "fsync", full if progress.update == 1 else write)
+        return run_update(trainer, progress)
+
+    monkeypatch.setattr(rank, "run_update", filling)
+    assert launch(TINY | {"checkpoint_seconds": 0.0}, tmp_path)["finished"]
+    assert "training goes on" in capsys.readouterr().out
+    assert (
+        scalars(tmp_path)["losses/value"]
+        == [row["deals"] for row in read_metrics(tmp_path)]
+        == [12, 16, 20]
+    )
 
 
 def test_a_loss_that_is_not_finite_spares_the_checkpoint(tmp_path):
@@ -189,12 +241,10 @@ def test_a_model_from_init_is_widened_on_request_and_resumes(tmp_path, monkeypat
 
 def test_a_short_run_saves_what_it_learned_however_long_its_average(tmp_path):
     launch(BRIEF | {"init": "pretrained-v1", "averaging": 0.999}, tmp_path)
-    saved, start = (
-        Checkpoint(tmp_path / "checkpoint.safetensors"),
-        Model.load(model_file("pretrained-v1")[0]),
+    start = Model.load(model_file("pretrained-v1")[0]).policy.trunk.weight
+    models = (
+        Model.load(tmp_path / "model.safetensors"),
+        Checkpoint(tmp_path / "checkpoint.safetensors").model(),
     )
-    average, last = (
-        (saved.model(which).policy.trunk.weight - start.policy.trunk.weight).norm()
-        for which in ("average", "model")
-    )
+    average, last = ((each.policy.trunk.weight - start).norm() for each in models)
     assert average > last / 2 > 0

@@ -8,11 +8,12 @@ import tomli_w
 from helpers import ROOT, STORED
 from runs import BRIEF, TINY, launch, recorded, resume, scalars, updates_saved
 
+from agents.inference import migrations
 from train import selfplay
 from train.config import make_config
-from train.config_files import find_config, read_settings, upgraded
-from train.records import read_metrics
+from train.config_files import find_config, read_settings
 from train.running.checkpoint import Checkpoint
+from train.running.records import read_metrics
 from train.running.resuming import resumed_config
 
 PRETRAINED_WIDTHS = {"width": 192, "action_width": 64, "critic_width": 160}
@@ -119,6 +120,16 @@ def test_resume_refuses_what_it_cannot_honour_from_flags_or_the_file(run, change
     assert (run / "config.toml").read_bytes() == edited
 
 
+@pytest.mark.parametrize(
+    "change", [{"endgame": 8}, {"learning_rate": 0.1}, {"opponents": "random"}]
+)
+def test_a_finished_run_refuses_new_settings_without_more_budget(run, change):
+    before = [path.read_bytes() for path in sorted(run.glob("[!.]*"))]
+    with pytest.raises(ValueError, match="would train nothing"):
+        resume(run, **change)
+    assert [path.read_bytes() for path in sorted(run.glob("[!.]*"))] == before
+
+
 def test_resume_takes_the_files_minutes_once_updates_is_taken_away(tmp_path):
     shutil.copy(STORED / "checkpoint-v1.safetensors", tmp_path / "checkpoint.safetensors")
     shutil.copy(STORED / "config-v1.toml", tmp_path / "config.toml")
@@ -168,7 +179,7 @@ def test_a_first_release_config_with_ignored_widths_still_trains(tmp_path):
 )
 def test_the_first_releases_warm_start_stays_cut_short(changes, done, warm_start):
     old = FIRST_RELEASE | {"init": ""} | changes
-    assert make_config(upgraded(old, *done)).warm_start == warm_start
+    assert make_config(migrations.settings(old, *done)).warm_start == warm_start
 
 
 @pytest.mark.parametrize(
@@ -192,6 +203,7 @@ def test_shipped_configs_read_the_same_as_windows_saves_them(path, tmp_path):
         ("minutes = ", "line 1|end of document"),
         ("[rules]\nswops = false", "did you mean swaps"),
         ("version = 2", "version 2"),
+        ('version = "1"', "whole number, without quotes"),
         pytest.param("#" * 70_000, "limit", id="large"),
     ],
 )

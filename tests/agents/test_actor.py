@@ -1,0 +1,103 @@
+"""The actor plays as stepping through a game does, with any players and on any threads."""
+
+import bots
+import networks
+import numpy as np
+import pytest
+from models import is_at_rest, model_of
+
+import agents
+from agents.actor import Actor, AgentPlayer, NetworkPlayer, Player, RulePlayer, Until
+from agents.inference.model import shipped_model
+from agents.networks.inputs import Needs, critic_inputs, policy_inputs
+from agents.neural.player import NeuralAgent
+from shengji_env import Game, Positions, Rules, block
+from shengji_env.envs.playing import play_game
+
+pytestmark = pytest.mark.filterwarnings("ignore:this model was trained")
+
+
+def deals(count):
+    """Under several rules at once."""
+    rules = [Rules(), Rules(teams="fixed"), Rules(swaps=False, throws=False)]
+    return [Game.draw(seed, rules=rules[seed % 3]) for seed in range(count)]
+
+
+def test_any_mix_of_players_makes_the_moves_that_their_agents_do():
+    own = NeuralAgent(model_of(networks.FollowsHistory()))
+    seated = [*map(agents.load, ("pretrained", "heuristic", "baseline")), own, bots.First()]
+    players = [*(each.player for each in seated[:4]), AgentPlayer("first", bots.First)]
+    games, seating = deals(6), np.random.default_rng(0).integers(5, size=(6, 6))
+    ends = Actor(players).play(Positions.of(games), seating).positions
+    for row, game in enumerate(games):
+
+        def pick(now, seats=seating[row]):
+            agent = seated[seats[now.seat]]
+            return agent.act(now.observe(now.seat, agent is own))
+
+        play_game(game, pick)
+        assert ends.game(row).deal_record() == game.deal_record()
+
+
+@pytest.mark.parametrize("thread_safe", [True, False])
+def test_sampled_deals_are_the_same_on_any_threads_and_in_any_batches(thread_safe):
+    starts, ends = Positions.of(deals(30)), []
+    for threads, batch_size, seed in ((1, 256, 0), (3, 4, 0), (1, 1, 0), (1, 256, 1)):
+        player = NetworkPlayer.of(shipped_model(), 1.0)
+        player.batch_size, player.thread_safe = batch_size, thread_safe
+        actor = Actor([player, RulePlayer("heuristic", 0.2)], threads)
+        played = actor.play(starts, np.arange(6) % 2, 100 * seed + np.arange(30))
+        ends.append(played.positions.outcome().points.tolist())
+    assert ends[0] == ends[1] == ends[2] != ends[3]
+
+
+@pytest.mark.parametrize("needs", [Needs(0), Needs.FEATURES, Needs.OBSERVATIONS, ~Needs(0)])
+def test_a_player_gets_just_the_inputs_that_it_needs_from_its_own_view(needs):
+    class Last(Player):
+        def logits(self, batch):
+            return batch.inputs.actions.astype(np.float32)
+
+    def check(batch, logits, positions):
+        games = [positions.game(deal) for deal in batch.decisions["deal"]]
+        assert [game.seat for game in games] == batch.decisions["seat"].tolist()
+        seen = (game.observe(game.seat, True).values() for game in games)
+        expected = policy_inputs(needs, *map(np.stack, zip(*seen, strict=True)))
+        assert all(map(np.array_equal, batch.inputs, expected))
+        return batch.decisions[["deal", "order"]].tolist()
+
+    kept = Actor([Last("last", needs=needs)]).play(Positions.of(deals(2)), keep=check).kept
+    orders = [order for batch in kept for deal, order in batch if deal == 1]
+    assert orders == [*range(len(orders))] and len(orders) > 100
+
+
+def test_the_rests_are_all_those_of_the_play_and_some_before_it():
+    game, bot, resting = Game.draw(1), agents.load("heuristic"), []
+    rests = Actor([bot.player]).play(Positions.of([game]), critic_needs=Needs.OBSERVATIONS).rests
+
+    def pick(now):
+        resting.extend([now.state()] * int(is_at_rest(now)))
+        return bot.act(now.observe(now.seat))
+
+    play_game(game, pick)
+    noted = {each.tobytes() for each in rests.inputs.states}
+    in_play = {each.tobytes() for each in resting if block(each, "phase")[4]}
+    assert in_play < noted < {each.tobytes() for each in resting} and len(in_play) > 5
+    assert np.array_equal(rests.inputs.seats, critic_inputs(rests.inputs.states).seats)
+
+
+def test_deals_stop_where_they_are_told_and_keep_their_logs_and_seats_states():
+    starts, actor = Positions.of(deals(6)), Actor([RulePlayer("heuristic")])
+    starts.seat_states = np.arange(36).reshape(6, 6)
+    late = actor.play(starts, until=Until(cards=12)).positions
+    assert all(0 < len(late.game(row).hand(0)) <= 12 and late.game(row).tricks for row in range(6))
+    assert np.array_equal(late.take([4]).seat_states, starts.seat_states[4:5])
+    assert actor.play(starts, until=Until(seat=np.arange(6))).positions.seats.tolist() == [
+        *range(6)
+    ]
+    assert not starts.game(0).moves
+
+
+def test_a_network_that_wants_the_history_refuses_deals_without_it():
+    player = NeuralAgent(model_of(networks.FollowsHistory())).player
+    with pytest.raises(ValueError, match="wants the history"):
+        Actor([player]).play(Positions(Positions.of(deals(1)).states))
