@@ -1,6 +1,7 @@
 """Users' code, as the tests name it with `bots:factory`."""
 
 import contextlib
+import importlib
 import os
 import random
 import sys
@@ -24,16 +25,11 @@ class GlobalRandom:
 
 
 class TorchRandom:
+    def __init__(self):
+        self.torch = importlib.import_module("torch")
+
     def act(self, observation):
-        import torch
-
-        return int(torch.multinomial(torch.tensor(observation["action_mask"]).float(), 1))
-
-
-def imports_torch():
-    import torch  # noqa: F401
-
-    return TorchRandom()
+        return int(self.torch.multinomial(self.torch.tensor(observation["action_mask"]).float(), 1))
 
 
 class Remembers:

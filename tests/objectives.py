@@ -11,6 +11,7 @@ class Noting:
 
     def __call__(self, batch):
         self.batches.extend([batch] * (self.deals > 2))  # not those of the rehearsal
+        batch.log("drift", (batch.log_probs - batch.reference_log_probs).abs().amax(1))
         batch.log("return", batch.returns)
         return -batch.log_prob * batch.advantages
 

@@ -263,7 +263,6 @@ def each_checked(settings: Settings) -> Config:
 
 def _fitted_defaults(config: Config, is_taught: bool) -> Settings:
     room = config.updates * WARM_START_SHARE or config.minutes * _WARM_START_PER_MINUTE
-    room = 0 if config.updates == 1 else room
     defaults: Settings = {"warm_start": math.ceil(min(WARM_START, room)) if is_taught else 0}
     if config.reward != "levels":
         defaults["points_weight"] = 0.0
@@ -278,7 +277,8 @@ def make_config(settings: Settings) -> Config:
     """Each setting is honoured or refused. Only defaults bend to fit the others."""
     given = each_checked(settings)
     is_taught = not given.init or "teacher" in settings
-    config = each_checked(_fitted_defaults(given, is_taught) | settings)
+    has_room = given.updates != 1 or "teacher" in settings
+    config = each_checked(_fitted_defaults(given, is_taught and has_room) | settings)
     for name, why in config.unused.items():
         if name in settings:
             raise ValueError(f"{name} has no effect {why}: leave it out")

@@ -36,7 +36,7 @@ def test_any_mix_of_players_makes_the_moves_that_their_agents_do():
             return agent.act(now.observe(now.seat, agent is own))
 
         play_game(game, pick)
-        assert ends.game(row).deal_record() == game.deal_record()
+        assert ends.game(row).events == game.events
 
 
 @pytest.mark.parametrize("thread_safe", [True, False])

@@ -210,9 +210,18 @@ def test_a_data_set_holds_what_a_replay_shows(tmp_path):
         write_dataset(["random"], 1, tmp_path, 0, Rules(), history=False)
 
 
-@pytest.mark.parametrize("bot", ["bots:imports_torch", "bots:TorchRandom"])
-def test_a_bot_that_samples_with_pytorch_gets_one_figure(bot):
-    words = f"-m agents.arena {bot} --against random --deals 2 --json --workers".split()
+def test_a_bot_that_samples_with_pytorch_gets_one_figure():
+    words = [
+        "-m",
+        "agents.arena",
+        "bots:TorchRandom",
+        "--against",
+        "random",
+        "--deals",
+        "2",
+        "--json",
+        "--workers",
+    ]
     one, other = (json.loads(run_python(*words, count, env=TESTS).stdout) for count in (1, 2))
     assert (one["mean"], one["low"]) == (other["mean"], other["low"])
 

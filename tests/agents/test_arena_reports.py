@@ -245,7 +245,7 @@ def test_the_command_gives_all_three_as_text_json_and_a_picture(tmp_path):
     for plot, words in (
         ("ladder.png", "exists"),
         ("ladder.txt", "picture's name"),
-        ("no/l.png", "no folder"),
+        ("rows.csv/l.png", "rows.csv"),
     ):
         assert_one_line_error(run_python(*command.split(), "--plot", plot, cwd=tmp_path), words)
 

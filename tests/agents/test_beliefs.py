@@ -119,4 +119,4 @@ def test_the_command_learns_and_never_overwrites(tmp_path):
     )
     row = next(line for line in first.stdout.splitlines() if "with any cards" in line)
     assert float(row.split()[-2].rstrip("%")) > 5
-    assert second.returncode == 1 and "exists already" in second.stderr
+    assert second.returncode == 1 and "choose a new file" in second.stderr

@@ -8,21 +8,25 @@ import shlex
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from helpers import ROOT
 
+import agents
 import train
 from agents.arena import compare
-from shengji_env import Rules
-from train import selfplay
+from agents.neural.model import Model
+from train.collecting.collector import Collector
 from train.running import records
+from train.running.evaluation import FINAL_SEED
 
 PAGE = (ROOT / "docs/experiments.md").read_text(encoding="utf-8")
 BLOCKS = [block.splitlines() for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)]
-# Enough imitation to beat `random`, and then PPO.
 BRIEFLY = "--updates 8 --warm-start 6 --deals 8 --minibatch 128 --workers 1 --threads 1"
 BRIEFLY += " --evaluations 0 --final-deals 2"
+GULLIBLE = "examples.flawed_bot:Gullible"
 
 pytestmark = pytest.mark.slow
 
@@ -68,19 +72,87 @@ def test_no_command_on_the_page_is_left_out():
     assert len(PLAIN) + sum(map(len, others)) == sum(map(len, BLOCKS))
 
 
-@pytest.mark.parametrize("line", PLAIN)
-def test_a_run_has_its_settings_and_beats_random_in_its_own_setting(python, line):
-    python(f"{line} {BRIEFLY} --run-dir run")
-    result = records.read_result(Path("run"))
-    settings, asked = result.settings, selfplay.settings_from(selfplay.parse_options())
-    assert settings["rules"].items() >= asked.pop("rules", {}).items()
-    assert settings.items() >= asked.items()
-    assert [*result.final] == settings["eval_against"]
-    assert records.read_metrics(Path("run"))[-1]["losses/approx_kl"] > 0
-    suffix = f"+endgame@{settings['endgame']}" if settings["endgame"] else ""
-    rules = Rules.from_dict(settings["rules"])
-    deals = 1000 if suffix else 100  # an endgame decides little
-    assert compare(f"run{suffix}", f"random{suffix}", deals, rules=rules)["low"] > 0
+@pytest.fixture
+def watched(python, monkeypatch):
+    """Runs a line briefly. It gives what the teacher and the policy played, and what was saved."""
+    rollouts, played = [], Collector._played
+
+    def noting(collector, actor, *arguments):
+        rollout, kept = played(collector, actor, *arguments)
+        rollouts.append((actor.players, rollout))
+        return rollout, kept
+
+    def run(line):
+        monkeypatch.setattr(Collector, "_played", noting)
+        python(f"{line} {BRIEFLY} --run-dir run")
+        return SimpleNamespace(
+            lesson=rollouts[-3][1],
+            players=rollouts[-1][0],
+            deals=rollouts[-1][1],
+            outcome=rollouts[-1][1].ends.outcome(),
+            model=Model.load("run/model.safetensors"),
+            final=records.read_result(Path("run")).final,
+            figures=records.read_metrics(Path("run"))[-1],
+        )
+
+    return run
+
+
+def is_taught_by_the_first_model(run):
+    picks, inputs, targets, _ = run.lesson.samples
+    rows = np.arange(len(picks)).repeat(picks["options"])
+    logits = agents.load("pretrained-v1").player.logits_for(inputs._replace(rows=rows))
+    return np.abs(np.diff(logits - targets)[np.diff(rows) == 0]).max() < 1e-3
+
+
+def has_its_own_critic(run):
+    network = getattr(run.model.critic, "network", None)
+    return type(network).__name__ == "FlatCritic" and run.figures["losses/explained_variance"] > 0
+
+
+def is_judged_as_in_the_arena(run):
+    arena = compare("run", GULLIBLE, 2, FINAL_SEED)
+    return [*run.final] == [GULLIBLE] and run.final[GULLIBLE]["mean"] == arena["mean"]
+
+
+def faces_five_flawed_bots(run):
+    agent = getattr(run.players[1], "_lineup", SimpleNamespace(agents=[None])).agents[0]
+    return type(agent).__name__ == "Gullible" and (run.deals.bot_seats.sum(1) == 5).all()
+
+
+def goes_on_with_matches(run):
+    levels = run.deals.ends.states["table"]["levels"]
+    return np.ptp(levels, 1).all() and run.final["heuristic"]["match_win_rate"] is not None
+
+
+def plays_only_endgames(run):
+    return run.deals.samples.picks["in_play"].all() and len(run.deals.samples.picks) < 8 * 6 * 8
+
+
+# What each experiment changes in the deals that are really played, by the words that ask for it.
+EFFECTS = {
+    f"--opponents {GULLIBLE} --learner-seats 1": faces_five_flawed_bots,
+    f"--eval-against {GULLIBLE}": is_judged_as_in_the_arena,
+    "--critic": has_its_own_critic,
+    "--teacher pretrained-v1": is_taught_by_the_first_model,
+    "selfplay --reward win": lambda run: (run.deals.rewards == (run.outcome.rewards > 0)).all(),
+    ":own_points": lambda run: np.allclose(run.deals.rewards, run.outcome.points / 80),
+    "--episode match": goes_on_with_matches,
+    "match --reward win": lambda run: np.array_equal(
+        run.deals.rewards, run.deals.ends.states["result"]["won_match"]
+    ),
+    "teams=fixed": lambda run: np.diff(run.outcome.dealer_side, axis=1).all(),
+    "--endgame 8": plays_only_endgames,
+    "magnetic_mirror_descent": lambda run: run.figures.get("losses/kl_to_average", 0) > 0,
+    "deep_monte_carlo": lambda run: run.figures.get("losses/squared_error", 0) > 0,
+}
+
+
+@pytest.mark.parametrize("line", [*PLAIN, "python -m train.selfplay"])
+def test_a_run_shows_the_effects_of_its_own_settings_and_of_no_others(watched, line):
+    run, asked = watched(line), [words for words in EFFECTS if words in line]
+    assert asked or line.endswith("selfplay")
+    assert [words for words, shows in EFFECTS.items() if shows(run)] == asked
 
 
 def test_the_transformer_beats_random_and_the_built_in_estimate(python):

@@ -63,12 +63,13 @@ def test_nccl_gives_up_on_a_dead_rank_in_minutes(monkeypatch):
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_a_callers_precision_is_allowed_and_put_back(device, monkeypatch):
-    monkeypatch.setattr(torch.backends.cuda.matmul, "fp32_precision", "ieee")
-    monkeypatch.setattr(torch.backends, "fp32_precision", "tf32")
+def test_a_callers_precision_is_allowed_and_put_back(device):
+    matmul = torch.backends.cuda.matmul
+    before, matmul.fp32_precision = matmul.fp32_precision, "tf32" if device == "cpu" else "ieee"
     with Ranks().computing_on(device, 1):
-        pass
-    assert torch.backends.cuda.matmul.fp32_precision == "ieee"
+        assert matmul.fp32_precision == "tf32"
+    after, matmul.fp32_precision = matmul.fp32_precision, before
+    assert after == ("tf32" if device == "cpu" else "ieee")
 
 
 @pytest.mark.parametrize(("is_built", "cause"), [(False, "for the CPU only"), (True, "too old")])

@@ -96,13 +96,13 @@ def test_an_objective_gets_every_pick_once_in_each_epoch(tmp_path, noted, epochs
     first = noted[0]
     assert torch.allclose(first.log_prob, first.old_log_prob, atol=1e-4)
     assert torch.allclose(first.logits.log_softmax(1).exp(), first.log_probs.exp(), atol=1e-5)
-    assert torch.allclose(first.reference_log_probs, first.log_probs)
+    assert first.logged["drift"].max() == 0 < noted[-1].logged["drift"].max()
 
 
 def test_an_objective_that_thins_gets_fewer_picks_with_more_weight(tmp_path, noted):
     settings = {"objective": "objectives:Thinned", "init": "pretrained", "updates": 1}
     train.run(run_dir=tmp_path, deals=4, workers=1, evaluations=0, final_deals=0, **settings)
-    assert torch.cat([batch.weight for batch in noted]).mean() > 1.3
+    assert torch.cat([batch.weight for batch in noted]).max() > 2
 
 
 @pytest.mark.parametrize(
