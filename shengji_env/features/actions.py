@@ -7,7 +7,6 @@ from ..engine.cards import (
     card_at,
     lowest_slot,
     points_of,
-    seat_after,
     slots_held,
     slots_of,
     slots_with,
@@ -39,7 +38,7 @@ from ..engine.units import strengths_held
 from ..jit.bits import highest_bit
 from ..jit.compiling import inlined
 from ..jit.memory import clear, copy_into
-from ..knowledge.counting import Count, hand_for_strain, known_ruffers, stronger_unseen
+from ..knowledge.counting import Count, hand_for_strain, stronger_unseen
 from ..knowledge.odds import (
     holding_chances,
     power_in_reach,
@@ -149,7 +148,7 @@ def _describe_suit(
         count.unseen_length[suit] / 30,
         summary.unseen_points / 60,
     )
-    out.known_ruffers = known_ruffers(table, own, suit) / 2
+    out.known_ruffers = summary.ruffers / 2
     out.enemy_void, out.ally_void, out.dealer_void = (
         summary.enemy_void,
         summary.ally_void,
@@ -162,10 +161,11 @@ def _describe_suit(
     # A call names copies that are not held: the offset keeps the count from going negative.
     out.suit_blanks = 2 * nearness_to_zero(blanks_left + DECKS * (table.phase == CALL))
     out.group_stands = summary.group_stands[slot - slots_of(table, suit)[0]]
-    for place in range(SEATS - 1):
-        seat = seat_after(own.seat, place + 1)
-        out.others_shown += table.shown[seat, slot] / 2
-        out.void_behind[place] = count.void_chance[seat, suit] * (2 * count.ally[seat] - 1)
+    shown = -table.shown[own.seat, slot]
+    for seat in range(SEATS):
+        shown += table.shown[seat, slot]
+    out.others_shown = shown / 2
+    copy_into(out.void_behind, summary.void_behind)
     copy_into(out.suit_bid, summary.by_others[0])
     copy_into(out.suit_played, summary.by_others[1])
     copy_into(out.suit_weakest, summary.by_others[2])

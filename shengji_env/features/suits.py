@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from ..engine.cards import points_of, slots_held, slots_of, strength_of, suit_of
+from ..engine.cards import points_of, seat_after, slots_held, slots_of, strength_of, suit_of
 from ..engine.constants import CALL, CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
 from ..engine.friends import copies_until_call
 from ..engine.scoring import LEVEL_POINTS
@@ -13,19 +13,20 @@ from ..engine.state import Own, Table
 from ..jit.bits import count_bits, highest_bit, lowest_bit
 from ..jit.compiling import array_of, inlined
 from ..jit.memory import Reals, clear, stack_allocator
-from ..knowledge.counting import Count
+from ..knowledge.counting import Count, known_ruffers
 from ..knowledge.odds import standing_chance
 from .tells import read_suit
 
 _NAMES = (
     "points pairs wide masters blanks stands unseen_points point_density rounds_left "
-    "enemy_void ally_void dealer_void enemy_no_pair called holds_called"
+    "enemy_void ally_void dealer_void enemy_no_pair called holds_called ruffers"
 )
 # The last two count the cards at each place in the suit and above it.
 SUMMARY = np.dtype(
     [
         *((name, "f8") for name in _NAMES.split()),
         ("group_stands", "f8", LONGEST_SUIT),
+        ("void_behind", "f4", SEATS - 1),
         ("by_others", "f4", (3, SEATS - 1)),  # bids, cards, and the weakest card
         ("held_from", "i4", LONGEST_SUIT + 2),
         ("unseen_from", "i4", LONGEST_SUIT + 2),
@@ -94,7 +95,10 @@ def summarise_suits(
         if table.phase >= CALL and not table.plays:
             tells = summary.by_others
             read_suit(table, own.seat, suit, tells[0], tells[1], tells[2])
-        holders = 0
+        summary.ruffers, holders = known_ruffers(table, own, suit), 0
+        for place in range(SEATS - 1):
+            seat = seat_after(own.seat, place + 1)
+            summary.void_behind[place] = count.void_chance[seat, suit] * (2 * count.ally[seat] - 1)
         for seat in range(SEATS):
             if seat != own.seat:
                 holders += not table.void[seat, suit]

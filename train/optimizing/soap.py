@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 from torch.optim.optimizer import ParamsT
 
-_STEPS_PER_BASIS, _STEPS_PER_COVARIANCE = 20, 2
+_STEPS_PER_BASIS, _STEPS_PER_COVARIANCE = 40, 4
 _LARGEST_BASIS = 1024  # a wider layer's would cost more than it saves
 
 State = dict[str, Tensor]  # of one weight: `step`, Adam's two moments, `covariance.N`, `basis.N`
 
 
 class SOAP(torch.optim.Optimizer):
-    """A weight's first step only finds its bases. Only every twentieth waits for a GPU."""
+    """A weight's first step only finds its bases. Only every fortieth waits for a GPU."""
 
     def __init__(
         self,

@@ -14,14 +14,12 @@ from .records import READY, Decisions, Lanes
 
 
 @inlined
-def _gumbel_noise(seed: int, action: int) -> float:
+def _uniform(seed: int, action: int) -> float:
     """From the seed and the action alone, by SplitMix64, since seeds may be consecutive."""
-    bits = (np.uint64(seed) * np.uint64(ACTIONS) + np.uint64(action)) * np.uint64(
-        0x9E3779B97F4A7C15
-    )
+    bits = np.uint64(seed * ACTIONS + action) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return -math.log(-math.log(((bits >> np.uint64(12)) + 0.5) / 2**52))
+    return ((bits >> np.uint64(12)) + 0.5) / 2**52
 
 
 @kernel
@@ -36,7 +34,10 @@ def choose(logits: GivenReals, actions: GivenInts, temperature: float, seed: int
         if not score < math.inf:
             return NOTHING
         if temperature:
-            score += temperature * _gumbel_noise(seed, actions[index])
+            share = _uniform(seed, actions[index])
+            if score + temperature * share / (1 - share) <= highest:  # above its Gumbel noise
+                continue
+            score -= temperature * math.log(-math.log(share))
         if score > highest:
             best, highest = index, score
     return best

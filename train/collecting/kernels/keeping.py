@@ -26,7 +26,7 @@ from .forks import new_odds, plan_fork
 # call, it must also be far below an even share, or the entropy bonus could never bring it back.
 NEGLIGIBLE, NEGLIGIBLE_OF_AN_EVEN_SHARE = 0.01, 0.1
 # A pick is kept with a chance in proportion to the policy's doubt, 1 - p, but never below a floor.
-KEPT_PER_DOUBT, LEAST_KEPT = 3, 0.05
+KEPT_PER_DOUBT, LEAST_KEPT = 2, 0.05
 TUNED = ["NEGLIGIBLE", "NEGLIGIBLE_OF_AN_EVEN_SHARE", "KEPT_PER_DOUBT", "LEAST_KEPT"]
 
 # A sample. Its *options* are the actions that are kept with it.
