@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train test lint lint-page play arena benchmark format format-page
+.PHONY: train test lint lint-page play arena benchmark gpu-check format format-page
 
 train: .venv/.run
 	$(BIN)/python -m train.selfplay $(ARGS)
@@ -36,6 +36,12 @@ format: .venv/.dev format-page
 
 benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+# The benchmark comes first, so that a missing GPU is an error and not a row of skipped tests.
+gpu-check: .venv/.run
+	$(BIN)/python benchmarks/gpu_speed.py $(ARGS)
+	$(BIN)/python -m pip install --quiet -c constraints.txt pytest
+	$(BIN)/python -m pytest tests/train/test_cuda.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -163,12 +163,8 @@ def main() -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="a new or empty folder"
     )
-    parser.add_argument(
-        "--deals", type=cli.at_least(1), default=1000, metavar="N", help="default: 1000"
-    )
-    parser.add_argument(
-        "--seed", type=cli.at_least(0), default=0, help="chooses the deals (default: 0)"
-    )
+    parser.add_number("--deals", 1000, "to play")
+    parser.add_number("--seed", 0, "chooses the deals", lowest=0)
     parser.add_argument(
         "--history", action="store_true", help="include the events that the seat has seen"
     )

@@ -28,6 +28,10 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"error: {message} (see --help)\n")
 
+    def add_number(self, flag: str, default: int, meaning: str, lowest: int = 1) -> None:
+        words = f"{meaning} (default: {default})"
+        self.add_argument(flag, type=at_least(lowest), default=default, metavar="N", help=words)
+
     def add_rules(self) -> None:
         self.add_argument(
             "--rules",

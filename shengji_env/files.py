@@ -55,7 +55,7 @@ def write_atomically(path: PathLike, data: bytes) -> None:
 
 
 @contextlib.contextmanager
-def _claimed(lock_path: Path, target: Path) -> Iterator[None]:
+def claimed(lock_path: Path, target: Path) -> Iterator[None]:
     """The system drops the lock when its holder dies, however it dies."""
     lock_path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -73,7 +73,7 @@ def _claimed(lock_path: Path, target: Path) -> Iterator[None]:
 @contextlib.contextmanager
 def new_file(path: Path) -> Iterator[None]:
     """Reserve a file to be written later, so that a mistake costs neither the work nor an old file."""
-    with _claimed(path.with_name(f".{path.name}{_LOCK}"), path):
+    with claimed(path.with_name(f".{path.name}{_LOCK}"), path):
         if path.exists():
             raise ValueError(f"{path} exists: choose a new file")
         yield
@@ -82,7 +82,7 @@ def new_file(path: Path) -> Iterator[None]:
 @contextlib.contextmanager
 def new_folder(path: Path) -> Iterator[None]:
     """Reserve a new or empty folder, so that two commands never mix their files."""
-    with _claimed(path / _LOCK, path):
+    with claimed(path / _LOCK, path):
         if any(each.name != _LOCK for each in path.iterdir()):
             raise ValueError(f"{path} is not empty: choose a new folder")
         yield

@@ -8,7 +8,6 @@ A folder of runs stands for all the runs in it.
 import collections
 import itertools
 import json
-import math
 import statistics
 import sys
 from collections.abc import Sequence
@@ -17,10 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.special import stdtrit
 from tabulate import tabulate
 
 from agents.arena import interval_text
+from agents.arena.estimate import interval
 from shengji_env import cli
 from shengji_env.arrays import Floats, JsonObject
 
@@ -133,11 +132,10 @@ def across_seeds(values: Sequence[tuple[Run, float]]) -> JsonObject:
     for run, value in values:
         by_seed[run.result.settings["seed"]].append(value)
     means = [statistics.fmean(each) for each in by_seed.values()]
-    mean, seeds = statistics.fmean(means) if means else None, len(means)
-    if mean is None or seeds < 2:
-        return {"mean": mean, "low": None, "high": None, "seeds": seeds}
-    margin = float(stdtrit(seeds - 1, 0.975)) * statistics.stdev(means) / math.sqrt(seeds)
-    return {"mean": mean, "low": mean - margin, "high": mean + margin, "seeds": seeds}
+    if not means:
+        return {"mean": None, "low": None, "high": None, "seeds": 0}
+    figure = interval(statistics.fmean(means), float(np.var(means)) / len(means), len(means))
+    return figure | {"seeds": len(means)}
 
 
 def _judges(groups: dict[str, list[Run]]) -> list[str]:

@@ -39,7 +39,7 @@ class Player:
 
 
 class RulePlayer(Player):
-    """`heuristic` or `baseline`, which pick inside compiled code. Only the first can sample."""
+    """`heuristic` or `baseline`, which pick inside compiled code."""
 
     def __init__(self, name: str, temperature: float = 0.0) -> None:
         super().__init__(name, temperature, {"heuristic": HEURISTIC, "baseline": BASELINE}[name])

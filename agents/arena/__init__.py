@@ -1,4 +1,4 @@
-"""The benchmark behind every strength figure: see docs/agents.md for the protocol."""
+"""The benchmark behind every strength figure: see docs/arena.md for the protocol."""
 
 from .contest import Contest, deal_seed
 from .running import compare, run

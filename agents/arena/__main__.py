@@ -54,17 +54,9 @@ def parse_options() -> argparse.Namespace:
         "--deals", type=cli.at_least(1), default=1000, metavar="N", help="default: 1000"
     )
     length.add_argument("--matches", type=cli.at_least(1), metavar="N", help="play whole matches")
-    parser.add_argument(
-        "--seed", type=cli.at_least(0), default=0, help="chooses the deals (default: 0)"
-    )
+    parser.add_number("--seed", 0, "chooses the deals", lowest=0)
     parser.add_rules()
-    parser.add_argument(
-        "--workers",
-        type=cli.at_least(1),
-        default=cli.usable_cores(),
-        metavar="N",
-        help="processes (default: one a core)",
-    )
+    parser.add_number("--workers", cli.usable_cores(), "processes")
     parser.add_argument("--stats", action="store_true", help="also report how each player behaves")
     parser.add_argument(
         "--partners", action="store_true", help="also play mixed tables, and report on teammates"
@@ -80,10 +72,7 @@ def parse_options() -> argparse.Namespace:
         "--save-games", type=Path, metavar="DIR", help="save each game's record in an empty folder"
     )
     options = parser.parse_args()
-    if (
-        sum(each is not None for each in (options.candidate, options.lineup, options.round_robin))
-        != 1
-    ):
+    if [options.candidate, options.lineup, options.round_robin].count(None) != 2:
         parser.error("give exactly one of a candidate, --lineup and --round-robin")
     if options.against and not options.candidate:
         parser.error("--against goes with a candidate")
@@ -149,10 +138,8 @@ def play(options: argparse.Namespace, contests: list[Contest]) -> JsonObject:
             file = stack.enter_context(open(options.games_csv, "x", newline="", encoding="utf-8"))
             writer = csv.writer(file)
             writer.writerow(HEADER)
-        total, unit = (
-            SEATS * count * (len(contests) + len(pairs)),
-            "match" if options.matches else "game",
-        )
+        total = SEATS * count * (len(contests) + len(pairs))
+        unit = "match" if options.matches else "game"
         bar = stack.enter_context(tqdm(total=total, unit=unit, disable=None, leave=False))
         for contest in contests:
 

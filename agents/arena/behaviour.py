@@ -74,8 +74,9 @@ class Behaviour:
 
 def _figure(estimate: Estimate, statistic: Statistic) -> JsonObject:
     figure = estimate.summary(0.0, 1.0 if statistic.is_share else math.inf)
+    count = int(estimate.counts[0])
     if statistic.is_share and figure["low"] is not None and figure["mean"] in (0, 1):
         # What never happened, or always did, has no spread. Use the exact binomial bound.
-        doubt = 1 - 0.025 ** (1 / min(estimate.count, estimate.clusters))
+        doubt = 1 - 0.025 ** (1 / min(count, estimate.clusters))
         figure |= {"high": doubt} if figure["mean"] == 0 else {"low": 1 - doubt}
-    return figure | {"n": estimate.count}
+    return figure | {"n": count}

@@ -9,7 +9,7 @@ from shengji_env.arrays import JsonObject
 
 from .contest import MIXED, Contest
 from .entrants import Player
-from .estimate import Contrasts, by_cluster
+from .estimate import Estimate, by_cluster
 from .running import run
 from .shards import REWARD_UNIT, ROLES, Games
 
@@ -26,7 +26,7 @@ class PartnerTally:
     """Four means: each player's reward with its own kind, then with the other's."""
 
     def __init__(self) -> None:
-        self._means = Contrasts(4, REWARD_UNIT)
+        self._means = Estimate(REWARD_UNIT, means=4)
 
     def add(self, games: Games) -> None:
         defends = games.roles == ROLES.index("opponent")
@@ -44,17 +44,14 @@ class PartnerTally:
         )
 
     def summary(self, names: Sequence[str]) -> JsonObject:
-        means, only = self._means, np.eye(4)
+        only, summary = np.eye(4), self._means.summary
+        plain = [summary(weights=x) | {"games": int(x @ self._means.counts)} for x in only]
+        gains = [summary(weights=only[own] - only[own + 1]) for own in (0, 2)]
         players = [
-            {
-                "name": name,
-                "own_kind": {**means.summary(only[own]), "games": int(means.counts[own])},
-                "strangers": {**means.summary(only[own + 1]), "games": int(means.counts[own + 1])},
-                "gain": means.summary(only[own] - only[own + 1]),
-            }
-            for name, own in zip(names, (0, 2), strict=True)
+            {"name": name, "own_kind": own, "strangers": other, "gain": gain}
+            for name, own, other, gain in zip(names, plain[::2], plain[1::2], gains, strict=True)
         ]
-        return {"players": players, "sum_of_gains": means.summary(np.array([1, -1, 1, -1]))}
+        return {"players": players, "sum_of_gains": summary(weights=[1, -1, 1, -1])}
 
 
 def compare_partners(

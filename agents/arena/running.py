@@ -39,9 +39,7 @@ class _Tally:
         seated = games.seating == self.player
 
         def count(estimate: Estimate, values: Integers | Flags, included: Flags) -> None:
-            estimate.add(
-                by_cluster(games.number, values * included), by_cluster(games.number, included)
-            )
+            estimate.add(*(by_cluster(games.number, x) for x in (values * included, included)))
 
         count(self.reward, games.rewards, seated)
         count(self.wins, games.rewards > 0, seated)
@@ -62,7 +60,7 @@ class _Tally:
             "win_rate": self.wins.summary(0.0, 1.0),
             "match_win_rate": self.match_wins.summary(0.0, 1.0) if contest.matches else None,
             "roles": {
-                role: {"games": each.count, **each.summary()}
+                role: {"games": int(each.counts[0]), **each.summary()}
                 for role, each in zip(ROLES, self.roles, strict=True)
             },
             "ms_per_move": 1000 * self.seconds / max(1, self.moves),

@@ -83,9 +83,7 @@ class _Playing:
         self._movers = np.full(len(self.seeds), -1)
         self._moves = np.zeros(len(contest.players), np.int64)
         self._picks: list[tuple[Rows, Actions]] = []
-        self._starts: list[
-            tuple[Positions, Rows, int]
-        ] = []  # deals, their rows, and their first step
+        self._starts: list[tuple[Positions, Rows, int]] = []  # deals, their rows, their first step
 
     def play(self) -> Results:
         contest, lineup, finished = self.contest, self.lineup, []

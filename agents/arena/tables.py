@@ -1,6 +1,6 @@
 """Reports as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tabulate import tabulate
 
@@ -9,6 +9,8 @@ from shengji_env.arrays import JsonObject
 from .behaviour import STATISTICS
 from .partners import CAUTION
 from .shards import ROLES
+
+Cells = dict[str, str]  # by the label of the row
 
 
 def interval_text(figure: JsonObject, style: str = "+.3f") -> str:
@@ -19,28 +21,48 @@ def interval_text(figure: JsonObject, style: str = "+.3f") -> str:
     return f"{figure['mean']:{style}} [{figure['low']:{style}}, {figure['high']:{style}}]"
 
 
+def _counted_text(figure: JsonObject) -> str:
+    return f"{interval_text(figure)} n={figure['games']:,}"
+
+
+def _side_by_side(title: str, report: JsonObject, column: Callable[[JsonObject], Cells]) -> str:
+    """Lay out a table with a column for each player."""
+    columns = [column(player) for player in report["players"]]
+    rows = [[label, *(each[label] for each in columns)] for label in columns[0]]
+    names = (player["name"] for player in report["players"])
+    return tabulate(rows, [title, *names], disable_numparse=True)
+
+
+def _strength_cells(player: JsonObject) -> Cells:
+    cells = {"mean reward": interval_text(player)}
+    for key in filter(player.get, ("win_rate", "match_win_rate")):
+        cells[key.replace("_", " ")] = interval_text(player[key], ".1%")
+    cells |= {f"as {role}": _counted_text(player["roles"][role]) for role in ROLES}
+    return cells | {"ms a move": f"{player['ms_per_move']:.3g}"}
+
+
+def _behaviour_cells(player: JsonObject) -> Cells:
+    return {
+        each.label: interval_text(player["stats"][name], ".1%" if each.is_share else ".2f")
+        for name, each in STATISTICS.items()
+    }
+
+
+def _partner_cells(player: JsonObject) -> Cells:
+    return {
+        "teammates of its own kind": _counted_text(player["own_kind"]),
+        "teammates all strangers": _counted_text(player["strangers"]),
+        "gain from its own kind": interval_text(player["gain"]),
+    }
+
+
 def report_text(report: JsonObject) -> str:
-    players, unit = report["players"], "matches" if "matches" in report else "deals"
-    rows = [["mean reward", *(interval_text(player) for player in players)]]
-    rows.append(["win rate", *(interval_text(player["win_rate"], ".1%") for player in players)])
-    if unit == "matches":
-        rows.append(
-            [
-                "match win rate",
-                *(interval_text(player["match_win_rate"], ".1%") for player in players),
-            ]
-        )
-    for role in ROLES:
-        figures = [player["roles"][role] for player in players]
-        rows.append(
-            [f"as {role}", *(f"{interval_text(each)} n={each['games']:,}" for each in figures)]
-        )
-    rows.append(["ms a move", *(f"{player['ms_per_move']:.3g}" for player in players)])
+    unit = "matches" if "matches" in report else "deals"
     return (
         f"Line-up: {', '.join(report['lineup'])}\n"
         f"{report[unit]:,} {unit} in six rotations ({report['games']:,} games), seed {report['seed']}, "
         f"{report['seconds']:.1f} s; 95% intervals over {unit}\n\n"
-        + tabulate(rows, ["", *(player["name"] for player in players)], disable_numparse=True)
+        + _side_by_side("", report, _strength_cells)
     )
 
 
@@ -54,20 +76,7 @@ def cross_table_text(names: Sequence[str], reports: Sequence[JsonObject]) -> str
 
 
 def stats_text(report: JsonObject) -> str:
-    players = report["players"]
-    rows = [
-        [
-            each.label,
-            *(
-                interval_text(player["stats"][name], ".1%" if each.is_share else ".2f")
-                for player in players
-            ),
-        ]
-        for name, each in STATISTICS.items()
-    ]
-    return tabulate(
-        rows, ["behaviour", *(player["name"] for player in players)], disable_numparse=True
-    )
+    return _side_by_side("behaviour", report, _behaviour_cells)
 
 
 def ladder_text(ladder: JsonObject) -> str:
@@ -82,19 +91,9 @@ def ladder_text(ladder: JsonObject) -> str:
 
 
 def partners_text(pairs: Sequence[JsonObject]) -> str:
-    tables = []
-    for pair in pairs:
-        players = pair["players"]
-        rows = [
-            [label, *(f"{interval_text(each[key])} n={each[key]['games']:,}" for each in players)]
-            for label, key in (
-                ("teammates of its own kind", "own_kind"),
-                ("teammates all strangers", "strangers"),
-            )
-        ]
-        rows.append(["gain from its own kind", *(interval_text(each["gain"]) for each in players)])
-        table = tabulate(
-            rows, ["mean reward with", *(each["name"] for each in players)], disable_numparse=True
-        )
-        tables.append(f"{table}\nSum of both gains: {interval_text(pair['sum_of_gains'])}")
+    tables = [
+        _side_by_side("mean reward with", pair, _partner_cells)
+        + f"\nSum of both gains: {interval_text(pair['sum_of_gains'])}"
+        for pair in pairs
+    ]
     return "\n\n".join([*tables, CAUTION])

@@ -39,9 +39,7 @@ def _play(shard: Shard, slot: int) -> Results:
 
 def _packed(contest: Contest) -> bytes:
     try:
-        return bytes(
-            cloudpickle.dumps(contest)
-        )  # which also takes lambdas, and a notebook's classes
+        return cloudpickle.dumps(contest)  # which also takes lambdas, and a notebook's classes
     except Exception as error:
         raise ValueError(
             f"a player cannot be sent to other processes ({error}): use workers=1, or name it as "

@@ -2,18 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
-
-import numpy as np
+from typing import Generic, NamedTuple
 
 from shengji_env import SEATS
 
+from ..networks.architecture import Numbers
 from .evidence import PLACES, RUN, SLOTS, Evidence
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-Numbers = TypeVar("Numbers", np.ndarray, "Tensor")
 
 _MIXINGS, _SCALINGS = 2, 6
 _LARGEST_LOGIT, _TINY = 10.0, 1e-6

@@ -10,7 +10,7 @@ from shengji_env.files import PathLike
 
 from .. import plugins
 from ..inference.compiled import CompiledNetwork
-from ..inference.files import faults_named, read_bytes, under_prefix
+from ..inference.files import check_finite, faults_named, read_bytes, under_prefix
 from ..inference.model import PARTS, Header, Playable, code_in_header, model_header
 from ..networks import architecture_from
 from ..networks.inputs import Needs, PolicyInputs, guarded
@@ -65,8 +65,7 @@ class Model(nn.Module):
     ) -> "Model":
         with faults_named(path):
             header = Header.read(stored)
-            if not all(tensor.isfinite().all() for tensor in weights.values()):
-                raise ValueError("it has weights that are not finite")
+            check_finite({name: each.float().numpy() for name, each in weights.items()})
             code = _code_to_run(path, code_in_header(stored), allowed)
             policy, critic = (_module(part, stored[part], code.get(part)) for part in PARTS)
             model = cls(policy, critic, header)

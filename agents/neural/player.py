@@ -3,7 +3,8 @@
 from shengji_env.arrays import ArrayLike
 from shengji_env.observation import decision_arrays
 
-from ..players.model import ModelAgent
+from ..networks.inputs import policy_inputs
+from ..players.model import ModelAgent, checked_histories
 from .model import Model
 from .running import TorchNetwork
 
@@ -20,4 +21,6 @@ class NeuralAgent(ModelAgent):
         seen, allowed = decision_arrays(observations, masks)
         if not len(seen):
             raise ValueError("predict needs at least one observation")
-        return TorchNetwork(self.model.policy).outputs(self.inputs_for(seen, allowed, histories))[1]
+        events = checked_histories(histories, len(seen)) if self.wants_history else None
+        inputs = policy_inputs(self.player.needs, seen, allowed, events)
+        return TorchNetwork(self.model.policy).outputs(inputs)[1]

@@ -50,7 +50,7 @@ class RulesWarning(UserWarning):
     """A model is playing under rules that it was not trained on."""
 
 
-def _checked_histories(given: ArrayLike | None, count: int) -> Histories:
+def checked_histories(given: ArrayLike | None, count: int) -> Histories:
     if given is None:
         raise ValueError("this model wants the history: pass it as a third argument")
     array = as_array(given, "histories")
@@ -132,17 +132,11 @@ class ModelAgent(ActorAgent):
             )
         return critic_values(self.critic, inputs).astype(np.float32, copy=False)
 
-    def inputs_for(
-        self, observations: Observations, masks: Masks, histories: ArrayLike | None
-    ) -> PolicyInputs[np.ndarray]:
-        events = _checked_histories(histories, len(masks)) if self.wants_history else None
-        return policy_inputs(self.player.needs, observations, masks, events)
-
     def _scored(
         self, observations: Observations, masks: Masks, histories: ArrayLike | None
     ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
-        events = _checked_histories(histories, len(masks)) if self.wants_history else None
+        events = checked_histories(histories, len(masks)) if self.wants_history else None
         movers, size = np.flatnonzero(masks.any(1)), self.player.batch_size
         for start in range(0, len(movers), size):
             some = movers[start : start + size]

@@ -2,21 +2,24 @@
 
 import numpy as np
 
-from shengji_env import ACTIONS, OBSERVATION_SIZE
+from shengji_env import ACTIONS, OBSERVATION_SIZE, PASS
 from shengji_env.arrays import Actions, ArrayLike, Scores
 from shengji_env.game.positions import Mover
 from shengji_env.observation import as_records, decision_arrays, refuse
 
 from ..actor import RulePlayer
-from ..rule_based.kernels.choosing import choose, score_actions
+from ..rule_based.kernels.choosing import choose
 from .compiled import ActorAgent
 
 
-def _choose(observations: ArrayLike, masks: ArrayLike, as_baseline: bool) -> Actions:
+def _choose(
+    observations: ArrayLike, masks: ArrayLike, as_baseline: bool, scored: bool = False
+) -> tuple[Actions, Scores]:
     rows, allowed = decision_arrays(observations, masks)
-    actions = np.empty(len(rows), np.int64)
-    refuse(choose(as_records(rows), allowed, as_baseline, actions), rows, allowed)
-    return actions
+    actions = np.full(len(rows), PASS)
+    scores = np.full((len(rows) * scored, ACTIONS), -np.inf, np.float32)
+    refuse(choose(as_records(rows), allowed, as_baseline, actions, scores), rows, allowed)
+    return actions, scores
 
 
 class _RuleBased(ActorAgent):
@@ -28,7 +31,7 @@ class _RuleBased(ActorAgent):
         _choose(np.empty((0, OBSERVATION_SIZE), np.int8), np.empty((0, ACTIONS), np.int8), False)
 
     def act_seeded(self, observations: ArrayLike, masks: ArrayLike, seeds: ArrayLike) -> Actions:
-        return _choose(observations, masks, self.player.name == "baseline")
+        return _choose(observations, masks, self.player.name == "baseline")[0]
 
     def compiled_mover(self) -> Mover:
         return self._play_until
@@ -47,7 +50,4 @@ class HeuristicAgent(_RuleBased):
 
     def score_actions(self, observations: ArrayLike, masks: ArrayLike) -> Scores:
         """Higher is better, and an action that the mask does not allow has -inf."""
-        rows, allowed = decision_arrays(observations, masks)
-        scores = np.full(allowed.shape, -np.inf, np.float32)
-        refuse(score_actions(as_records(rows), allowed, scores), rows, allowed)
-        return scores
+        return _choose(observations, masks, False, scored=True)[1]

@@ -26,7 +26,6 @@ from ..beliefs import load_beliefs
 from ..players.rule_based import HeuristicAgent
 from .plans import plan_for
 from .race import Race
-from .rollouts import Trial
 
 MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
 _SEED_BITS = 2**63 - 1
@@ -62,7 +61,7 @@ class SearchAgent(BatchAgent):
         checked_decisions(last_trick["observation"][None], last_trick["action_mask"][None])
         samples = sample_positions(last_trick, 1)
         if not isinstance(self._plan.rollouts.player, AgentPlayer):
-            self._plan.rollouts.value(Trial(samples, np.flatnonzero(last_trick["action_mask"])))
+            self._plan.rollouts.value(samples, np.flatnonzero(last_trick["action_mask"]))
         if self._beliefs:
             self._beliefs.odds(last_trick)
 
@@ -107,5 +106,5 @@ class SearchAgent(BatchAgent):
             if (count := race.samples_wanted(rounds_left)) >= 2:
                 samples = sample_positions(observation, count, derive_seed(seed, rounds_left), odds)
                 if len(samples) >= 2:  # a standard error needs two
-                    race.record(plan.rollouts.value(Trial(samples, race.actions, seed)))
+                    race.record(plan.rollouts.value(samples, race.actions, seed))
         return race.best

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Actions, Flags, Rows, select, store
+from ..arrays import Actions, Flags, Rows, select
 from ..game.game import Game
 from .batch_env import BatchEnv, Step
 
@@ -43,19 +43,6 @@ def play_on(
         after = batch.step(actions, rows=rows)
         yield Turn(rows, step, actions, after)
         step = after
-
-
-def last_steps(first: Step, turns: Iterable[Turn]) -> Step:
-    """Play the turns out, and return where each row of a whole batch came to stand."""
-    last, before = select(first, np.arange(len(first.seat))), None
-    for turn in turns:
-        if before and len(turn.rows) < len(before.rows):
-            stopped = ~np.isin(before.rows, turn.rows)
-            store(last, before.rows[stopped], select(before.after, stopped))
-        before = turn
-    if before:
-        store(last, before.rows, before.after)
-    return last
 
 
 def play_game(game: Game, choose: Callable[[Game], int | None], most_moves: float = np.inf) -> None:

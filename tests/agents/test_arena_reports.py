@@ -11,7 +11,7 @@ from PIL import Image
 
 from agents.arena import Contest, run
 from agents.arena.behaviour import STATISTICS, Behaviour
-from agents.arena.estimate import Contrasts
+from agents.arena.estimate import Estimate
 from agents.arena.kernels.behaviour import COUNTS, count_behaviour
 from agents.arena.ladder import Ladder
 from agents.arena.partners import PartnerTally, compare_partners
@@ -206,13 +206,13 @@ def test_a_seat_counts_only_when_its_teammates_are_of_one_kind():
 def test_the_interval_of_a_gain_covers_the_truth_95_times_in_100():
     rng, covered = np.random.default_rng(0), 0
     for _ in range(1500):
-        counts, means = rng.integers(0, 5, (80, 2)), Contrasts(2, 1)
+        counts, means = rng.integers(0, 5, (80, 2)), Estimate(means=2)
         means.add(
             counts
             * (np.array([3, 1]) + rng.integers(-4, 5, (80, 1)) + rng.integers(-2, 3, (80, 2))),
             counts,
         )
-        gain = means.summary(np.array([1, -1]))
+        gain = means.summary(weights=np.array([1, -1]))
         covered += gain["low"] <= 2 <= gain["high"]
     assert 0.93 < covered / 1500 < 0.965
 

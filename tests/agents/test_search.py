@@ -8,7 +8,6 @@ import agents
 from agents.rewards import smoothed_rewards
 from agents.search.plans import plan_for
 from agents.search.race import Race
-from agents.search.rollouts import Trial
 from shengji_env import PASS, Game, Positions, block
 from shengji_env.knowledge.guessing import sample_positions
 
@@ -27,9 +26,9 @@ def decisions(count):
 def test_three_tricks_ahead_are_those_that_the_model_would_play():
     model = agents.load("pretrained")
     for seen in decisions(24)[::4]:
-        trial = Trial(sample_positions(seen, 3, 0), np.flatnonzero(seen["action_mask"])[:2])
-        expected = []
-        for game in map(trial.tried().game, range(len(trial.sample_of_each))):
+        samples, actions = sample_positions(seen, 3, 0), np.flatnonzero(seen["action_mask"])[:2]
+        tried, expected = Positions.joined(samples.after([each] * 3) for each in actions), []
+        for game in map(tried.game, range(len(tried))):
             size, values = block(seen["observation"], "hand_size"), []
             for _ in range(3):
                 while not game.result and not (
@@ -42,8 +41,10 @@ def test_three_tricks_ahead_are_those_that_the_model_would_play():
                     size = block(now, "hand_size")
                     values.append(np.roll(model.value_states([now])[0], game.seat))
             expected.append(np.array([0.3, 0.2, 0.5]) @ values)
-        movers = np.array(expected)[:, trial.samples.seats[0]]
-        assert plan_for(model).rollouts.value(trial).ravel() == pytest.approx(movers, abs=1e-5)
+        movers = np.array(expected)[:, samples.seats[0]]
+        assert plan_for(model).rollouts.value(samples, actions).ravel() == pytest.approx(
+            movers, abs=1e-5
+        )
 
 
 def test_a_whole_move_of_a_searching_model_takes_a_bounded_number_of_rollouts(monkeypatch):

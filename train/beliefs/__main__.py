@@ -32,17 +32,11 @@ def _parser() -> cli.Parser:
     file = parser.add_mutually_exclusive_group()
     file.add_argument("--out", type=Path, metavar="FILE", help="learn beliefs, into this new file")
     file.add_argument("--beliefs", type=Path, metavar="FILE", help="judge these, not the shipped")
-    for name, lowest, default, meaning in (
-        ("deals", 1, 20_000, "to learn from; each takes 50 KB"),
-        ("epochs", 1, 3, "passes over them"),
-        ("judged-deals", 100, 2000, "unseen deals to judge on"),
-        ("seed", 0, 0, "of the deals and the weights"),
-        ("threads", 1, 1, "for PyTorch"),
-    ):
-        words = f"{meaning} (default: {default})"
-        parser.add_argument(
-            f"--{name}", type=cli.at_least(lowest), default=default, metavar="N", help=words
-        )
+    parser.add_number("--deals", 20_000, "to learn from; each takes 50 KB")
+    parser.add_number("--epochs", 3, "passes over them")
+    parser.add_number("--judged-deals", 2000, "unseen deals to judge on", lowest=100)
+    parser.add_number("--seed", 0, "of the deals and the weights", lowest=0)
+    parser.add_number("--threads", 1, "for PyTorch")
     parser.add_rules()
     return parser
 
@@ -57,13 +51,10 @@ def main() -> None:
             weights = fit(examples, options.epochs, ranks, random)
             notes = {"players": options.players, "deals": options.deals, "rules": rules.to_dict()}
             tensor_file.write(out, "beliefs", {"width": WIDTH, "notes": notes}, weights)
-    beliefs, random = (
-        load_beliefs(out or options.beliefs),
-        np.random.default_rng([options.seed, _JUDGING]),
-    )
-    shares = evaluate(
-        beliefs, examples_of(players, options.judged_deals, rules, _JUDGED_SHARE, random)
-    )
+    beliefs = load_beliefs(out or options.beliefs)
+    random = np.random.default_rng([options.seed, _JUDGING])
+    unseen = examples_of(players, options.judged_deals, rules, _JUDGED_SHARE, random)
+    shares = evaluate(beliefs, unseen)
     rows = [[name, each["mean"], each["low"], each["high"]] for name, each in shares.items()]
     print(tabulate(rows, ["squared error removed", "share", "95% from", "to"], floatfmt=".1%"))
 

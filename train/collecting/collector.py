@@ -128,8 +128,5 @@ class Collector:
         starts = dealt(seeds, config.house_rules, standing, logged)
         if not config.endgame:
             return starts
-        return (
-            Actor([RulePlayer("heuristic")])
-            .play(starts, until=Until(cards=config.endgame))
-            .positions
-        )
+        heuristic = Actor([RulePlayer("heuristic")])
+        return heuristic.play(starts, until=Until(cards=config.endgame)).positions

@@ -4,9 +4,10 @@ The copies have the same cards, so their luck cancels, where PPO must average it
 """
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.random import Generator
 
 from agents.actor import Actor, Until, values_ahead
 from shengji_env import SEATS, Positions
@@ -27,35 +28,23 @@ _TRICK_WEIGHTS = tuning.FORK_LAMBDA**_STEPS * np.where(
 
 
 def fork_values(
-    kept: Sequence[Kept],
-    actor: Actor,
-    seating: Seating,
-    payoffs: Payoffs,
-    random: np.random.Generator,
+    kept: Sequence[Kept], actor: Actor, seating: Seating, payoffs: Payoffs, random: Generator
 ) -> Floats:
     """Return the value of each option that is tried, in order, for the seat that picks."""
     greedy = Actor([copy.copy(player) for player in actor.players], actor.threads)
     for player in greedy.players:
         player.temperature = 0.0
-    groups = _groups(kept, _FORKS_AT_ONCE * actor.threads)
-    return np.concatenate([_played_on(each, greedy, seating, payoffs, random) for each in groups])
-
-
-def _groups(kept: Sequence[Kept], size: int) -> Iterator[Sequence[Kept]]:
-    start = count = 0
+    values, start, count = [], 0, 0
     for stop, each in enumerate(kept, 1):
         count += len(each.origins or ())
-        if count >= size or stop == len(kept):
-            yield kept[start:stop]
+        if count >= _FORKS_AT_ONCE * actor.threads or stop == len(kept):
+            values.append(_played_on(kept[start:stop], greedy, seating, payoffs, random))
             start, count = stop, 0
+    return np.concatenate(values)
 
 
 def _played_on(
-    kept: Sequence[Kept],
-    actor: Actor,
-    seating: Seating,
-    payoffs: Payoffs,
-    random: np.random.Generator,
+    kept: Sequence[Kept], actor: Actor, seating: Seating, payoffs: Payoffs, random: Generator
 ) -> Floats:
     parts = [(each.picks, each.inputs.actions, each.targets) for each, _ in kept]
     picks, actions, targets = (joined_rows(column) for column in zip(*parts, strict=True))
@@ -69,6 +58,6 @@ def _played_on(
     ends, rests, _ = actor.play(copies, seats, seeds, until, payoffs.critic.needs)
     finals = np.full((len(ends), SEATS), np.nan)
     if len(over := np.flatnonzero(ends.over)):
-        finals[over] = payoffs.of(ends.take(over), seats[over] != 0, seeds[over]).finals
+        finals[over] = payoffs.of(ends.take(over), seats[over] != 0, seeds[over])[1]
     values = _TRICK_WEIGHTS @ values_ahead(rests, payoffs.critic, finals, MOST_TRICKS)
     return values[np.arange(len(owners)), picks["seat"][owners]]

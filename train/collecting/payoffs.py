@@ -1,7 +1,5 @@
 """What finished deals are worth to each seat: their rewards, and what is left of their matches."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import softmax
 
@@ -17,21 +15,19 @@ from .dealing import dealt
 from .rewards import Prize, outcome_of, rewards_for
 
 
-class Payoff(NamedTuple):
-    rewards: Rewards  # the run's own
-    finals: Floats  # with the rest of the match, in the critic's unit
-
-
 class Payoffs:
     def __init__(self, config: Config, reward_unit: float, critic: Network | None) -> None:
         self._config, self._unit, self.critic = config, reward_unit, critic
         self._prize = Prize.of(config) if config.episode == "match" else None
 
-    def of(self, ends: Positions, bot_seats: Flags, seeds: Seeds) -> Payoff:
-        """The seeds are of the matches' next deals, which the critic values."""
+    def of(self, ends: Positions, bot_seats: Flags, seeds: Seeds) -> tuple[Rewards, Floats]:
+        """Return the run's rewards; and those in the critic's unit, with the rest of each match.
+
+        The seeds are of the matches' next deals, which the critic values.
+        """
         rewards = rewards_for(self._config, outcome_of(ends, self._config))
         if self._prize is None:
-            return Payoff(rewards, rewards / self._unit)
+            return rewards, rewards / self._unit
         result = ends.states["result"]
         going = result["won_match"].sum(1) == 0
         # A prize twenty deals away is lost in the critic's errors, and the policy learns those. So
@@ -45,7 +41,7 @@ class Payoffs:
             onward = dealt(seeds[going], self._config.house_rules, standing)
             inputs = resting_inputs(onward.states, bot_seats[going], self.critic.needs)
             finals[going] += by_seat(critic_values(self.critic, inputs), onward.seats)
-        return Payoff(rewards, finals)
+        return rewards, finals
 
     def _win_chances(self, levels: Integers) -> Floats:
         """Guess from the levels alone: a lead counts for more as the end comes near."""

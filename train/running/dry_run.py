@@ -63,10 +63,8 @@ def measure_reward(config: Config) -> float:
         standing = np.full((len(seeds), SEATS), RANK_NAMES.index(rules.last_level)), 0 * seeds
     ends = Actor([RulePlayer("heuristic")]).play(dealt(seeds, rules, standing)).positions
     with users_code_blamed(config):
-        outcome, prize = (
-            outcome_of(ends, config),
-            Prize.of(config) if plays_matches else Prize(0, 0),
-        )
+        outcome = outcome_of(ends, config)
+        prize = Prize.of(config) if plays_matches else Prize(0, 0)
         rewards, winners = rewards_for(config, outcome), outcome.match_winners
     prizes = winners.any(1, keepdims=True) * prize.expected(winners * 1.0)
     size = np.sqrt(np.square(rewards - prizes, dtype=float).mean())

@@ -47,15 +47,11 @@ class Evaluation:
         verdicts = {}
         for opponent in self.opponents:
             players = _in_setting(candidate, config.endgame), opponent
-            report = arena.run(
-                arena.Contest(players, seed=seed, rules=rules, matches=matches), count
-            )
+            contest = arena.Contest(players, seed=seed, rules=rules, matches=matches)
+            report, unit = arena.run(contest, count), "matches" if matches else "deals"
             own, theirs = report["players"]
             verdicts[opponent.name] = {
-                **{
-                    key: report[key]
-                    for key in (*_BOUNDS, "seed", "matches" if matches else "deals")
-                },
+                **{key: report[key] for key in (*_BOUNDS, "seed", unit)},
                 "win_rate": own["win_rate"],
                 "match_win_rate": own["match_win_rate"],
                 "judge_match_win_rate": theirs["match_win_rate"],

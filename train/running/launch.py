@@ -54,7 +54,7 @@ def _begin(
         dry_run(config, model, alone.device, 0)
         trainer = Trainer(config, model, alone)
     folder = run_folder.new_run(folder)
-    stack.callback(run_folder.claim(folder).release)
+    stack.enter_context(run_folder.claim(folder))
     run_folder.take_over(folder)
     save_checkpoint(folder / run_folder.CHECKPOINT, trainer, Progress(sha256=sha256))
     say(f"Training in {folder}")
@@ -70,7 +70,7 @@ def _resume(settings: Settings, folder: Path, stack: contextlib.ExitStack) -> Co
     from .dry_run import dry_run
     from .resuming import resumed_config
 
-    stack.callback(run_folder.claim(folder).release)
+    stack.enter_context(run_folder.claim(folder))
     checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
     config = resumed_config(folder, checkpoint, settings)
     with _trying_alone(config) as alone:

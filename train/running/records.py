@@ -73,12 +73,7 @@ def write_metrics(folder: Path, rows: Iterable[Row]) -> None:
     writer = csv.DictWriter(text, list(columns), lineterminator="\n")
     writer.writeheader()
     for row in rows:
-        writer.writerow(
-            {
-                name: f"{value:.0f}" if value % 1 == 0 else f"{value:.7g}"
-                for name, value in row.items()
-            }
-        )
+        writer.writerow({name: f"{x:.7g}" if x % 1 else int(x) for name, x in row.items()})
     write_atomically(folder / METRICS, text.getvalue().encode())
 
 

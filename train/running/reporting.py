@@ -132,11 +132,8 @@ class Reporter:
         judged_by: JsonObject = {name: self._stage.sha256.get(name) for name in names}
         judged_by = {"judges": judged_by, "deals": config.eval_deals, "endgame": config.endgame}
         if progress.best_judged_by != judged_by and path.exists():
-            verdicts = self._evaluation.evaluate(
-                Model.load(path, [*filter(None, (config.network, config.critic))]),
-                config.eval_deals,
-                WATCH_SEED,
-            )
+            best = Model.load(path, [*filter(None, (config.network, config.critic))])
+            verdicts = self._evaluation.evaluate(best, config.eval_deals, WATCH_SEED)
             progress.best = self._evaluation.score(verdicts)
         progress.best_judged_by = judged_by
         return -math.inf if progress.best is None or not path.exists() else progress.best
@@ -147,15 +144,12 @@ class Reporter:
         self._metrics.add(as_metrics("final", verdicts))
         unit = "matches" if self.config.episode == "match" else "deals"
         count, widest = next(iter(verdicts.values()))[unit], max(map(len, verdicts))
-        say(
-            f"Mean reward of one seat against five, on {count:,} unseen {unit}, with 95% intervals:"
-        )
+        heading = f"Mean reward of one seat against five, on {count:,} unseen {unit}"
+        say(f"{heading}, with 95% intervals:")
         for name, verdict in verdicts.items():
             line = f"  against {name:<{widest}} {interval_text(verdict)}"
-            if verdict["match_win_rate"]:
-                line += (
-                    f"; it wins {interval_text(verdict['match_win_rate'], '.1%')} of the matches"
-                )
+            if rate := verdict["match_win_rate"]:
+                line += f"; it wins {interval_text(rate, '.1%')} of the matches"
                 line += f", and each of them {verdict['judge_match_win_rate']['mean']:.1%}"
             say(line)
         return verdicts

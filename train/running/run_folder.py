@@ -1,13 +1,16 @@
 """A run's folder: who may write to it, and what it holds."""
 
+import contextlib
 import json
 import os
 import secrets
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
 import safetensors
+
+from shengji_env.files import claimed
 
 RUNS = Path("runs")
 MODEL, BEST, CHECKPOINT, CONFIG = (
@@ -84,13 +87,9 @@ def new_run(folder: Path | None) -> Path:
     return folder
 
 
-def claim(folder: Path) -> filelock.BaseFileLock:
-    """The system drops the lock when its holder dies, however it dies."""
-    lock = filelock.FileLock(folder / _LOCK)
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        raise ValueError(f"another process is training in {folder}") from None
-    for leftover in folder.glob(".*.partial"):
-        leftover.unlink()
-    return lock
+@contextlib.contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    with claimed(folder / _LOCK, folder):
+        for leftover in folder.glob(".*.partial"):
+            leftover.unlink()
+        yield

@@ -3,7 +3,6 @@
 import numpy as np
 
 from agents.rule_based.kernels.choosing import choose_pick, new_scores
-from agents.rule_based.kernels.heuristic import heuristic_scores
 from shengji_env.engine.batch import play_to_choice
 from shengji_env.engine.chance import random_below, random_share
 from shengji_env.engine.constants import ACTIONS, BID, NOTHING, PLAY, SWAP
@@ -47,10 +46,11 @@ def _has_arrived(state: State, lane: Lane) -> bool:
 @kernel
 def _rule_pick(state: State, lane: Lane, players: Players, picks: Ints, legal: int) -> int:
     table, own, player = state.table, state.seats[state.seat], players[lane.players[state.seat]]
+    scores, logits = new_scores(), _new_logits()
+    best = choose_pick(table, own, picks, legal, player.rule == BASELINE, scores)
     if not player.temperature:
-        return choose_pick(table, own, picks, legal, player.rule == BASELINE)
-    scores, logits, seed = new_scores(), _new_logits(), random_below(lane.stream, 2**30)
-    heuristic_scores(table, own, picks, legal, scores)
+        return best
+    seed = random_below(lane.stream, 2**30)
     for index in range(legal):
         logits[index] = scores[index]
     return picks[choose(logits[:legal], picks[:legal], player.temperature, seed)]
