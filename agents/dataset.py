@@ -18,9 +18,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-import shengji_env
-from shengji_env import SEATS, AgentError, BatchEnv, Rules, block, cli
+from shengji_env import AgentError, BatchEnv, Rules, block, cli
 from shengji_env.arrays import Array, Integers, JsonObject, store
+from shengji_env.envs.aec import environment_id
 from shengji_env.files import new_folder, write_atomically
 from shengji_env.game.credits import Mover
 from shengji_env.provenance import provenance
@@ -37,7 +37,9 @@ DEALS_PER_SHARD = 64
 def play_shard(
     contest: Contest, numbers: Integers, history: bool, watch: Watch
 ) -> dict[str, Array]:
-    lineup = contest.new_lineup(numbers, numbers % SEATS, functools.partial(watch.note, 0))
+    lineup = contest.new_lineup(
+        numbers, numbers % contest.rules.seats, functools.partial(watch.note, 0)
+    )
     rows = np.arange(len(numbers))
     # Drawn as in training, so that a learner never studies the arena's deals.
     seeds = drawn_seeds(derive_seed(contest.seed, -1 - numbers[0]), len(numbers))
@@ -79,11 +81,15 @@ def write_dataset(
     players: Sequence[str], deals: int, folder: Path, seed: int, rules: Rules, history: bool
 ) -> int:
     """Return the number of rows written."""
-    if SEATS % len(players):
-        raise ValueError(f"give 1, 2, 3 or 6 players, not {len(players)}")
+    if rules.seats % len(players):
+        *some, most = (str(n) for n in range(1, rules.seats + 1) if rules.seats % n == 0)
+        raise ValueError(f"give {', '.join(some)} or {most} players, not {len(players)}")
     names = tuple(dict.fromkeys(players))
     contest = Contest(
-        names, tuple(map(names.index, players)) * (SEATS // len(players)), seed_number(seed), rules
+        names,
+        tuple(map(names.index, players)) * (rules.seats // len(players)),
+        seed_number(seed),
+        rules,
     )
     index = _new_index(rules, seed)
     index["players"] = [
@@ -128,7 +134,7 @@ def _new_index(rules: Rules, seed: int | None) -> JsonObject:
         "format": "shengji-dataset",
         "version": DATASET_VERSION,
         **provenance(),
-        "environment": shengji_env.ENVIRONMENT_ID,
+        "environment": environment_id(rules),
         "rules": rules.to_dict(),
         "seed": seed,
         "players": [],
@@ -151,7 +157,10 @@ def _add_shard(folder: Path, index: JsonObject, shard: dict[str, Array], deals: 
 def main() -> None:
     parser = cli.Parser("agents.dataset", __doc__)
     parser.add_argument(
-        "players", nargs="*", metavar="PLAYER", help="1, 2, 3 or 6 of them, as in the arena"
+        "players",
+        nargs="*",
+        metavar="PLAYER",
+        help="as many as divide the seats, named as in the arena",
     )
     parser.add_argument(
         "--records",

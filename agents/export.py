@@ -47,6 +47,7 @@ def _decisions(model: Model, count: int, seed: int) -> tuple[dict[str, Array], d
 def _traced(policy: _AllLogits) -> bytes:
     example = _decisions(policy.model, 7, 0)[1]
     sizes = {name: {0: "M" if name in ("rows", "actions", "action") else "N"} for name in example}
+    sizes |= {"history": {0: "N", 1: "events"}} if "history" in sizes else {}
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stderr(io.StringIO()):
             program = torch.onnx.export(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shengji_env import SEATS, Game, Match, Record, RecordError, block
+from shengji_env import Game, Match, Record, RecordError, block
 from shengji_env.arrays import Array
 from shengji_env.game.credits import Mover, credits_in, players_in
 from shengji_env.game.records import NotARecord
@@ -72,7 +72,7 @@ def decisions(
                     "action": np.int16(action),
                     "hands": block(state, "hands"),
                     "bottom": block(state, "true_bottom"),
-                    "dealer_side": np.isin(np.arange(SEATS), result.dealer_side),
+                    "dealer_side": np.isin(np.arange(game.rules.seats), result.dealer_side),
                     "rewards": np.array(result.rewards, np.float32),
                 }
                 yield {key: np.asarray(value) for key, value in row.items()}

@@ -13,14 +13,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from shengji_env import Agent, RandomAgent, Rules
+from shengji_env import Agent, RandomAgent
 from shengji_env.envs.contracts import abilities_of
 from shengji_env.envs.whole_moves import as_agent
 from shengji_env.files import PathLike
 
 from . import plugins
 from .inference.files import read_bytes
-from .inference.model import SHIPPED, Playable, compiled_model
+from .inference.model import SHIPPED, Header, Playable, compiled_model
 from .players import endgame
 from .players.model import GreedyAgent, ModelAgent
 from .players.rule_based import BaselineAgent, HeuristicAgent
@@ -42,7 +42,7 @@ class Recipe:
     name: str
     make: Maker
     sha256: str | None = None  # of its model file
-    rules: Rules | None = None  # that its model was trained on
+    header: Header | None = None  # of its model
 
     def build(self, seed: int | None = 0) -> Agent:
         return self.make(seed)
@@ -173,8 +173,7 @@ def resolve(name: PathLike) -> Recipe:
         return Recipe(name, _RULE_BASED[name])
     if file := model_file(name):
         stored = _StoredModel(*file)
-        rules = stored.model.header.house_rules
-        return Recipe(name, stored, hashlib.sha256(stored.data).hexdigest(), rules)
+        return Recipe(name, stored, hashlib.sha256(stored.data).hexdigest(), stored.model.header)
     return Recipe(name, functools.partial(_from_factory, name))
 
 

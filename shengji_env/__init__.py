@@ -1,4 +1,4 @@
-"""快乐升级: six-player, four-deck Shengji with bottom swaps and hidden friends."""
+"""快乐升级: six-player, four-deck Shengji with bottom swaps and hidden friends, and smaller tables."""
 
 import gymnasium
 import pettingzoo
@@ -7,7 +7,7 @@ from .engine.constants import ACTIONS, PASS, SEATS
 from .engine.history import EVENT_KINDS
 from .engine.layout import OBSERVATION_SIZE, OBSERVATION_VERSION, STATE_SIZE
 from .engine.scoring import MOST_STEPS, WINNING_POINTS
-from .envs.aec import env, raw_env
+from .envs.aec import CLASSIC_ID, ENVIRONMENT_ID, env, raw_env
 from .envs.agent import BatchAgent, RandomAgent
 from .envs.batch_env import BatchEnv, Step
 from .envs.contracts import Agent
@@ -26,13 +26,14 @@ from .game.view import View
 from .observation import block, slot_actions
 from .provenance import __version__
 
-ENVIRONMENT_ID = "shengji/find_friends-v0"
-SINGLE_SEAT_ID = "shengji/SingleSeat-v0"
+SINGLE_SEAT_ID, CLASSIC_SINGLE_SEAT_ID = "shengji/SingleSeat-v0", "shengji/ClassicSingleSeat-v0"
 
 __all__ = [
     "ACTIONS",
     "CALLER",
     "CARD_NAMES",
+    "CLASSIC_ID",
+    "CLASSIC_SINGLE_SEAT_ID",
     "ENVIRONMENT_ID",
     "EVENT_KINDS",
     "MOST_STEPS",
@@ -71,9 +72,14 @@ __all__ = [
     "split_action",
 ]
 
-pettingzoo.register("aec", ENVIRONMENT_ID, entry_point="shengji_env:env")
-gymnasium.register(
-    SINGLE_SEAT_ID,
-    entry_point="shengji_env.envs.single_seat:SingleSeatEnv",
-    vector_entry_point="shengji_env.envs.vector:SingleSeatVectorEnv",
-)
+for _table, _seat, _preset in (
+    (ENVIRONMENT_ID, SINGLE_SEAT_ID, {}),
+    (CLASSIC_ID, CLASSIC_SINGLE_SEAT_ID, {"rules": Rules.classic()}),
+):
+    pettingzoo.register("aec", _table, entry_point="shengji_env:env", kwargs=_preset)
+    gymnasium.register(
+        _seat,
+        entry_point="shengji_env.envs.single_seat:SingleSeatEnv",
+        vector_entry_point="shengji_env.envs.vector:SingleSeatVectorEnv",
+        kwargs=_preset,
+    )

@@ -39,7 +39,7 @@ class Parser(argparse.ArgumentParser):
             action="extend",
             default=[],
             metavar="RULE=VALUE",
-            help="house rules, such as swaps=false packet=1 last_level=5",
+            help="house rules, such as swaps=false seats=5 last_level=5; or classic, the four-player game",
         )
 
 

@@ -23,17 +23,18 @@ from .arrays import (
 )
 from .engine import checking, single
 from .engine.cards import ACTION_AT, CARD_POINTS
-from .engine.constants import ACTIONS, CARDS, DECK_SIZE, DECKS, PASS, RANKS, SEATS
-from .engine.history import EVENT_COLUMNS, EVENT_KINDS, MOST_EVENTS
+from .engine.constants import ACTIONS, CARDS, DECKS, PASS, RANKS
+from .engine.history import EVENT_COLUMNS, EVENT_KINDS, history_rows
+from .engine.house_rules import DECLARED, HIGHEST_CODE, MEANINGS, SIZES, HouseRules
 from .engine.layout import (
     ALL_SEEING,
     BLOCKS,
+    BOUNDS,
     HIDDEN_BLOCKS,
     OBSERVATION,
     OBSERVATION_SIZE,
     SPANS,
     STATE_SIZE,
-    upper_bounds,
 )
 from .engine.state import OWN, TABLE
 
@@ -42,26 +43,39 @@ if TYPE_CHECKING:
 
 Sliced = TypeVar("Sliced", bound="Array | Tensor")
 
-HISTORY_SHAPE = (MOST_EVENTS, len(EVENT_COLUMNS))
-
-_BOUNDS = upper_bounds(BLOCKS)
-_STATE_BOUNDS = upper_bounds(BLOCKS + HIDDEN_BLOCKS)
+_DEFAULT = HouseRules()
 _SHAPES = {each.name: each.shape for each in BLOCKS + HIDDEN_BLOCKS}
 
 
-def observation_space(history: bool = False) -> spaces.Dict:
+def history_shape(rules: HouseRules = _DEFAULT) -> tuple[int, int]:
+    return history_rows(rules.seats, rules.decks), len(EVENT_COLUMNS)
+
+
+def observation_space(history: bool = False, rules: HouseRules = _DEFAULT) -> spaces.Dict:
     parts: dict[str, spaces.Space[object]] = {
-        "observation": spaces.Box(0, _BOUNDS, dtype=np.int8),
+        "observation": spaces.Box(0, state_space(rules).high[:OBSERVATION_SIZE], dtype=np.int8),
         "action_mask": spaces.Box(0, 1, (ACTIONS,), np.int8),
     }
     if history:
-        high = [len(EVENT_KINDS) - 1, SEATS - 1, CARDS - 1, DECKS, DECK_SIZE // SEATS]
-        parts["history"] = spaces.Box(0, np.full(HISTORY_SHAPE, high, np.int8), dtype=np.int8)
+        tricks = rules.decks * CARDS // rules.seats
+        high = [len(EVENT_KINDS) - 1, rules.seats - 1, CARDS - 1, rules.decks, tricks]
+        parts["history"] = spaces.Box(
+            0, np.full(history_shape(rules), high, np.int8), dtype=np.int8
+        )
     return spaces.Dict(parts)
 
 
-def state_space() -> spaces.Box:
-    return spaces.Box(0, _STATE_BOUNDS, dtype=np.int8)
+def state_space(rules: HouseRules = _DEFAULT) -> spaces.Box:
+    """A missing seat's bytes are 0, but may be 1 here, since learners divide by the bounds."""
+    bounds = BOUNDS[SIZES.index((rules.seats, rules.decks))]
+    return spaces.Box(0, np.maximum(bounds, 1), dtype=np.int8)
+
+
+def rule_values(observations: Observations, name: str) -> Integers:
+    """For each of these checked observations, the value of a rule such as `seats`."""
+    byte = DECLARED[name]["byte"]
+    values = [MEANINGS[byte].get(code, {}).get(name, 0) for code in range(HIGHEST_CODE + 1)]
+    return np.take(values, block(observations, "rules")[..., byte], mode="clip")
 
 
 def block(array: Sliced, name: str) -> Sliced:
@@ -177,7 +191,9 @@ def refuse(found: tuple[int, int], rows: Observations, masks: Masks | None = Non
             row, f"has a bad mask: {cause}, {action}. Is it from another step, or another row?"
         )
     if problem == checking.OUT_OF_BOUNDS:
-        column = int(((rows[row] < 0) | (rows[row] > _STATE_BOUNDS[: rows.shape[1]])).argmax())
+        size = tuple(rule_values(rows[row], name) for name in ("seats", "decks"))
+        bounds = BOUNDS[SIZES.index(size) if size in SIZES else 0, : rows.shape[1]]
+        column = int(((rows[row] < 0) | (rows[row] > bounds)).argmax())
         name = next(name for name, span in SPANS.items() if column < span.stop)
-        cause += f": {name} holds {rows[row, column]}, and goes from 0 to {_STATE_BOUNDS[column]}"
+        cause += f": {name} holds {rows[row, column]}, and goes from 0 to {bounds[column]}"
     raise BadRow(row, f"is no {'state' if rows.shape[1] == STATE_SIZE else 'observation'}: {cause}")

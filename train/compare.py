@@ -20,7 +20,7 @@ from tabulate import tabulate
 
 from agents.arena import interval_text
 from agents.arena.estimate import interval
-from shengji_env import cli
+from shengji_env import Rules, cli
 from shengji_env.arrays import Floats, JsonObject
 
 from .config import Config
@@ -31,7 +31,7 @@ from .running.run_folder import CHECKPOINT
 # They do not change what is learned. The number of processes does, and counts in place of `workers`.
 _INCIDENTAL = {"seed", "device", "workers", "threads", "checkpoint_seconds"}
 _INCIDENTAL |= {"eval_against", "evaluations", "eval_deals", "final_deals"}
-_USUAL, _ADDED = Config(), ("objective", "epochs", "optimizer")
+_USUAL, _ADDED = Config(), ("objective", "epochs", "optimizer", "mixed_rules")
 _MEASURES = {"reward": "mean", "win_rate": "win_rate", "match_win_rate": "match_win_rate"}
 
 
@@ -39,7 +39,7 @@ def _recipe_of(stage: Stage, processes: int) -> JsonObject:
     """A setting that is newer than the stage had its default. A file is known by its hash."""
     settings = {name: getattr(_USUAL, name) for name in _ADDED} | stage.settings
     kept = {name: settings[name] for name in settings if name not in {*_INCIDENTAL, "rules"}}
-    kept |= settings.get("rules", {}) | {
+    kept |= Rules.from_dict(settings.get("rules", {})).to_dict() | {
         f"tuning.{name}": each for name, each in stage.tuning.items()
     }
     kept |= {
@@ -176,7 +176,7 @@ def table_text(summaries: list[JsonObject], measure: str) -> str:
         + [interval_text(figure, style) for figure in each["against"].values()]
         for each in summaries
     ]
-    title = f"Mean {measure.replace('_', ' ')} of one seat against five, with 95% intervals across seeds"
+    title = f"Mean {measure.replace('_', ' ')} of one seat against the rest, with 95% intervals across seeds"
     return f"{title}\n\n{tabulate(rows, headers, disable_numparse=True)}"
 
 

@@ -17,6 +17,7 @@ from agents.plugins import is_factory_name, name_of
 from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.files import first_problem
+from shengji_env.game.rules import named_rules
 
 CONFIG_VERSION = 1
 
@@ -52,6 +53,9 @@ class Config(pydantic.BaseModel):
     )
     seed: int = _setting(0, "of the weights, the deals and the sampling", ge=0, lt=2**63)
     rules: JsonObject = _setting({}, "house rules")
+    mixed_rules: list[str] = _setting(
+        [], "other tables that share the deals evenly, each as changes to rules: seats=5,decks=3"
+    )
     episode: Literal["deal", "match"] = _setting("deal", "deal, or match")
     endgame: int = _setting(
         0,
@@ -145,7 +149,7 @@ class Config(pydantic.BaseModel):
     def _all_rules(cls, rules: JsonObject) -> JsonObject:
         return Rules.from_dict(rules).to_dict()
 
-    @pydantic.field_validator("opponents", "eval_against", mode="before")
+    @pydantic.field_validator("opponents", "eval_against", "mixed_rules", mode="before")
     @classmethod
     def _one_or_more(cls, names: object) -> object:
         return [names] if isinstance(names, str) else names
@@ -167,6 +171,12 @@ class Config(pydantic.BaseModel):
     @property
     def house_rules(self) -> Rules:
         return Rules.from_dict(self.rules)
+
+    @property
+    def tables(self) -> list[Rules]:
+        """The house rules, and then those that they are mixed with."""
+        changes = (named_rules(each.split(",")) for each in self.mixed_rules)
+        return [self.house_rules, *(Rules.from_dict(self.rules | each) for each in changes)]
 
     @property
     def code(self) -> list[str]:
@@ -282,6 +292,13 @@ def make_config(settings: Settings) -> Config:
     for name, why in config.unused.items():
         if name in settings:
             raise ValueError(f"{name} has no effect {why}: leave it out")
+    for rules in config.tables:
+        if config.learner_seats >= rules.seats:
+            raise ValueError(
+                f"learner_seats must leave one of the {rules.seats} seats to an opponent"
+            )
+        if config.endgame > rules.hand_size:
+            raise ValueError(f"endgame is {config.endgame}, but a hand has {rules.hand_size} cards")
     if config.warm_start and not is_taught:
         raise ValueError(
             "a warm start would overwrite the model from init: leave warm_start out, or name a teacher"

@@ -86,7 +86,7 @@ class Trainer:
 
         figures = log.figures(len(rollout.ends) * self.ranks.size)
         if not imitates:
-            own_rewards = rollout.rewards[~rollout.bot_seats]
+            own_rewards = rollout.rewards[~rollout.bot_seats & rollout.ends.seated]
             figures["training/reward"] = float(own_rewards.sum()) / max(1, len(own_rewards))
             figures["losses/explained_variance"] = estimates.explained_variance
             figures["schedule/learning_rate"] = rate

@@ -6,7 +6,8 @@ Settings come from --config, and flags override them. Ctrl-C saves; --resume goe
 import argparse
 from pathlib import Path
 
-from shengji_env import Rules, cli
+from shengji_env import cli
+from shengji_env.game.rules import named_rules
 
 from .config import CONFIGS, Config, Settings
 from .config_files import gather_settings
@@ -59,10 +60,7 @@ def settings_from(options: argparse.Namespace) -> Settings:
         if name in Config.model_fields and value is not None
     }
     if rules := flags.pop("rules"):
-        named = {option.partition("=")[0].strip() for option in rules}
-        flags["rules"] = {
-            key: value for key, value in Rules.from_options(rules).to_dict().items() if key in named
-        }
+        flags["rules"] = named_rules(rules)
     return gather_settings(options.config, flags, options.resume)
 
 

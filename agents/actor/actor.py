@@ -58,8 +58,9 @@ class Actor:
         critic_needs: Needs | None = None,
         keep: Keep[Kept] | None = None,
     ) -> Played[Kept]:
-        """`seating[deal, seat]` is an index into the players, and each deal's seed is for sampling.
+        """`seating[deal, seat]` is an index into the players, with six columns at any table.
 
+        Each deal's seed is for sampling.
         With `critic_needs`, the rests on the way are described, with all but player 0 as bots.
         """
         positions, lanes = positions.copy(), np.zeros(len(positions), LANE)
@@ -69,7 +70,9 @@ class Actor:
         for number, player in enumerate(self.players):
             if Needs.HISTORY in player.needs and positions.logs is None:
                 raise ValueError(f"{player.name} wants the history, and these deals have none")
-            player.start_deals(lanes["players"] == number, lanes["stream"][:, 0])
+            player.start_deals(
+                (lanes["players"] == number) & positions.seated, lanes["stream"][:, 0]
+            )
         count = self._shards_for(len(lanes))
         edges = [len(lanes) * part // count for part in range(count + 1)]
         shards = [
@@ -127,8 +130,9 @@ class _Shard(Generic[Kept]):
         self._states, self._logs, self._lanes = (each[part] for each in (*positions.memory, lanes))
         self._critic_needs, self._keep = critic_needs, keep
         self._table = np.array([(each.rule, each.temperature, 0) for each in players], PLAYER)
+        events = positions.history_rows
         self._buffers = {
-            number: Buffers(player.needs, min(player.batch_size, len(self._lanes)))
+            number: Buffers(player.needs, min(player.batch_size, len(self._lanes)), events)
             for number, player in enumerate(players)
             if player.rule == ASKED
         }

@@ -8,7 +8,7 @@ from shengji_env import ACTIONS, OBSERVATION_SIZE
 from shengji_env.arrays import Array, Records
 from shengji_env.features import ACTION_FEATURES, MATCH_FEATURES, SITUATION_FEATURES
 from shengji_env.features.layout import ACTION, MATCH, SITUATION
-from shengji_env.observation import HISTORY_SHAPE, as_records
+from shengji_env.observation import as_records, history_shape
 
 from ..networks.inputs import Needs, PolicyInputs
 from .kernels.describing import describe_waiting
@@ -25,7 +25,7 @@ class Batch(NamedTuple):
 
 
 class Buffers:
-    def __init__(self, needs: Needs, size: int) -> None:
+    def __init__(self, needs: Needs, size: int, events: int = 0) -> None:
         def array(need: Needs, dtype: type, length: int, *shape: int) -> Array:
             return np.empty((length if need in needs else 0, *shape), dtype)
 
@@ -39,7 +39,7 @@ class Buffers:
             match=array(Needs.MATCH, np.float32, size, len(MATCH_FEATURES)),
             observations=array(Needs.OBSERVATIONS, np.int8, size, OBSERVATION_SIZE),
             masks=array(Needs.OBSERVATIONS, np.int8, size, ACTIONS),
-            history=array(Needs.HISTORY, np.int8, size, *HISTORY_SHAPE),
+            history=array(Needs.HISTORY, np.int8, size, events, history_shape()[1]),
         )
         self._for_kernel = inputs._replace(
             action=inputs.action.view(ACTION)[:, 0],

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shengji_env import SEATS, STATE_SIZE
-from shengji_env.arrays import Flags, Floats, Records, Seats, select
+from shengji_env import SEATS, STATE_SIZE, Positions
+from shengji_env.arrays import Flags, Floats, Integers, Records, Seats, select
 from shengji_env.features import DEAL_FEATURES, MATCH_FEATURES, SEAT_FEATURES
 from shengji_env.features.layout import DEAL, MATCH, SEAT
 from shengji_env.observation import as_state_records
@@ -15,9 +15,10 @@ from ..networks.network import Network, NotFinite
 from .kernels.describing import describe_resting
 
 
-def places_from(seats: Seats) -> Seats:
-    """[N, 6]: the seats in playing order from each of these, as the critic orders them."""
-    return (seats[:, None] + np.arange(SEATS)) % SEATS
+def places_from(movers: Seats, seats: Integers) -> Seats:
+    """[N, 6]: the seats in playing order from each mover, at tables of so many. Missing ones are last."""
+    places, seats = np.arange(SEATS), seats[:, None]
+    return np.where(places < seats, (movers[:, None] + places) % seats, places)
 
 
 def resting_inputs(states: Records, bot_seats: Flags, needs: Needs) -> CriticInputs[np.ndarray]:
@@ -29,7 +30,10 @@ def resting_inputs(states: Records, bot_seats: Flags, needs: Needs) -> CriticInp
     all_seeing = np.empty((count * (Needs.OBSERVATIONS in needs), STATE_SIZE), np.int8)
     records = deal.view(DEAL)[..., 0], seats.view(SEAT)[..., 0], match.view(MATCH)[..., 0]
     describe_resting(states, *records, as_state_records(all_seeing))
-    bots = np.take_along_axis(bot_seats, places_from(states["seat"]), 1)
+    positions = Positions(states)
+    bots = np.take_along_axis(
+        bot_seats & positions.seated, places_from(states["seat"], positions.table_seats), 1
+    )
     match_or_none = match if Needs.MATCH in needs else None
     states_or_none = all_seeing if Needs.OBSERVATIONS in needs else None
     return CriticInputs._make((deal, seats, bots, match_or_none, states_or_none))
@@ -46,9 +50,9 @@ def critic_values(critic: Network, inputs: CriticInputs[np.ndarray]) -> Floats:
     return values
 
 
-def by_seat(values: Floats, movers: Seats) -> Floats:
+def by_seat(values: Floats, movers: Seats, seats: Integers) -> Floats:
     """Turn [N, 6] values that count from the seats to move into values by absolute seat."""
-    return np.take_along_axis(values, places_from(-movers), 1)
+    return np.take_along_axis(values, places_from(-movers, seats), 1)
 
 
 class Rests(NamedTuple):
@@ -65,7 +69,8 @@ def values_ahead(rests: Rests, critic: Network, finals: Floats, steps: int) -> F
     """
     deals, orders = rests.records["deal"], rests.records["order"]
     values = np.repeat(finals[:, None].astype(np.float32), steps, 1)
-    values[deals, orders] = by_seat(critic_values(critic, rests.inputs), rests.records["seat"])
+    found = critic_values(critic, rests.inputs)
+    values[deals, orders] = by_seat(found, rests.records["seat"], rests.records["seats"])
     for step in range(1, steps):
         np.copyto(values[:, step], values[:, step - 1], where=np.isnan(values[:, step]))
     return values

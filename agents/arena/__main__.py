@@ -1,8 +1,9 @@
-"""Compare players. Each deal is played six times, with the line-up turned one seat each time.
+"""Compare players. Each deal is played once for each seat, with the line-up turned each time.
 
   python -m agents.arena pretrained --against baseline --deals 2000
   python -m agents.arena --lineup heuristic baseline heuristic baseline heuristic baseline
   python -m agents.arena heuristic --against baseline --matches 100 --rules last_level=6
+  python -m agents.arena heuristic --against baseline --team --rules classic
   python -m agents.arena --round-robin baseline heuristic pretrained
 
 A player is random, baseline, heuristic, search, pretrained, pretrained+search, pretrained-v1,
@@ -23,13 +24,13 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from shengji_env import SEATS, Rules, cli
+from shengji_env import Rules, cli
 from shengji_env.arrays import JsonObject
 from shengji_env.files import new_file, new_folder, write_atomically
 
 from ..registry import Recipe, resolve
 from .contest import Contest, deal_seed
-from .games_csv import HEADER, csv_rows
+from .games_csv import csv_header, csv_rows
 from .ladder import Ladder, check_can_plot, plot
 from .partners import compare_partners
 from .running import run
@@ -41,13 +42,16 @@ def parse_options() -> argparse.Namespace:
     parser = cli.Parser("agents.arena", __doc__)
     parser.add_argument("candidate", nargs="?", help="the player in one seat")
     parser.add_argument(
-        "--against", metavar="OPPONENT", help="the player in the other five (default: baseline)"
+        "--against", metavar="OPPONENT", help="the player in the other seats (default: baseline)"
     )
     parser.add_argument(
-        "--lineup", nargs=SEATS, metavar="PLAYER", help="any six players, in seat order"
+        "--lineup", nargs="+", metavar="PLAYER", help="a player for each seat, in order"
     )
     parser.add_argument(
-        "--round-robin", nargs="+", metavar="PLAYER", help="each against five of each other"
+        "--round-robin", nargs="+", metavar="PLAYER", help="each against each other"
+    )
+    parser.add_argument(
+        "--team", action="store_true", help="with fixed teams: each player has a whole side"
     )
     length = parser.add_mutually_exclusive_group()
     length.add_argument(
@@ -74,6 +78,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if [options.candidate, options.lineup, options.round_robin].count(None) != 2:
         parser.error("give exactly one of a candidate, --lineup and --round-robin")
+    if options.team and options.lineup:
+        parser.error("--team chooses the line-up: give it a candidate or --round-robin")
     if options.against and not options.candidate:
         parser.error("--against goes with a candidate")
     if options.round_robin and not 2 <= len(set(options.round_robin)) == len(options.round_robin):
@@ -87,7 +93,7 @@ def read_players(names: list[str], rules: Rules) -> list[Recipe]:
     """Each is read once, before any deal is played or any file made."""
     recipes = {name: resolve(name) for name in dict.fromkeys(names)}
     for name, recipe in recipes.items():
-        if recipe.rules and (differences := recipe.rules.differences(rules)):
+        if recipe.header and (differences := recipe.header.differences(rules)):
             print(f"warning: {name} was trained with {differences}", file=sys.stderr)
     warnings.filterwarnings("ignore", "this model was trained with")
     return [recipes[name] for name in names]
@@ -97,7 +103,12 @@ def plan_contests(options: argparse.Namespace) -> list[Contest]:
     deal_seed(options.seed, 0)
     rules, folder = Rules.from_options(options.rules), options.save_games
     contest = functools.partial(
-        Contest, seed=options.seed, rules=rules, matches=bool(options.matches), stats=options.stats
+        Contest,
+        seed=options.seed,
+        rules=rules,
+        matches=bool(options.matches),
+        stats=options.stats,
+        teams=options.team,
     )
     if options.round_robin:
         pairs = itertools.permutations(read_players(options.round_robin, rules), 2)
@@ -131,14 +142,15 @@ def pairs_of(contests: list[Contest]) -> list[tuple[Recipe, Recipe]]:
 def play(options: argparse.Namespace, contests: list[Contest]) -> JsonObject:
     """The report, as --json prints it."""
     count, pairs = options.matches or options.deals, pairs_of(contests) if options.partners else []
+    seats = contests[0].rules.seats
     ladder, reports = Ladder(options.round_robin, count) if options.round_robin else None, []
     with contextlib.ExitStack() as stack:
         writer = None
         if options.games_csv:
             file = stack.enter_context(open(options.games_csv, "x", newline="", encoding="utf-8"))
             writer = csv.writer(file)
-            writer.writerow(HEADER)
-        total = SEATS * count * (len(contests) + len(pairs))
+            writer.writerow(csv_header(seats))
+        total = count * (contests[0].rotations * len(contests) + seats * len(pairs))
         unit = "match" if options.matches else "game"
         bar = stack.enter_context(tqdm(total=total, unit=unit, disable=None, leave=False))
         for contest in contests:

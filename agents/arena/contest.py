@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shengji_env import SEATS, AgentError, Lineup, Rules
+from shengji_env import AgentError, Lineup, Rules
 from shengji_env.arrays import Integers, Seating, whole_number
 from shengji_env.envs.contracts import abilities_of
 from shengji_env.game.rules import DEFAULT_RULES, checked_rules
@@ -20,7 +20,7 @@ from .entrants import Player, enter
 MOST_DEALS = 2**30
 LARGEST_SEED = DRAWN_SEED_BIT // MOST_DEALS - 1
 
-# In place of a line-up: in each deal, each of the six places is given to any player, at random.
+# In place of a line-up: in each deal, each place is given to any player, at random.
 MIXED: tuple[int, ...] = ()
 
 
@@ -30,23 +30,36 @@ def deal_seed(seed: int, number: int) -> int:
 
 
 class Contest:
-    """In rotation r, seat s is taken by `players[lineup[(s - r) % 6]]`."""
+    """In rotation r, seat s is taken by `players[lineup[(s - r) % seats]]`.
+
+    By default the first player has one seat, and the second the rest. As `teams`, they alternate,
+    and two rotations play each deal both ways.
+    """
 
     def __init__(
         self,
         players: Sequence[Player],
-        lineup: Sequence[int] = (0, 1, 1, 1, 1, 1),
+        lineup: Sequence[int] | None = None,
         seed: int = 0,
         rules: Rules = DEFAULT_RULES,
         matches: bool = False,
         save_games: Path | None = None,
         stats: bool = False,
+        teams: bool = False,
     ) -> None:
-        if lineup != MIXED and (len(lineup) != SEATS or set(lineup) != set(range(len(players)))):
-            raise ValueError(f"a line-up has {SEATS} seats, and each player in at least one")
+        seats = checked_rules(rules).seats
+        if teams and rules.teams != "fixed":
+            raise ValueError("partnerships need fixed teams: add the rule teams=fixed, or classic")
+        if lineup is None:
+            lineup = (0, 1) * (seats // 2) if teams else (0,) + (1,) * (seats - 1)
+        if lineup != MIXED and len(lineup) != seats:
+            raise ValueError(f"a line-up has {seats} seats under these rules, not {len(lineup)}")
+        if lineup != MIXED and set(lineup) != set(range(len(players))):
+            raise ValueError(f"a line-up has {seats} seats, and each player in at least one")
+        self.teams, self.rotations = teams, 2 if teams else seats
         self.players = [enter(player, place) for place, player in enumerate(players)]
         self.names = [player.name for player in self.players]
-        self.lineup, self.seed, self.rules = tuple(lineup), seed, checked_rules(rules)
+        self.lineup, self.seed, self.rules = tuple(lineup), seed, rules
         self.matches, self.save_games, self.stats = matches, save_games, stats
         samples = [player.build() for player in self.players]
         abilities = [abilities_of(sample) for sample in samples]
@@ -57,12 +70,12 @@ class Contest:
         # shown two hands of a deal. Only a harmless one is spared that.
         apart = [each.batches and not each.harmless for each in abilities]
         taken = (
-            itertools.product(range(SEATS), range(len(players)))
+            itertools.product(range(seats), range(len(players)))
             if lineup == MIXED
             else enumerate(lineup)
         )
         instances: dict[tuple[int, int], int] = {}
-        self._instance_at = np.zeros((SEATS, len(players)), np.int64)  # by place and player
+        self._instance_at = np.zeros((seats, len(players)), np.int64)  # by place and player
         for place, player in taken:
             key = player, place if apart[player] else 0
             self._instance_at[place, player] = instances.setdefault(key, len(instances))
@@ -72,7 +85,9 @@ class Contest:
         if self.lineup != MIXED:
             return np.tile(self.lineup, (len(numbers), 1))
         streams = (np.random.default_rng([self.seed, number]) for number in numbers)
-        return np.array([stream.integers(len(self.players), size=SEATS) for stream in streams])
+        return np.array(
+            [stream.integers(len(self.players), size=self.rules.seats) for stream in streams]
+        )
 
     def new_lineup(
         self, numbers: Integers, rotations: Integers, on_call: Callable[[int | None], None]
@@ -85,7 +100,7 @@ class Contest:
             )
         except AgentError as error:
             raise ValueError(self.describe(error)) from error.__cause__
-        places = (np.arange(SEATS) - rotations[:, None]) % SEATS
+        places = (np.arange(self.rules.seats) - rotations[:, None]) % self.rules.seats
         lineup.seat(
             self._instance_at[places, np.take_along_axis(self._lineups(numbers), places, 1)]
         )

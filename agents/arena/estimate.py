@@ -25,7 +25,7 @@ def interval(mean: float, squares: float, clusters: int) -> JsonObject:
 
 
 class Estimate:
-    """Means over games that come in dependent clusters, such as the six games of a deal.
+    """Means over games that come in dependent clusters, such as the playings of one deal.
 
     Each is the ratio of two sums, with the linearised (cluster-robust) variance and Student's t.
     With clusters of one size, that is the plain t interval of the clusters' means. Totals are

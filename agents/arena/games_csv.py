@@ -1,15 +1,12 @@
 """A row for each game, for a spreadsheet."""
 
-from shengji_env import SEATS
-
 from .contest import Contest, deal_seed
 from .shards import REWARD_UNIT, ROLES, Games
 
-HEADER = [
-    *("number", "seed", "rotation", "opponent_points"),
-    *(f"{column}_{seat}" for column in ("player", "role", "reward") for seat in range(SEATS)),
-    "record",
-]
+
+def csv_header(seats: int) -> list[str]:
+    by_seat = (f"{name}_{seat}" for name in ("player", "role", "reward") for seat in range(seats))
+    return ["number", "seed", "rotation", "opponent_points", *by_seat, "record"]
 
 
 def _as_text(text: str) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-import shengji_env
-from shengji_env import SEATS, Rules
+from shengji_env import Rules
 from shengji_env.arrays import Flags, Integers, JsonObject, whole_number
+from shengji_env.envs.aec import environment_id
 from shengji_env.game.rules import DEFAULT_RULES
 from shengji_env.provenance import provenance
 
@@ -27,9 +27,10 @@ _SHARD_SIZES = {(True, False): 1024, (True, True): 128, (False, False): 12, (Fal
 
 
 class _Tally:
-    """One player's figures. A cluster is a deal's six games, or a match's six playings."""
+    """One player's figures. A cluster is all the playings of one deal or match."""
 
-    def __init__(self, player: int) -> None:
+    def __init__(self, player: int, contest: Contest) -> None:
+        self._contest, self.levels = contest, Estimate()
         self.player, self.seconds, self.moves = player, 0.0, 0
         self.reward, self.wins, self.match_wins = Estimate(REWARD_UNIT), Estimate(), Estimate()
         self.roles = [Estimate(REWARD_UNIT) for _ in ROLES]
@@ -46,19 +47,24 @@ class _Tally:
         count(self.match_wins, games.won_match, seated & games.won_match.any(1, keepdims=True))
         for role, estimate in enumerate(self.roles):
             count(estimate, games.rewards, seated & (games.roles == role))
+        if self._contest.teams:
+            gains = np.array([*map(self._contest.rules.levels_gained, games.opponent_points)])
+            count(self.levels, gains[:, None] * (games.rewards > 0), seated)
         self.behaviour.add(games, seated)
 
     def add_time(self, results: Results) -> None:
         self.seconds += float(results.seconds[self.player])
         self.moves += int(results.moves[self.player])
 
-    def summary(self, contest: Contest) -> JsonObject:
+    def summary(self) -> JsonObject:
+        contest = self._contest
         return {
             "name": contest.names[self.player],
             "model_sha256": contest.players[self.player].sha256,
             **self.reward.summary(),
             "win_rate": self.wins.summary(0.0, 1.0),
             "match_win_rate": self.match_wins.summary(0.0, 1.0) if contest.matches else None,
+            **({"levels_per_deal": self.levels.summary(0.0)} if contest.teams else {}),
             "roles": {
                 role: {"games": int(each.counts[0]), **each.summary()}
                 for role, each in zip(ROLES, self.roles, strict=True)
@@ -87,11 +93,11 @@ def run(
     shards = (
         Shard(range(start, min(start + size, count)), rotation)
         for start in range(0, count, size)
-        for rotation in range(SEATS)
+        for rotation in range(contest.rotations)
     )
     if contest.is_quick and count <= size // 8:
         workers = 1  # starting a process would take longer
-    tallies, rotations = [_Tally(player) for player in range(len(contest.players))], []
+    tallies, rotations = [_Tally(player, contest) for player in range(len(contest.players))], []
     with contextlib.closing(play_shards(contest, shards, workers)) as played:
         for results in played:
             for tally in tallies:
@@ -99,24 +105,25 @@ def run(
             if on_progress:
                 on_progress(len(np.unique(results.games.number)))
             rotations.append(results.games)
-            if len(rotations) == SEATS:
+            if len(rotations) == contest.rotations:
                 whole, rotations = joined_games(rotations), []
                 games += len(whole.number)
                 for tally in tallies:
                     tally.add(whole)
                 if on_games:
                     on_games(whole)
-    players = [tally.summary(contest) for tally in tallies]
+    players = [tally.summary() for tally in tallies]
     return {
         **{key: players[0][key] for key in ("mean", "low", "high")},
         "games": games,
         "matches" if contest.matches else "deals": count,
         "seed": contest.seed,
+        "rotations": contest.rotations,
         "lineup": [contest.names[player] for player in contest.lineup],
         "players": players,
         "rules": contest.rules.to_dict(),
         **made_by,
-        "environment": shengji_env.ENVIRONMENT_ID,
+        "environment": environment_id(contest.rules),
         "report_version": REPORT_VERSION,
         "seconds": time.perf_counter() - started,
     }
@@ -130,6 +137,11 @@ def compare(
     rules: Rules = DEFAULT_RULES,
     workers: int = 1,
     stats: bool = False,
+    team: bool = False,
 ) -> JsonObject:
-    """One seat against five. A player is a name, an agent, or a function that builds one."""
-    return run(Contest((candidate, against), seed=seed, rules=rules, stats=stats), deals, workers)
+    """One seat against the rest; or with `team`, one side against the other.
+
+    A player is a name, an agent, or a function that builds one.
+    """
+    contest = Contest((candidate, against), seed=seed, rules=rules, stats=stats, teams=team)
+    return run(contest, deals, workers)

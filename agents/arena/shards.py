@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shengji_env import SEATS, AgentError, BatchEnv, Game, Match, Positions, block
+from shengji_env import AgentError, BatchEnv, Game, Match, Positions, block
 from shengji_env.arrays import (
     Actions,
     Flags,
@@ -25,7 +25,7 @@ from ..networks.network import joined
 from .contest import Contest, deal_seed
 from .kernels.behaviour import COUNTS, count_behaviour
 
-REWARD_UNIT = 3  # every reward is a whole number of thirds
+REWARD_UNIT = 30  # every reward is a whole number of halves, fifths or thirds
 ROLES = ("dealer", "friend", "opponent")
 
 
@@ -51,11 +51,11 @@ class Games(NamedTuple):
     number: Integers  # of its deal or match
     rotation: Integers
     seating: Seating  # an index into the players
-    rewards: Integers  # [games, 6], in REWARD_UNITs
-    roles: Integers  # [games, 6]: an index into ROLES
+    rewards: Integers  # [games, seats], in REWARD_UNITs
+    roles: Integers  # [games, seats]: an index into ROLES
     opponent_points: Integers
-    won_match: Flags  # [games, 6]: set in a match's last deal
-    counts: Records | None = None  # [games, 6]: what each seat did, if statistics are wanted
+    won_match: Flags  # [games, seats]: set in a match's last deal
+    counts: Records | None = None  # [games, seats]: what each seat did, if statistics are wanted
 
 
 class Results(NamedTuple):
@@ -125,7 +125,7 @@ class _Playing:
         """In the order of the finished games."""
         deals, parts, steps = zip(*self._starts, strict=True)
         rows, columns = np.concatenate(parts), np.repeat(steps, list(map(len, parts)))
-        counts = np.empty((len(rows), SEATS), COUNTS)
+        counts = np.empty((len(rows), self.contest.rules.seats), COUNTS)
         count_behaviour(Positions.joined(deals).states, self._pick_table(), rows, columns, counts)
         return counts[np.argsort(rows, kind="stable")]
 
@@ -140,7 +140,9 @@ class _Playing:
     def _finished_games(self, turn: Turn) -> Games:
         ended = turn.after.deal_done
         rows, before, last = turn.rows[ended], select(turn.before, ended), select(turn.after, ended)
-        dealers = (before.seat + block(before.observation, "dealer").argmax(1)) % SEATS
+        dealers = (
+            before.seat + block(before.observation, "dealer").argmax(1)
+        ) % self.contest.rules.seats
         roles = np.where(last.dealer_side, ROLES.index("friend"), ROLES.index("opponent"))
         roles[np.arange(len(rows)), dealers] = ROLES.index("dealer")
         return Games(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from tabulate import tabulate
 
 from shengji_env.arrays import JsonObject
+from shengji_env.game.notation import NUMBER_WORDS
 
 from .behaviour import STATISTICS
 from .partners import CAUTION
@@ -37,6 +38,8 @@ def _strength_cells(player: JsonObject) -> Cells:
     cells = {"mean reward": interval_text(player)}
     for key in filter(player.get, ("win_rate", "match_win_rate")):
         cells[key.replace("_", " ")] = interval_text(player[key], ".1%")
+    if "levels_per_deal" in player:
+        cells["levels a deal"] = interval_text(player["levels_per_deal"], ".3f")
     cells |= {f"as {role}": _counted_text(player["roles"][role]) for role in ROLES}
     return cells | {"ms a move": f"{player['ms_per_move']:.3g}"}
 
@@ -60,7 +63,7 @@ def report_text(report: JsonObject) -> str:
     unit = "matches" if "matches" in report else "deals"
     return (
         f"Line-up: {', '.join(report['lineup'])}\n"
-        f"{report[unit]:,} {unit} in six rotations ({report['games']:,} games), seed {report['seed']}, "
+        f"{report[unit]:,} {unit} in {NUMBER_WORDS[report['rotations']]} rotations ({report['games']:,} games), seed {report['seed']}, "
         f"{report['seconds']:.1f} s; 95% intervals over {unit}\n\n"
         + _side_by_side("", report, _strength_cells)
     )
@@ -72,7 +75,10 @@ def cross_table_text(names: Sequence[str], reports: Sequence[JsonObject]) -> str
         for report in reports
     }
     rows = [[one, *(cells.get((one, five), "") for five in names)] for one in names]
-    return tabulate(rows, ["one seat, against five of", *names], "github", disable_numparse=True)
+    corner = f"one seat, against {NUMBER_WORDS[len(reports[0]['lineup']) - 1]} of"
+    if "levels_per_deal" in reports[0]["players"][0]:
+        corner = "one side, against a side of"
+    return tabulate(rows, [corner, *names], "github", disable_numparse=True)
 
 
 def stats_text(report: JsonObject) -> str:
@@ -86,7 +92,7 @@ def ladder_text(ladder: JsonObject) -> str:
         tabulate(rows, ["player", "rating"], "github", disable_numparse=True)
         + f"\n\nA cell should be its row's rating less its column's. That explains {ladder['explained']:.1%} "
         f"of the table,\nand typically misses by {ladder['typical_misfit']:.3f}. It fits worst for "
-        f"{worst['one']} against five of {worst['five']}, by {worst['by']:+.3f}."
+        f"{worst['one']} against {worst['five']}, by {worst['by']:+.3f}."
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from shengji_env import SEATS, block
 from shengji_env.arrays import Array, Floats, Integers, Observations
 from shengji_env.knowledge.guessing import hidden_cards
-from shengji_env.observation import slot_cards
+from shengji_env.observation import rule_values, slot_cards
 
 RUNS, RUN, SLOTS, PLACES = 5, 12, 54, SEATS + 1
 _NO_TRUMP = 4
@@ -47,8 +47,15 @@ def _joined(parts: Sequence[Array], axes: int) -> Floats:
     return np.concatenate(columns, -1, dtype=np.float32, casting="unsafe")
 
 
+def _median(counts: Floats, seats: Integers) -> Floats:
+    """Over the seats that each table has. The missing ones' zeros sort first."""
+    middle = SEATS - 1 - np.stack([seats // 2, (seats - 1) // 2], 1)
+    return np.take_along_axis(np.sort(counts, 1), middle[..., None], 1).mean(1, keepdims=True)
+
+
 def _cells(seen: Observations, is_trump: Array, printed_suits: Integers) -> Floats:
     played, trick = (_in_runs(block(seen, name)) for name in ("played", "trick"))
+    seats = rule_values(seen, "seats")
     suits = np.where(is_trump, 4, np.arange(RUNS))[:, None]
     void, no_pair = (
         np.take_along_axis(block(seen, name), suits, 2) for name in ("void", "no_pair")
@@ -67,7 +74,7 @@ def _cells(seen: Observations, is_trump: Array, printed_suits: Integers) -> Floa
         bid / 2,
         bid > 0,
     ]
-    parts += [count / 4, count == 0, (count - np.median(count, 1, keepdims=True)) / 2, led / 2]
+    parts += [count / 4, count == 0, (count - _median(count, seats)) / 2, led / 2]
     return _with_bottom(_joined(parts, 3))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from shengji_env import SEATS, Game, Positions, View, block
+from shengji_env import Game, Positions, View, block
 from shengji_env.arrays import ArrayLike, Floats
 from shengji_env.files import PathLike
 from shengji_env.knowledge.guessing import sample_positions
@@ -68,8 +68,10 @@ class Beliefs:
         cards[-1] += block(seen, "bottom")
         chances = (1 + np.tanh(side_logits[0] / 2)) / 2
         view = View.from_observation(seen)
-        for place in range(SEATS):
-            if (proven := _proven_side(view, (view.seat + place) % SEATS)) is not None:
+        seats = view.rules.seats
+        chances[seats:] = 0
+        for place in range(seats):
+            if (proven := _proven_side(view, (view.seat + place) % seats)) is not None:
                 chances[place] = proven
         return Reading(cards, chances)
 

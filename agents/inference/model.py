@@ -30,6 +30,7 @@ class Header(pydantic.BaseModel):
     observation_version: int = OBSERVATION_VERSION
     features_version: int = FEATURES_VERSION
     rules: JsonObject = {}
+    other_rules: list[JsonObject] = []  # that it was also trained under
     avoids_hopeless_throws: bool = False
     points_weight: float = 0.0  # how the critic's rewards were smoothed
     reward_unit: float = 1.0  # the reward that the critic calls 1
@@ -47,11 +48,17 @@ class Header(pydantic.BaseModel):
                 "its inputs are of another version: if it is newer, upgrade shengji-env"
             )
         header.rules = header.house_rules.to_dict()
+        header.other_rules = [Rules.from_dict(each).to_dict() for each in header.other_rules]
         return header
 
     @property
     def house_rules(self) -> Rules:
         return Rules.from_dict(self.rules)
+
+    def differences(self, rules: Rules) -> str:
+        """Empty if it was trained under these."""
+        found = [Rules.from_dict(x).differences(rules) for x in (self.rules, *self.other_rules)]
+        return found[0] if all(found) else ""
 
 
 class Playable(NamedTuple):

@@ -12,7 +12,8 @@ from .inputs import CriticInputs, Needs
 
 _SEAT_IN_MATCH = tuple(name.partition(".")[0] for name in MATCH_FEATURES[::SEATS])
 _SIDE_CHANCE, _ON_DEALER_SIDE = map(SEAT_FEATURES.index, ("side_chance", "on_dealer_side"))
-_OPEN_CALLS = DEAL_FEATURES.index("open_calls")
+_TO_MOVE, _TURNS_AWAY = map(SEAT_FEATURES.index, ("to_move", "turns_away"))
+_OPEN_CALLS, _MISSING = map(DEAL_FEATURES.index, ("open_calls", "missing_seats"))
 
 
 @dataclasses.dataclass
@@ -60,7 +61,7 @@ class FeatureCritic(Architecture):
         )
 
     def forward(self, ops: Operations[Numbers], inputs: CriticInputs[Numbers]) -> Numbers:
-        """Return the six seats' expected rewards."""
+        """Return the seats' expected rewards, and 0 for a missing seat."""
         deal, seats, half = inputs.deal[:, self._deal_columns], inputs.seats, self.width // 2
         side = seats[..., _SIDE_CHANCE]
         undecided = (1 - seats[..., _ON_DEALER_SIDE]) * (inputs.deal[:, _OPEN_CALLS, None] > 0)
@@ -78,5 +79,8 @@ class FeatureCritic(Architecture):
         out = ops.linear("values", ops.relu(ops.linear("mix", hands) + outlook[:, None, 1:]))
         # Most of a reward is one number, the dealer's side's margin, signed by the seat's side.
         values = out[..., 0] + 2 * outlook[:, :1] * (side + undecided * out[..., 1])
-        values = values - values.mean(1)[:, None]
-        return values if self.zero_sum else values + ops.linear("common", hidden)
+        seated = (inputs.seats[..., _TO_MOVE] + inputs.seats[..., _TURNS_AWAY]) > 0
+        values = values - (values * seated).sum(1)[:, None] / (
+            SEATS - inputs.deal[:, _MISSING, None]
+        )
+        return (values if self.zero_sum else values + ops.linear("common", hidden)) * seated

@@ -41,7 +41,7 @@ class PolicyInputs(NamedTuple, Generic[Held]):
     match: Held  # [N, len(MATCH_FEATURES)]
     observations: Held  # [N, 1612]
     masks: Held  # [N, 217]
-    history: Held  # [N, 1024, 5]
+    history: Held  # [N, 1024 or more, 5]
 
 
 class CriticInputs(NamedTuple, Generic[Held]):

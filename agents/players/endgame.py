@@ -5,14 +5,14 @@ from typing import cast
 
 import numpy as np
 
-from shengji_env import Agent, BatchAgent, block
+from shengji_env import Agent, BatchAgent, Rules, block
 from shengji_env.arrays import Actions, Flags, Histories, Masks, Observations, Seeds, Seen, as_array
 from shengji_env.envs.contracts import ActsInBatches, ActsWithSeeds, KeepsState, abilities_of
 from shengji_env.game.notation import PHASE_NAMES
 
 from .rule_based import HeuristicAgent
 
-FEWEST_CARDS, MOST_CARDS = 2, 35  # with one card there is no choice left
+FEWEST_CARDS, MOST_CARDS = 2, Rules(seats=4).hand_size  # with one card there is no choice left
 _PLAY = PHASE_NAMES.index("play")
 
 

@@ -2,10 +2,8 @@
 
 import warnings
 from collections.abc import Iterator
-from typing import cast
 
 import numpy as np
-from gymnasium.spaces import Box
 
 from shengji_env import PASS, STATE_SIZE, Positions, Rules, block
 from shengji_env.arrays import (
@@ -26,9 +24,9 @@ from shengji_env.arrays import (
 )
 from shengji_env.game.positions import Mover
 from shengji_env.observation import (
-    HISTORY_SHAPE,
     as_state_records,
     decision_arrays,
+    history_shape,
     observation_space,
 )
 
@@ -42,7 +40,10 @@ from ..networks.inputs import Needs, PolicyInputs, critic_inputs, policy_inputs
 from ..networks.network import NotFinite
 from .compiled import ActorAgent
 
-_HISTORY_BOUNDS = cast(Box, observation_space(history=True)["history"]).high.ravel().view(np.uint8)
+_LONGEST = Rules(seats=4)  # the table with the most events and tricks
+_EVENT_BOUNDS = np.max(
+    [observation_space(True, x)["history"].high[0] for x in (Rules(), _LONGEST)], 0
+)  # type: ignore[attr-defined]
 _OVERFLOW = "the model's logits are not finite: its weights overflow"
 
 
@@ -54,14 +55,16 @@ def checked_histories(given: ArrayLike | None, count: int) -> Histories:
     if given is None:
         raise ValueError("this model wants the history: pass it as a third argument")
     array = as_array(given, "histories")
-    if array.shape != (count, *HISTORY_SHAPE):
+    least, columns = history_shape()
+    if array.ndim != 3 or array.shape[::2] != (count, columns) or array.shape[1] < least:
         raise ValueError(
-            f"histories must have the shape {(count, *HISTORY_SHAPE)}, not {array.shape}"
+            f"histories must have the shape ({count}, {least} or more, {columns}), not {array.shape}"
         )
-    rows = byte_rows(array.reshape(count, _HISTORY_BOUNDS.size), _HISTORY_BOUNDS.size, "history")
-    if (bad := (rows.view(np.uint8) > _HISTORY_BOUNDS).any(1)).any():
+    size = array.shape[1] * columns
+    events = byte_rows(array.reshape(count, size), size, "history").reshape(array.shape)
+    if (bad := (events.view(np.uint8) > _EVENT_BOUNDS).any((1, 2))).any():
         raise BadRow(int(bad.argmax()), "is no history: it is out of its bounds")
-    return rows.reshape(array.shape)
+    return events
 
 
 class ModelAgent(ActorAgent):
@@ -79,6 +82,7 @@ class ModelAgent(ActorAgent):
         valued = model if model.header.values_deals else shipped_model()
         self.critic, self.points_weight = valued.critic, valued.header.points_weight
         self._known_rules = np.array(self.rules.encode(), np.int8)
+        self.differences = model.header.differences
 
     # These two belong to the class, so that a subclass that acts otherwise does not inherit them.
     @property
@@ -154,12 +158,11 @@ class ModelAgent(ActorAgent):
             self._warn_of(rules[movers])
 
     def _warn_of(self, rules: Observations) -> None:
-        for row in np.flatnonzero((rules != self._known_rules).any(1))[:1]:
-            self._known_rules = rules[row].copy()
-            if differences := self.rules.differences(Rules.decode(rules[row])):
-                warnings.warn(
-                    f"this model was trained with {differences}", RulesWarning, stacklevel=2
-                )
+        for code in np.unique(rules[(rules != self._known_rules).any(1)], axis=0):
+            self._known_rules = code
+            if differences := self.differences(Rules.decode(code)):
+                text = f"this model was trained with {differences}"
+                warnings.warn(text, RulesWarning, stacklevel=2)
 
 
 class GreedyAgent(ModelAgent):
@@ -169,6 +172,5 @@ class GreedyAgent(ModelAgent):
         return self._play_until
 
     def _play_until(self, positions: Positions, seats: Seats) -> Positions:
-        rules = positions.states["table"]["rules"]
-        self._warn_of(np.ascontiguousarray(rules[:, None]).view(np.int8))
+        self._warn_of(positions.states["table"]["rules"]["code"])
         return super()._play_until(positions, seats)

@@ -16,7 +16,7 @@ _TRICK_WEIGHTS = np.array([0.3, 0.2, 0.5])
 
 
 class Rollouts(NamedTuple):
-    """The player has all six seats. It plays to the end; or with a critic, for three tricks."""
+    """The player has all the seats. It plays to the end; or with a critic, for three tricks."""
 
     player: Player
     critic: Network | None = None
@@ -29,7 +29,10 @@ class Rollouts(NamedTuple):
         until, needs = (Until(rests=steps), self.critic.needs) if self.critic else (None, None)
         ends, rests, _ = Actor([self.player]).play(tried, 0, seed + sample_of_each, until, needs)
         values, over = np.full((len(ends), SEATS), np.nan), np.flatnonzero(ends.over)
-        values[over] = smoothed_rewards(*ends.take(over).outcome(), self.points_weight)
+        finished = ends.take(over)
+        values[over] = smoothed_rewards(
+            finished.states["result"]["rewards"], finished, self.points_weight
+        )
         if self.critic:
             values = _TRICK_WEIGHTS @ values_ahead(rests, self.critic, values, steps)
         return values[:, samples.seats[0]].reshape(len(actions), -1)

@@ -17,16 +17,18 @@ from ..jit.memory import (
     fetch_add,
     prefetch,
 )
-from .cards import pick_for, seat_after, slots_with
+from .cards import pick_for, slots_with
 from .chance import derive_seed
-from .constants import CARDS, DRAWN_SEED_BIT, NOTHING, OVER, PASS, SEATS
+from .constants import CARDS, DRAWN_SEED_BIT, NOTHING, OVER, PASS
 from .dealing import start_seeded_deal
 from .history import HistoryRows, Logs, apply_in_row, start_log, write_history
+from .house_rules import RULES
 from .layout import ObservationRecords
 from .matches import seed_of_deal, start_next_deal
 from .moves import legal_picks
 from .observing import write_mask, write_observation
-from .state import RULES, States, new_picks
+from .seats import seat_after, seats_at
+from .state import States, new_picks
 
 _CARD_WORDS = PASS // CARDS
 _DEALS_PER_CLAIM = 32
@@ -158,6 +160,7 @@ def advance(
 ) -> bool:
     """Apply checked actions (NOTHING after a reset) to these rows, and report on each.
 
+    The arrays by seat have a column for each seat at these deals' tables.
     `logs` and `histories` are empty unless a history is wanted. Return whether every thread's
     rows are known to be written.
     """
@@ -169,7 +172,7 @@ def advance(
             prefetch(states[rows[index + 2]].table)
             coming = states[rows[index + 1]]
             prefetch(coming.seats[coming.seat])
-            prefetch(coming.seats[seat_after(coming.seat, 1)])
+            prefetch(coming.seats[seat_after(coming.table, coming.seat, 1)])
         row, action = rows[index], actions[index]
         state, lane = states[row], lanes[row]
         table = state.table
@@ -177,7 +180,7 @@ def advance(
         count = play_to_choice(states, logs, row, pick, picks)
 
         over, match_won = table.phase == OVER, False
-        for seat in range(SEATS):
+        for seat in range(seats_at(table)):
             rewards[index, seat] = state.result.rewards[seat] if over and not lane.over else 0.0
             points[index, seat] = state.result.points[seat] if over else table.points[seat]
             dealer_side[index, seat] = table.dealer_side[seat]

@@ -3,34 +3,46 @@
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import Bytes, Ints, copy_into
 from .bottom import take_bottom
-from .cards import CARD_AT, SLOT_OF, card_at, pick_of, seat_after, slot_of, split_pick
+from .cards import CARD_AT, SLOT_OF, card_at, pick_of, slot_of, split_pick
 from .constants import (
     AFTER_PACKET,
-    BOTTOM_SIZE,
     CALL,
     CARDS,
-    DECK_SIZE,
     DECKS,
     FEWEST_JOKERS,
-    HAND_SIZE,
     LITTLE_JOKER,
-    NO_CALLS,
     NO_TRUMP,
     NOBODY,
     NOTHING,
     PASS,
     PRINTED_SUITS,
     RANKS,
-    SEATS,
     STRAINS,
     SWAP,
     TO_MOVE,
+    WHOLE_HAND,
 )
 from .friends import name_dealer, start_play
+from .seats import seat_after, seats_at
 from .state import Own, State, Table, new_row
 from .turns import give_turn
 
-CARDS_TO_DEAL = SEATS * HAND_SIZE
+
+@inlined
+def cards_to_deal(table: Table) -> int:
+    return table.rules.seats * table.rules.hand_size
+
+
+@inlined
+def dealt_bottom(state: State) -> Bytes:
+    """The deck's last cards."""
+    return state.deck[cards_to_deal(state.table) : state.table.rules.decks * CARDS]
+
+
+@inlined
+def packet_size(table: Table) -> int:
+    """A hand's last packet may be shorter."""
+    return table.rules.hand_size if table.rules.packet == WHOLE_HAND else table.rules.packet
 
 
 @inlined
@@ -53,8 +65,9 @@ def fewest_copies(table: Table, seat: int, strain: int, after_packet: bool) -> i
         reinforces = after_packet and strain == table.bid_strain
         return table.bid_copies + 1 if reinforces else DECKS + 1
     # More cards always win; strain order breaks a tie only once there is a dealer.
-    wins_tie = table.dealer != NOBODY and strain > table.bid_strain
-    floor = 1 if strain < PRINTED_SUITS else FEWEST_JOKERS
+    is_ranked = table.rules.suit_order or strain >= PRINTED_SUITS
+    wins_tie = table.dealer != NOBODY and strain > table.bid_strain and is_ranked
+    floor = 1 if strain < PRINTED_SUITS else min(FEWEST_JOKERS, table.rules.decks)
     return max(floor, table.bid_copies + (0 if wins_tie else 1))
 
 
@@ -99,7 +112,7 @@ def _set_trump(state: State, trump: int) -> None:
         origins[slot] = SLOT_OF[table.level, table.trump, CARD_AT[table.level, trump, slot]]
     table.trump = trump
     _reorder(state.bottom, origins)
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         _reorder(state.seats[seat].hand, origins)
         _reorder(table.shown[seat], origins)
         if table.has_buried[seat]:
@@ -111,7 +124,7 @@ def _set_trump(state: State, trump: int) -> None:
 def _flip_bottom(state: State) -> None:
     table = state.table
     best = NOTHING
-    for card in state.deck[DECK_SIZE - BOTTOM_SIZE :]:
+    for card in dealt_bottom(state):
         if card < LITTLE_JOKER:
             rank = RANKS if card % RANKS == table.level else card % RANKS
             size = rank * PRINTED_SUITS + card // RANKS
@@ -129,7 +142,7 @@ def _ask(state: State, start: int) -> bool:
     while not can_bid(state.table, state.seats[seat], False):
         if seat == state.table.round_end:
             return False
-        seat = seat_after(seat, 1)
+        seat = seat_after(state.table, seat, 1)
     give_turn(state, seat, TO_MOVE)
     return True
 
@@ -137,7 +150,7 @@ def _ask(state: State, start: int) -> bool:
 @kernel
 def _end_round(state: State) -> None:
     table = state.table
-    if table.phase == SWAP and table.rules.calls == NO_CALLS:
+    if table.phase == SWAP and table.rules.teams:
         start_play(state)
         return
     if table.phase == SWAP:
@@ -146,7 +159,7 @@ def _end_round(state: State) -> None:
         return
     if table.dealer == NOBODY:
         name_dealer(table, table.first if table.bidder == NOBODY else table.bidder)
-        table.round_end = seat_after(table.dealer, SEATS - 1)
+        table.round_end = seat_after(table, table.dealer, seats_at(table) - 1)
         if _ask(state, table.dealer):
             return
     if table.bidder == NOBODY:
@@ -158,18 +171,21 @@ def _end_round(state: State) -> None:
 def deal_on(state: State) -> None:
     """Deal packets until a receiver can bid; after the last one, start the first round."""
     table = state.table
-    packet = table.rules.packet
-    while state.dealt < CARDS_TO_DEAL:
-        seat = (table.first + state.dealt // packet) % SEATS
+    packet, seats = packet_size(table), table.rules.seats
+    in_whole_packets = table.rules.hand_size // packet * packet * seats
+    while state.dealt < cards_to_deal(table):
+        is_whole = state.dealt < in_whole_packets
+        size = packet if is_whole else table.rules.hand_size % packet
+        seat = (table.first + (state.dealt - (0 if is_whole else in_whole_packets)) // size) % seats
         own = state.seats[seat]
-        for index in range(state.dealt, state.dealt + packet):
+        for index in range(state.dealt, state.dealt + size):
             own.hand[slot_of(table, state.deck[index])] += 1
-        state.dealt += packet
+        state.dealt += size
         if can_bid(table, own, True):
             give_turn(state, seat, AFTER_PACKET)
             return
-    for index in range(CARDS_TO_DEAL, DECK_SIZE):
-        state.bottom[slot_of(table, state.deck[index])] += 1
+    for card in dealt_bottom(state):
+        state.bottom[slot_of(table, card)] += 1
     if not _ask(state, table.first):
         _end_round(state)
 
@@ -178,8 +194,8 @@ def deal_on(state: State) -> None:
 def start_swaps(state: State) -> None:
     table = state.table
     table.phase = SWAP
-    table.round_end = seat_after(table.burier, SEATS - 1)
-    if not (table.rules.swaps and _ask(state, seat_after(table.burier, 1))):
+    table.round_end = seat_after(table, table.burier, seats_at(table) - 1)
+    if not (table.rules.swaps and _ask(state, seat_after(table, table.burier, 1))):
         _end_round(state)
 
 
@@ -205,6 +221,6 @@ def apply_bid(state: State, pick: int) -> None:
         take_bottom(state, seat)
     else:
         if pick != PASS:
-            table.round_end = seat_after(seat, SEATS - 1)
-        if seat == table.round_end or not _ask(state, seat_after(seat, 1)):
+            table.round_end = seat_after(table, seat, seats_at(table) - 1)
+        if seat == table.round_end or not _ask(state, seat_after(table, seat, 1)):
             _end_round(state)

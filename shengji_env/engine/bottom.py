@@ -3,8 +3,9 @@
 from ..jit.compiling import kernel
 from ..jit.memory import Ints, clear, copy_into
 from .cards import offer_cards
-from .constants import BOTTOM_SIZE, BURY, CARDS, SEATS, TO_MOVE
-from .state import Own, State
+from .constants import BURY, CARDS, TO_MOVE
+from .seats import seats_at
+from .state import Own, State, Table
 from .turns import give_turn
 
 
@@ -20,7 +21,7 @@ def take_bottom(state: State, seat: int) -> None:
         own.hand[slot] += state.bottom[slot]
         own.passed_on[slot] = max(0, own.passed_on[slot] - state.bottom[slot])
     clear(state.bottom)
-    for other in range(SEATS):
+    for other in range(seats_at(table)):
         if table.has_buried[other] and other != seat:
             state.seats[other].takers[seat] = 1
     table.phase = BURY
@@ -29,8 +30,8 @@ def take_bottom(state: State, seat: int) -> None:
 
 
 @kernel
-def legal_buries(own: Own, picks: Ints) -> int:
-    return offer_cards(own.hand, 0, CARDS, BOTTOM_SIZE - own.picked, picks, 0)
+def legal_buries(table: Table, own: Own, picks: Ints) -> int:
+    return offer_cards(own.hand, 0, CARDS, table.bottom_size - own.picked, picks, 0)
 
 
 @kernel

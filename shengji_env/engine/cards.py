@@ -25,7 +25,6 @@ from .constants import (
     PLAIN_RANKS,
     PRINTED_SUITS,
     RANKS,
-    SEATS,
     TRUMPS,
 )
 from .state import Table
@@ -62,17 +61,6 @@ LEVEL_STRENGTH = PLAIN_RANKS
 # The slots of a row that have at least so many copies, as bits.
 slots_with = threshold_finder(CARDS)
 cards_in = byte_summer(CARDS)
-
-
-@inlined
-def seat_after(seat: int, steps: int) -> int:
-    """For 0 ≤ steps ≤ SEATS."""
-    return seat + steps - SEATS if seat + steps >= SEATS else seat + steps
-
-
-@inlined
-def steps_between(start: int, seat: int) -> int:
-    return seat - start + SEATS if seat < start else seat - start
 
 
 @inlined

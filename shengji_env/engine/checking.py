@@ -16,12 +16,11 @@ from ..jit.memory import (
     copy_into,
     stack_allocator,
 )
+from .bidding import packet_size
 from .cards import (
     ACTION_AT,
     cards_in,
     lowest_slot,
-    seat_after,
-    steps_between,
     strength_of,
     suit_length,
     suit_of,
@@ -31,21 +30,15 @@ from .constants import (
     AFTER_PACKET,
     BID,
     BOMB,
-    BOTTOM_SIZE,
     BURY,
     CALL,
     CALLS,
     CARDS,
-    DECK_SIZE,
     DECKS,
-    HAND_SIZE,
-    LARGEST_SIDE,
-    NO_CALLS,
     NO_TRUMP,
     NOBODY,
     NOTHING,
     OVER,
-    PACKET_SIZES,
     PLAY,
     RANKS,
     SEATS,
@@ -54,18 +47,19 @@ from .constants import (
     WAITING,
 )
 from .following import begin_follow
+from .house_rules import RULES, read_rules
 from .layout import (
-    BLOCKS,
-    HIDDEN_BLOCKS,
+    BOUNDS,
     OBSERVATION_SIZE,
+    STATE_SIZE,
     AllSeeing,
     ObservationRecord,
     ObservationRecords,
-    upper_bounds,
 )
 from .moves import legal_picks
 from .observing import read_fields, read_trick
 from .restoring import cards_held
+from .seats import seat_after, seats_at, steps_between
 from .state import OWED, Own, Table, new_own, new_picks, new_table
 from .units import longest_run, run_starts, strengths_held
 
@@ -100,8 +94,8 @@ PROBLEMS = (
     BAD_MASK_ACTION,
 ) = range(len(PROBLEMS))
 
-_BOUNDS = upper_bounds(BLOCKS)
-_HIDDEN_BOUNDS = upper_bounds(HIDDEN_BLOCKS)
+_new_rules = stack_allocator(RULES, 1)
+_HIDDEN_SIZE = STATE_SIZE - OBSERVATION_SIZE
 _OWED_SIZE = OWED.itemsize
 _new_owed = stack_allocator(np.int8, _OWED_SIZE)
 
@@ -147,27 +141,15 @@ def _well_marked(seen: ObservationRecord) -> bool:
 
 
 @inlined
-def _rules_exist(table: Table) -> bool:
-    rules = table.rules
-    switches = rules.swaps | rules.throws | rules.free_trump_bombs | rules.linear_multiplier
-    return (
-        rules.packet in PACKET_SIZES
-        and switches <= 1
-        and rules.calls <= NO_CALLS
-        and rules.last_level < RANKS
-    )
-
-
-@inlined
 def _copies_exist(seen: ObservationRecord, table: Table) -> bool:
-    excess = False
+    excess, decks = False, table.rules.decks
     for slot in range(CARDS):
         mine = np.int8(seen.hand[slot] + seen.picks[slot])
         placed = np.int8(table.gone[slot] + mine + seen.bottom[slot])
         for place in range(1, SEATS):
             placed = np.int8(placed + seen.shown[place, slot])
-        excess |= bool((placed > DECKS) | (seen.shown[0, slot] > mine))
-        excess |= bool(np.int8(seen.passed_on[slot] + mine) > DECKS)
+        excess |= bool((placed > decks) | (seen.shown[0, slot] > mine))
+        excess |= bool(np.int8(seen.passed_on[slot] + mine) > decks)
     return not (excess or _any_above(bytes_of(seen.trick), bytes_of(seen.played), SEATS * CARDS))
 
 
@@ -175,14 +157,15 @@ def _copies_exist(seen: ObservationRecord, table: Table) -> bool:
 def _calls_fit(seen: ObservationRecord, table: Table, own: Own) -> bool:
     for call in range(CALLS):
         made = table.call_copy[call] > 0
-        if made and (table.phase < PLAY or table.rules.calls == NO_CALLS):
+        if made and (table.phase < PLAY or table.rules.teams):
             return False
         if seen.called_gone[call] != made * table.gone[table.call_slot[call]]:
             return False
     if table.phase != CALL:
         return True
-    private = _marks(seen.calls[1], CARDS) == 0 and (own.turn or not own.first_call_copy)
-    return bool(private and table.rules.calls != NO_CALLS)
+    may_be_half_made = own.turn and table.rules.calls > 1
+    private = _marks(seen.calls[1], CARDS) == 0 and (may_be_half_made or not own.first_call_copy)
+    return bool(private and not table.rules.teams)
 
 
 @inlined
@@ -191,7 +174,7 @@ def _roles_fit(table: Table) -> bool:
     if table.dealer == NOBODY:
         dealer_fits = phase == BID and side == 0
     else:
-        dealer_fits = table.dealer_side[table.dealer] > 0 and side <= LARGEST_SIDE
+        dealer_fits = table.dealer_side[table.dealer] > 0 and side <= 1 + table.rules.calls
     return (
         dealer_fits
         and (table.bidder == NOBODY) == (table.bid_strain == NOTHING)
@@ -208,15 +191,19 @@ def _trick_is_whole(table: Table) -> bool:
     leader = max(0, table.leader)
     lead, plays = table.trick[leader], 0
     size = cards_in(lead)
-    for distance in range(SEATS):
-        cards = cards_in(table.trick[seat_after(leader, distance)])
+    for distance in range(seats_at(table)):
+        cards = cards_in(table.trick[seat_after(table, leader, distance)])
         if cards:
             if cards != size or plays != distance:
                 return False
             plays += 1
     if plays == 0 or table.winner == NOBODY:
         return plays == 0 and table.winner == NOBODY
-    if steps_between(leader, table.winner) >= plays or plays == SEATS or size > table.hand_size:
+    if (
+        steps_between(table, leader, table.winner) >= plays
+        or plays == seats_at(table)
+        or size > table.hand_size
+    ):
         return False
     return suit_length(table, lead, suit_of(table, lowest_slot(lead))) == size
 
@@ -230,7 +217,7 @@ def _turn_fits(table: Table, own: Own) -> bool:
     if table.phase == SWAP:
         return own.turn == WAITING or own.seat != table.burier
     if table.phase == PLAY:
-        mover = seat_after(table.leader, table.plays)
+        mover = seat_after(table, table.leader, table.plays)
     else:
         mover = table.burier if table.phase == BURY else table.dealer
     return (own.turn != WAITING) == (own.seat == mover and table.phase != OVER)
@@ -242,23 +229,24 @@ def _sizes_fit(table: Table, own: Own) -> bool:
     knows_bottom = phase == OVER or (table.burier == own.seat and phase != BURY)
     if cards_in(own.bottom) != knows_bottom * table.bottom_size:
         return False
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         if seat != own.seat and cards_in(table.shown[seat]) > cards_held(table, own, seat):
             return False
     if phase >= PLAY:
-        in_hands = SEATS * table.hand_size - table.plays * table.lead_size
+        in_hands = table.rules.seats * table.hand_size - table.plays * table.lead_size
         return (
             held == (0 if phase == OVER else cards_held(table, own, own.seat))
             and (table.hand_size == 0) == (phase == OVER)
-            and gone + in_hands + table.bottom_size <= DECK_SIZE
+            and gone + in_hands + table.bottom_size <= table.rules.decks * CARDS
         )
-    if gone or table.hand_size != HAND_SIZE or table.bottom_size != BOTTOM_SIZE:
+    whole, bottom = table.rules.hand_size, table.rules.bottom_size
+    if gone or table.hand_size != whole or table.bottom_size != bottom:
         return False
     if phase == BID and own.turn == WAITING:
-        return held <= HAND_SIZE
+        return held <= whole
     if own.turn == AFTER_PACKET:
-        return held > 0 and held <= HAND_SIZE and held % table.rules.packet == 0
-    return held == HAND_SIZE + BOTTOM_SIZE * (phase == BURY and table.burier == own.seat)
+        return held == whole or (0 < held < whole and held % packet_size(table) == 0)
+    return held == whole + bottom * (phase == BURY and table.burier == own.seat)
 
 
 @kernel
@@ -323,20 +311,22 @@ def _picks_fit(table: Table, own: Own) -> bool:
     if own.turn == WAITING:
         return False
     if table.phase == BURY:
-        return own.picked < BOTTOM_SIZE
+        return own.picked < table.bottom_size
     return table.phase == PLAY and _lead_can_finish(table, own)
 
 
 @kernel
 def read_checked(seen: ObservationRecord, table: Table, own: Own) -> int:
     """Read an observation into a view, and return FINE or the first of the PROBLEMS with it."""
-    if _any_above(bytes_of(seen), _BOUNDS, OBSERVATION_SIZE):
+    rules = _new_rules()[0]
+    rules_exist = read_rules(seen.rules, rules)
+    if _any_above(bytes_of(seen), BOUNDS[rules.table_size], OBSERVATION_SIZE):
         return OUT_OF_BOUNDS
     if not _well_marked(seen):
         return BAD_MARKS
-    read_fields(seen, table, own)
-    if not _rules_exist(table):
+    if not rules_exist:
         return BAD_RULES
+    read_fields(seen, rules, table, own)
     if not _copies_exist(seen, table):
         return BAD_COPIES
     if not (_roles_fit(table) and _calls_fit(seen, table, own)):
@@ -360,16 +350,19 @@ def read_checked_state(seen: AllSeeing, table: Table, own: Own) -> int:
     problem = read_checked(seen.observation, table, own)
     if problem:
         return problem
-    if _any_above(bytes_of(seen)[OBSERVATION_SIZE:], _HIDDEN_BOUNDS, len(_HIDDEN_BOUNDS)):
+    bounds = BOUNDS[table.rules.table_size, OBSERVATION_SIZE:]
+    if _any_above(bytes_of(seen)[OBSERVATION_SIZE:], bounds, _HIDDEN_SIZE):
         return OUT_OF_BOUNDS
     bad = False
     for slot in range(CARDS):
         placed = np.int8(table.gone[slot] + own.picks[slot] + seen.true_bottom[slot])
         for place in range(SEATS):
             placed = np.int8(placed + seen.hands[place, slot])
-        bad |= bool((placed > DECKS) | (seen.hands[0, slot] != own.hand[slot]))
-    for place in range(1, SEATS):
-        held = 0 if table.phase == OVER else cards_held(table, own, seat_after(own.seat, place))
+        bad |= bool((placed > table.rules.decks) | (seen.hands[0, slot] != own.hand[slot]))
+    for place in range(1, seats_at(table)):
+        held = (
+            0 if table.phase == OVER else cards_held(table, own, seat_after(table, own.seat, place))
+        )
         bad |= cards_in(seen.hands[place]) != held
     out_of_turn = own.turn == WAITING and table.phase != OVER
     on_table = 0 if own.turn == AFTER_PACKET or table.phase == BURY else table.bottom_size

@@ -1,20 +1,21 @@
 """Sizes and codes."""
 
-SEATS = 6
-DECKS = 4
+# The default table is the largest, so arrays have room for it. A deal's own are in its rules.
+SEATS, FEWEST_SEATS = 6, 4
+DECKS, FEWEST_DECKS = 4, 2
 RANKS = 13
 PRINTED_SUITS = 4
 LITTLE_JOKER = PRINTED_SUITS * RANKS
 BIG_JOKER = LITTLE_JOKER + 1
 CARDS = BIG_JOKER + 1
 DECK_SIZE = DECKS * CARDS
-BOTTOM_SIZE = 6
-HAND_SIZE = (DECK_SIZE - BOTTOM_SIZE) // SEATS
+SMALLEST_BOTTOM = 6
+HAND_SIZE = (DECK_SIZE - SMALLEST_BOTTOM) // SEATS
+MOST_CARDS = DECK_SIZE // FEWEST_SEATS  # in a hand at the start of a trick, at any table
 CALLS = 2
-LARGEST_SIDE = 1 + CALLS  # the dealer's
 POINT_UNIT = 5
-ALL_POINTS = 400
-PACKET_SIZES = (5, 1, HAND_SIZE)
+DECK_POINTS = 100
+WHOLE_HAND = HAND_SIZE  # as a packet, whatever the hand's size
 
 PASS = FINISH = DECKS * CARDS
 ACTIONS = PASS + 1
@@ -40,9 +41,6 @@ LEVEL_SLOT = PRINTED_SUITS * PLAIN_RANKS
 LONGEST_SUIT = PLAIN_RANKS + STRAINS
 
 BOMB = DECKS  # the widest group
-
-# What the dealer may call. With NO_CALLS the teams are fixed: every other seat is on its side.
-SIDE_CALLS, ANY_CALLS, NO_CALLS = range(3)
 
 # Deals that a batch draws for itself have this bit in their seeds, and the arena's never do.
 DRAWN_SEED_BIT = 1 << 62

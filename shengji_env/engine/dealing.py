@@ -3,21 +3,18 @@
 from ..jit.compiling import entry, kernel
 from ..jit.memory import Bytes, clear, copy_into, stack_allocator
 from .bidding import deal_on
-from .cards import seat_after
 from .chance import derive_seed, new_stream, random_below, shuffle
 from .constants import (
     BID,
-    BOTTOM_SIZE,
-    DECK_SIZE,
-    DECKS,
-    HAND_SIZE,
+    CARDS,
     NO_TRUMP,
     NOBODY,
     NOTHING,
-    SEATS,
 )
 from .friends import name_dealer
-from .state import RULES, State
+from .house_rules import RULES
+from .seats import seat_after, seats_at
+from .state import State
 
 DRAWN = -2  # a level, dealer or first seat that the seed chooses
 
@@ -26,8 +23,9 @@ _new_rules = stack_allocator(RULES, 1)
 
 @entry
 def shuffle_deck(seed: int, deck: Bytes) -> None:
-    for index in range(DECK_SIZE):
-        deck[index] = index // DECKS
+    """`deck` has as many places as the table has cards."""
+    for index in range(len(deck)):
+        deck[index] = index * CARDS // len(deck)
     stream = new_stream()
     stream[0] = derive_seed(seed, 0)
     shuffle(stream, deck)
@@ -35,13 +33,13 @@ def shuffle_deck(seed: int, deck: Bytes) -> None:
 
 @entry
 def draw_setting(
-    seed: int, last_level: int, level: int, dealer: int, first: int
+    seed: int, seats: int, last_level: int, level: int, dealer: int, first: int
 ) -> tuple[int, int, int]:
     """Fill in whatever is DRAWN. Half of the deals at level 2 are opening deals."""
     stream = new_stream()
     stream[0] = derive_seed(seed, 1)
     any_level = random_below(stream, last_level + 1)
-    any_seat = random_below(stream, SEATS)
+    any_seat = random_below(stream, seats)
     opening = random_below(stream, 2) == 0
     if level == DRAWN:
         level = 0 if dealer == NOBODY else any_level
@@ -64,11 +62,11 @@ def lay_table(state: State, level: int, dealer: int, first: int) -> None:
     state.dealt = state.seat = 0
     table.phase, table.level, table.trump = BID, level, NO_TRUMP
     table.dealer, table.first = dealer, first if dealer == NOBODY else dealer
-    table.round_end = seat_after(table.first, SEATS - 1)
+    table.round_end = seat_after(table, table.first, seats_at(table) - 1)
     table.bidder = table.burier = table.leader = table.winner = NOBODY
     table.bid_strain = table.flipped = NOTHING
-    table.hand_size, table.bottom_size = HAND_SIZE, BOTTOM_SIZE
-    for seat in range(SEATS):
+    table.hand_size, table.bottom_size = kept.hand_size, kept.bottom_size
+    for seat in range(seats_at(table)):
         state.seats[seat].seat = seat
         table.levels[seat] = level
     if dealer != NOBODY:
@@ -79,7 +77,7 @@ def lay_table(state: State, level: int, dealer: int, first: int) -> None:
 def start_seeded_deal(state: State, seed: int, level: int, dealer: int) -> None:
     """Under the rules that the state already holds."""
     rules = state.table.rules
-    level, dealer, first = draw_setting(seed, rules.last_level, level, dealer, DRAWN)
+    level, dealer, first = draw_setting(seed, rules.seats, rules.last_level, level, dealer, DRAWN)
     lay_table(state, level, dealer, first)
-    shuffle_deck(seed, state.deck)
+    shuffle_deck(seed, state.deck[: rules.decks * CARDS])
     deal_on(state)

@@ -3,7 +3,8 @@
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import Bytes, Ints
 from .cards import pick_of, slots_of, split_pick
-from .constants import ANY_CALLS, CALLS, CARDS, DECKS, NO_CALLS, PLAY, SEATS, TO_MOVE, TRUMPS
+from .constants import CALLS, CARDS, PLAY, TO_MOVE, TRUMPS
+from .seats import seats_at
 from .state import Own, State, Table
 from .turns import give_turn
 
@@ -11,8 +12,8 @@ from .turns import give_turn
 @kernel
 def name_dealer(table: Table, dealer: int) -> None:
     table.dealer = dealer
-    for seat in range(SEATS):
-        partner = table.rules.calls == NO_CALLS and (seat - dealer) % 2 == 0
+    for seat in range(seats_at(table)):
+        partner = table.rules.teams and (seat - dealer) % 2 == 0
         table.dealer_side[seat] = seat == dealer or partner
 
 
@@ -25,10 +26,10 @@ def start_play(state: State) -> None:
 
 @kernel
 def legal_calls(table: Table, own: Own, picks: Ints) -> int:
-    stop = CARDS if table.rules.calls == ANY_CALLS else slots_of(table, TRUMPS)[0]
+    stop = CARDS if table.rules.trump_calls else slots_of(table, TRUMPS)[0]
     count = 0
     for slot in range(stop):
-        for copy in range(1, DECKS + 1):
+        for copy in range(1, table.rules.decks + 1):
             if slot != own.first_call_slot or copy != own.first_call_copy:
                 picks[count] = pick_of(slot, copy)
                 count += 1
@@ -37,14 +38,15 @@ def legal_calls(table: Table, own: Own, picks: Ints) -> int:
 
 @kernel
 def apply_call(state: State, pick: int) -> bool:
-    """The first call stays private until the second is made. Return whether both are."""
+    """Of two calls, the first stays private until the second is made. Return whether all are."""
     table, own = state.table, state.seats[state.seat]
     slot, copy = split_pick(pick)
-    if own.first_call_copy == 0:
+    last = table.rules.calls - 1
+    if last and own.first_call_copy == 0:
         own.first_call_slot, own.first_call_copy = slot, copy
         return False
     table.call_slot[0], table.call_copy[0] = own.first_call_slot, own.first_call_copy
-    table.call_slot[1], table.call_copy[1] = slot, copy
+    table.call_slot[last], table.call_copy[last] = slot, copy
     own.first_call_slot = own.first_call_copy = 0
     start_play(state)
     return True

@@ -1,5 +1,6 @@
 """A deal's log: the one account of what happened, behind `Game.events` and the history array."""
 
+import functools
 from typing import Annotated, Any
 
 import numpy as np
@@ -7,22 +8,29 @@ from numba import from_dtype
 
 from ..jit.compiling import array_of, entry, inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear, copy_into
-from .cards import card_at, cards_in, pick_for, slot_of, split_pick, steps_between
+from .bidding import dealt_bottom
+from .cards import card_at, cards_in, pick_for, slot_of, split_pick
 from .constants import (
     BID,
     BURY,
     CALL,
     CALLS,
     CARDS,
+    DECKS,
+    FEWEST_SEATS,
     FINISH,
+    LONGEST_SUIT,
     NOBODY,
     NOTHING,
     OVER,
     POINT_UNIT,
+    PRINTED_SUITS,
     SWAP,
 )
 from .friends import brings_friend, has_unplayed_call
+from .house_rules import sizes_for
 from .moves import apply_pick
+from .seats import steps_between
 from .state import State, States, Table, new_row
 from .tricks import LINE, play_power
 
@@ -46,9 +54,18 @@ _, BID_MADE, FLIP, TAKE, RECEIVE, BURIED, CALLED, PLAYED, FAILED, JOINED, WON = 
 DEALER_NAMED, BURIER_JOINED, BOTTOM_WON = range(len(EVENT_KINDS), len(EVENT_KINDS) + 3)
 EVENT_COLUMNS = ("kind", "seat", "card", "copies", "trick")
 
-# No deal has more: 20 bids, a flip, 21 buries of 13 events, 2 calls, 210 cards played,
-# 476 cards in failed throws, 2 joins, 35 tricks and those three make 1,022.
-MOST_EVENTS = 1024
+
+@functools.cache
+def history_rows(seats: int, decks: int) -> int:
+    """No deal at such a table has more events. Most tables share the default one's 1,024."""
+    sizes, bids = sizes_for(seats, decks), PRINTED_SUITS * decks + 2 * max(1, decks - 2)
+    hand, buries = sizes["hand_size"], (bids + 1) * (1 + 2 * sizes["bottom_size"])
+    in_failed_throws = sum(min(cards, LONGEST_SUIT) for cards in range(2, hand + 1))
+    rest = 1 + 2 * CALLS + 3  # a flip, the calls, the joins, and the three kinds above
+    return max(1024, bids + buries + seats * hand + in_failed_throws + hand + rest)
+
+
+MOST_EVENTS = history_rows(FEWEST_SEATS, DECKS)
 
 LOG = np.dtype(
     [
@@ -96,7 +113,7 @@ def _note_taking(log: Log, state: State, bottom_cards: Bytes) -> None:
 
 @inlined
 def _dealt_bottom(state: State, bottom_cards: Bytes) -> None:
-    for card in state.deck[-state.table.bottom_size :]:
+    for card in dealt_bottom(state):
         bottom_cards[card] += 1
 
 
@@ -178,7 +195,7 @@ def apply_logged(state: State, pick: int, log: Log) -> bool:
     log.moves += 1
     if phase == BURY:
         _note_row(log, table, BURIED, seat, move)
-    for call in range(CALLS if phase == CALL else 0):
+    for call in range(table.rules.calls if phase == CALL else 0):
         _note(log, CALLED, seat, card_at(table, table.call_slot[call]), table.call_copy[call])
     return True
 
@@ -213,7 +230,7 @@ def write_history(table: Table, log: Log, observer: int, out: ByteRows) -> None:
         private = event[0] == RECEIVE or event[0] == BURIED
         if event[0] < DEALER_NAMED and (event[1] == observer or not private):
             copy_into(out[count], event)
-            out[count, 1] = steps_between(observer, event[1])
+            out[count, 1] = steps_between(table, observer, event[1])
             out[count, 2] = 0 if event[2] == NOTHING else slot_of(table, event[2])
             count += 1
 

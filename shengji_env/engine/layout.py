@@ -10,32 +10,32 @@ from numpy.typing import NDArray
 
 from ..jit.compiling import array_of
 from .constants import (
-    ALL_POINTS,
-    BOTTOM_SIZE,
     CALLS,
     CARDS,
+    DECK_POINTS,
     DECK_SIZE,
     DECKS,
-    HAND_SIZE,
     LONGEST_SUIT,
     NO_TRUMP,
     PHASES,
     POINT_UNIT,
     RANKS,
     SEATS,
+    SMALLEST_BOTTOM,
     STRAINS,
     SUITS,
 )
-from .state import OWED, RULES
+from .house_rules import CODE_BYTES, HIGHEST_CODE, SIZES, sizes_for
+from .state import OWED
 
 OBSERVATION_VERSION = 0
 
 _MOST_CARDS = DECK_SIZE // SEATS
-_POINT_UNITS = ALL_POINTS // POINT_UNIT
+_POINT_UNITS = DECKS * DECK_POINTS // POINT_UNIT
 
 
 class Block(NamedTuple):
-    """A run of bytes, each from 0 to `high`. A shape of () is one byte."""
+    """A run of bytes, each from 0 to `high` at the default table. A shape of () is one byte."""
 
     name: str
     shape: tuple[int, ...]
@@ -52,7 +52,7 @@ BLOCKS = (
     Block("seat", (SEATS,), 1, "the observer's own seat number, one-hot; all other seats are relative"),
     Block("phase", (PHASES,), 1, "bid, bury, swap, call, play or over, one-hot"),
     Block("turn", (), 2, "0: not this seat's turn; 1: its turn; 2: its turn, just after a packet"),
-    Block("rules", (RULES.itemsize,), HAND_SIZE, "packet, swaps, throws, calls (0: side suits only; 1: any card; 2: none, for fixed teams), free_trump_bombs, linear multiplier, last level (0 is the 2)"),
+    Block("rules", (CODE_BYTES,), HIGHEST_CODE, "the house rules, which `Rules.decode` reads: the packet; swaps, plus 2 without suit_order and 4 with defend_last_level; throws, plus 2 for each missing seat and 6 for each missing deck; calls (0: side suits only; 1: any card; 2: none, for fixed teams); free_trump_bombs; linear multiplier; last level (0 is the 2)"),
     Block("level", (RANKS,), 1, "the deal's level, one-hot"),
     Block("levels", (SEATS,), RANKS - 1, "each seat's level (0 is the 2)"),
     Block("trump", (NO_TRUMP + 1,), 1, "D, C, H, S or no-trump, one-hot; no-trump until there is a bid"),
@@ -65,8 +65,8 @@ BLOCKS = (
     Block("burier", (SEATS,), 1, "who is burying or buried last, one-hot"),
     Block("has_buried", (SEATS,), 1, "who has buried"),
     Block("takers", (SEATS,), 1, "who has taken the bottom since the observer first buried"),
-    Block("bottom_size", (), BOTTOM_SIZE, "cards in the bottom; fewer than six only in a set position"),
-    Block("hand_size", (), _MOST_CARDS, "cards in every hand when this trick began; 35 before the play"),
+    Block("bottom_size", (), SMALLEST_BOTTOM, "cards in the bottom; fewer than usual only in a set position"),
+    Block("hand_size", (), _MOST_CARDS, "cards in every hand when this trick began; a whole hand before the play"),
     Block("called_gone", (CALLS,), DECKS, "copies played of each called card"),
     Block("dealer_side", (SEATS,), 1, "the dealer and the known friends"),
     Block("points", (SEATS,), _POINT_UNITS, "points taken in tricks, divided by 5"),
@@ -100,12 +100,24 @@ def _record(blocks: tuple[Block, ...]) -> np.dtype[np.void]:
     return np.dtype([(block.name, "i1", block.shape) for block in blocks])
 
 
-def upper_bounds(blocks: tuple[Block, ...]) -> NDArray[np.int8]:
-    return np.repeat([block.high for block in blocks], [block.size for block in blocks]).astype(
-        "i1"
-    )
+def _upper_bounds(seats: int, decks: int) -> NDArray[np.int8]:
+    """Of the all-seeing state at such a table. A seat or a call that it lacks is all zeros."""
+    sizes, points, parts = sizes_for(seats, decks), decks * DECK_POINTS // POINT_UNIT, []
+    highs = {"points": points, "fed": points, "hand_size": decks * CARDS // seats}
+    highs["bottom_size"] = sizes["bottom_size"]
+    for name, shape, high, _ in BLOCKS + HIDDEN_BLOCKS:
+        part = np.full(shape, highs.get(name, decks if high == DECKS else high), np.int8)
+        if name in ("calls", "called_gone"):
+            part[sizes["calls"] :] = 0
+        elif shape[:1] == (SEATS,) and name not in ("phase", "bid"):
+            part[seats:] = 0
+        if name == "fed":
+            part[:, seats:] = 0
+        parts.append(part.ravel())
+    return np.concatenate(parts)
 
 
+BOUNDS = np.stack([_upper_bounds(*each) for each in SIZES])  # by `table_size`
 OBSERVATION = _record(BLOCKS)
 ALL_SEEING = np.dtype([("observation", OBSERVATION), *_record(HIDDEN_BLOCKS).descr])
 OBSERVATION_SIZE = OBSERVATION.itemsize

@@ -3,7 +3,8 @@
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import Bytes, Ints, copy_into
 from .cards import lowest_slot, offer_cards, pick_of, slots_of, strength_of, suit_of
-from .constants import CARDS, DECKS, FINISH, NOTHING, SEATS
+from .constants import CARDS, DECKS, FINISH, NOTHING
+from .seats import seats_at
 from .state import Own, State, Table, Units, new_row
 from .turns import add_pick, return_picks
 from .units import longest_run, run_starts, split_units, strengths_held
@@ -58,7 +59,7 @@ def can_beat(table: Table, hand: Bytes, suit: int, lead: Units, unit: int) -> bo
 def _smallest_beatable_unit(state: State) -> int:
     table = state.table
     for unit in range(table.lead.count - 1, -1, -1):
-        for seat in range(SEATS):
+        for seat in range(seats_at(table)):
             hand = state.seats[seat].hand
             if seat != state.seat and can_beat(table, hand, table.lead_suit, table.lead, unit):
                 return unit

@@ -5,7 +5,7 @@ from ..jit.memory import Ints
 from .bidding import apply_bid, legal_bids, start_swaps
 from .bottom import bury_picks, legal_buries
 from .cards import split_pick
-from .constants import BID, BOTTOM_SIZE, BURY, CALL, FINISH, PLAY, SWAP, WAITING
+from .constants import BID, BURY, CALL, FINISH, PLAY, SWAP, WAITING
 from .following import add_follow_pick, begin_follow, legal_follows
 from .friends import apply_call, legal_calls
 from .leading import legal_leads, settle_lead
@@ -22,7 +22,7 @@ def legal_picks(table: Table, own: Own, picks: Ints) -> int:
     if table.phase == PLAY:
         return legal_follows(table, own, picks) if table.plays else legal_leads(table, own, picks)
     if table.phase == BURY:
-        return legal_buries(own, picks)
+        return legal_buries(table, own, picks)
     if table.phase == CALL:
         return legal_calls(table, own, picks)
     return legal_bids(table, own, picks)
@@ -40,7 +40,7 @@ def apply_pick(state: State, pick: int) -> bool:
     slot, copies = split_pick(pick)
     if table.phase == BURY:
         add_pick(own, slot, copies)
-        if own.picked < BOTTOM_SIZE:
+        if own.picked < table.bottom_size:
             return False
         bury_picks(state)
         start_swaps(state)

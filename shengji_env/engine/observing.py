@@ -11,24 +11,33 @@ from .cards import (
     cards_in,
     lowest_slot,
     points_in,
-    seat_after,
     slot_of,
     slots_with,
-    steps_between,
     suit_length,
     suit_of,
 )
-from .constants import ALL_POINTS, CALL, CALLS, CARDS, NOBODY, NOTHING, POINT_UNIT, SEATS
+from .constants import (
+    CALL,
+    CALLS,
+    CARDS,
+    DECK_POINTS,
+    NOBODY,
+    NOTHING,
+    POINT_UNIT,
+    SEATS,
+)
+from .house_rules import RulesRecord
 from .layout import AllSeeing, ObservationRecord
+from .seats import seat_after, seats_at, steps_between
 from .state import Own, State, Table
 from .tricks import play_power
 from .units import split_units
 
 
 @inlined
-def _mark_seat(block: Bytes, observer: int, seat: int) -> None:
+def _mark_seat(table: Table, block: Bytes, observer: int, seat: int) -> None:
     if seat != NOBODY:
-        block[steps_between(observer, seat)] = 1
+        block[steps_between(table, observer, seat)] = 1
 
 
 @kernel
@@ -38,15 +47,15 @@ def write_observation(table: Table, own: Own, out: ObservationRecord) -> None:
     out.seat[me] = out.phase[table.phase] = out.level[table.level] = out.trump[table.trump] = 1
     out.turn, out.multiplier = own.turn, table.multiplier
     out.bottom_size, out.hand_size = table.bottom_size, table.hand_size
-    copy_into(out.rules, table.rules)
+    copy_into(out.rules, table.rules.code)
     copy_into(out.owed, own.owed)
-    _mark_seat(out.dealer, me, table.dealer)
-    _mark_seat(out.first, me, table.first)
-    _mark_seat(out.round_end, me, table.round_end)
-    _mark_seat(out.bidder, me, table.bidder)
-    _mark_seat(out.burier, me, table.burier)
-    _mark_seat(out.leader, me, table.leader)
-    _mark_seat(out.winner, me, table.winner)
+    _mark_seat(table, out.dealer, me, table.dealer)
+    _mark_seat(table, out.first, me, table.first)
+    _mark_seat(table, out.round_end, me, table.round_end)
+    _mark_seat(table, out.bidder, me, table.bidder)
+    _mark_seat(table, out.burier, me, table.burier)
+    _mark_seat(table, out.leader, me, table.leader)
+    _mark_seat(table, out.winner, me, table.winner)
     if table.bidder != NOBODY:
         out.bid[table.bid_strain] = table.bid_copies
     if table.flipped != NOTHING:
@@ -61,16 +70,25 @@ def write_observation(table: Table, own: Own, out: ObservationRecord) -> None:
     copy_into(out.picks, own.picks)
     copy_into(out.bottom, own.bottom)
     copy_into(out.passed_on, own.passed_on)
-    for place in range(SEATS):
-        seat = seat_after(me, place)
+    if table.rules.seats == SEATS:  # a constant lets the compiler unroll the default table's loops
+        _write_seats(table, own, SEATS, out)
+    else:
+        _write_seats(table, own, seats_at(table), out)
+
+
+@inlined
+def _write_seats(table: Table, own: Own, seats: int, out: ObservationRecord) -> None:
+    me, all_points = own.seat, table.rules.decks * DECK_POINTS
+    for place in range(seats):
+        seat = seat_after(table, me, place)
         out.levels[place] = table.levels[seat]
         out.has_buried[place] = table.has_buried[seat]
         out.takers[place] = own.takers[seat]
         out.dealer_side[place] = table.dealer_side[seat]
         # A guess at a set position can bring back cards whose points were already taken.
-        out.points[place] = min(table.points[seat], ALL_POINTS) // POINT_UNIT
-        for other in range(SEATS):
-            out.fed[place, other] = table.fed[seat, seat_after(me, other)]
+        out.points[place] = min(table.points[seat], all_points) // POINT_UNIT
+        for other in range(seats):
+            out.fed[place, other] = table.fed[seat, seat_after(table, me, other)]
         copy_into(out.bids[place], table.bids[seat])
         copy_into(out.void[place], table.void[seat])
         copy_into(out.no_pair[place], table.no_pair[seat])
@@ -90,8 +108,9 @@ def write_mask(table: Table, picks: Ints, count: int, mask: Bytes) -> None:
 @kernel
 def write_all_seeing(state: State, out: AllSeeing) -> None:
     write_observation(state.table, state.seats[state.seat], out.observation)
-    for place in range(SEATS):
-        copy_into(out.hands[place], state.seats[seat_after(state.seat, place)].hand)
+    clear(out.hands)
+    for place in range(seats_at(state.table)):
+        copy_into(out.hands[place], state.seats[seat_after(state.table, state.seat, place)].hand)
     copy_into(out.true_bottom, state.bottom)
 
 
@@ -111,16 +130,16 @@ def _marked_slot(row: Bytes) -> int:
 
 
 @inlined
-def _marked_seat(block: Bytes, observer: int) -> int:
+def _marked_seat(table: Table, block: Bytes, observer: int) -> int:
     place = _marked(block)
-    return NOBODY if place == NOTHING else seat_after(observer, place)
+    return NOBODY if place == NOTHING else seat_after(table, observer, place)
 
 
 @kernel
 def read_trick(table: Table) -> None:
     """Work out again what the engine keeps about the trick in progress."""
-    for distance in range(SEATS):
-        play = table.trick[seat_after(table.leader, distance)]
+    for distance in range(seats_at(table)):
+        play = table.trick[seat_after(table, table.leader, distance)]
         if _marked_slot(play) == NOTHING:
             break
         table.plays += 1
@@ -133,7 +152,7 @@ def read_trick(table: Table) -> None:
 
 
 @kernel
-def read_fields(seen: ObservationRecord, table: Table, own: Own) -> None:
+def read_fields(seen: ObservationRecord, rules: RulesRecord, table: Table, own: Own) -> None:
     """All but what `read_trick` works out. checking.py calls both, with its checks between."""
     clear(table)
     clear(own)
@@ -142,15 +161,15 @@ def read_fields(seen: ObservationRecord, table: Table, own: Own) -> None:
     table.phase, table.level = _marked(seen.phase), _marked(seen.level)
     table.trump, table.multiplier = _marked(seen.trump), seen.multiplier
     table.bottom_size, table.hand_size = seen.bottom_size, seen.hand_size
-    copy_into(table.rules, seen.rules)
+    copy_into(table.rules, rules)
     copy_into(own.owed, seen.owed)
-    table.dealer = _marked_seat(seen.dealer, me)
-    table.first = _marked_seat(seen.first, me)
-    table.round_end = _marked_seat(seen.round_end, me)
-    table.bidder = _marked_seat(seen.bidder, me)
-    table.burier = _marked_seat(seen.burier, me)
-    table.leader = _marked_seat(seen.leader, me)
-    table.winner = _marked_seat(seen.winner, me)
+    table.dealer = _marked_seat(table, seen.dealer, me)
+    table.first = _marked_seat(table, seen.first, me)
+    table.round_end = _marked_seat(table, seen.round_end, me)
+    table.bidder = _marked_seat(table, seen.bidder, me)
+    table.burier = _marked_seat(table, seen.burier, me)
+    table.leader = _marked_seat(table, seen.leader, me)
+    table.winner = _marked_seat(table, seen.winner, me)
     table.bid_strain = _marked(seen.bid)
     if table.bid_strain != NOTHING:
         table.bid_copies = seen.bid[table.bid_strain]
@@ -167,15 +186,17 @@ def read_fields(seen: ObservationRecord, table: Table, own: Own) -> None:
     copy_into(own.bottom, seen.bottom)
     copy_into(own.passed_on, seen.passed_on)
     own.picked = cards_in(seen.picks)
-    for place in range(SEATS):
-        seat = seat_after(me, place)
+    for place in range(seats_at(table)):
+        seat = seat_after(table, me, place)
         table.levels[seat] = seen.levels[place]
         table.has_buried[seat] = seen.has_buried[place]
         own.takers[seat] = seen.takers[place]
         table.dealer_side[seat] = seen.dealer_side[place]
         table.points[seat] = seen.points[place] * POINT_UNIT
-        for other in range(SEATS):
-            table.fed[np.uint64(seat), np.uint64(seat_after(me, other))] = seen.fed[place, other]
+        for other in range(seats_at(table)):
+            table.fed[np.uint64(seat), np.uint64(seat_after(table, me, other))] = seen.fed[
+                place, other
+            ]
         copy_into(table.bids[seat], seen.bids[place])
         copy_into(table.void[seat], seen.void[place])
         copy_into(table.no_pair[seat], seen.no_pair[place])

@@ -2,9 +2,10 @@
 
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear, copy_into
-from .bidding import CARDS_TO_DEAL
-from .cards import cards_in, steps_between
-from .constants import AFTER_PACKET, BID, BURY, HAND_SIZE, PLAY, SEATS
+from .bidding import cards_to_deal, packet_size
+from .cards import cards_in
+from .constants import AFTER_PACKET, BID, BURY, PLAY
+from .seats import seats_at, steps_between
 from .state import Own, State, Table
 
 
@@ -12,13 +13,15 @@ from .state import Own, State, Table
 def cards_held(table: Table, own: Own, seat: int) -> int:
     """How many cards another seat holds, as the seat to move can tell."""
     if table.phase == PLAY:
-        has_played = steps_between(table.leader, seat) < table.plays
+        has_played = steps_between(table, table.leader, seat) < table.plays
         return table.hand_size - (table.lead_size if has_played else 0)
     if own.turn != AFTER_PACKET:
-        return HAND_SIZE
+        return table.rules.hand_size
     mine = cards_in(own.hand)
-    still_waits = steps_between(table.first, seat) > steps_between(table.first, own.seat)
-    return mine - table.rules.packet if still_waits else mine
+    still_waits = steps_between(table, table.first, seat) > steps_between(
+        table, table.first, own.seat
+    )
+    return (mine - 1) // packet_size(table) * packet_size(table) if still_waits else mine
 
 
 @inlined
@@ -38,12 +41,12 @@ def restore(state: State, table: Table, own: Own, hands: ByteRows, bottom: Bytes
     clear(state.seats)
     clear(state.result)
     state.seat, state.dealt = own.seat, 0
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         state.seats[seat].seat = seat
         copy_into(state.seats[seat].hand, hands[seat])
         state.dealt += cards_held(table, own, seat)
     if table.phase != BID:
-        state.dealt = CARDS_TO_DEAL
+        state.dealt = cards_to_deal(table)
     copy_into(state.seats[own.seat], own)
     if bottom_is_hidden(table, own):
         copy_into(state.bottom, bottom)

@@ -2,13 +2,14 @@
 
 from ..jit.compiling import entry, kernel
 from ..jit.memory import copy_into
-from .cards import points_in, seat_after
-from .constants import BOMB, OVER, SEATS, WAITING
+from .cards import points_in
+from .constants import BOMB, DECKS, OVER, WAITING
 from .friends import has_unplayed_call
+from .seats import seat_after, seats_at
 from .state import State, Table
 
-LEVEL_POINTS = 80
-WINNING_POINTS = 2 * LEVEL_POINTS
+STEP_POINTS = 20  # for each deck. The opponents win with two steps
+WINNING_POINTS = 2 * STEP_POINTS * DECKS  # at the default table
 LARGEST_MULTIPLIER = 64
 MOST_STEPS = 4
 
@@ -20,13 +21,14 @@ def _bottom_multiplier(table: Table, bomb_won: bool) -> int:
 
 
 @entry
-def outcome(opponent_points: int) -> tuple[bool, int]:
+def outcome(opponent_points: int, decks: int) -> tuple[bool, int]:
     """Whether the dealer's side wins, and the levels that each winner gains."""
-    if opponent_points >= WINNING_POINTS:
-        return False, (opponent_points - WINNING_POINTS) // LEVEL_POINTS
+    steps = opponent_points // (STEP_POINTS * decks)
+    if steps >= 2:
+        return False, steps - 2
     if opponent_points == 0:
         return True, 3
-    return True, 2 if opponent_points < LEVEL_POINTS else 1
+    return True, 2 - steps
 
 
 @kernel
@@ -39,25 +41,26 @@ def score_deal(state: State, bomb_won: bool) -> None:
         table.dealer_side[table.burier] = 1
     copy_into(result.points, table.points)
     result.points[table.winner] += table.multiplier * points_in(table, state.bottom)
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         state.seats[seat].turn = WAITING
         copy_into(state.seats[seat].bottom, state.bottom)
         if not table.dealer_side[seat]:
             result.opponent_points += result.points[seat]
 
-    dealer_won, levels = outcome(result.opponent_points)
+    dealer_won, levels = outcome(result.opponent_points, table.rules.decks)
     result.dealer_won = dealer_won
     winners = 0
-    for distance in range(SEATS, 0, -1):
-        seat = seat_after(table.dealer, distance)
+    for distance in range(seats_at(table), 0, -1):
+        seat = seat_after(table, table.dealer, distance)
         if table.dealer_side[seat] == dealer_won:
             winners += 1
             result.next_dealer = seat
     steps = min(levels + (0 if dealer_won else 1), MOST_STEPS)
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         won = int(table.dealer_side[seat] == dealer_won)
         result.level_gains[seat] = won * levels
-        reached = table.levels[seat] + won * levels
-        result.levels[seat] = min(reached, table.rules.last_level)
-        result.won_match[seat] = reached > table.rules.last_level
-        result.rewards[seat] = 2 * steps * (won - winners / SEATS)
+        reached, last = table.levels[seat] + won * levels, table.rules.last_level
+        result.levels[seat] = min(reached, last)
+        defended = dealer_won and won and table.level == table.levels[seat] == last
+        result.won_match[seat] = defended if table.rules.defend_last_level else reached > last
+        result.rewards[seat] = 2 * steps * (won - winners / table.rules.seats)

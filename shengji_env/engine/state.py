@@ -23,18 +23,7 @@ from .constants import (
     STRAINS,
     SUITS,
 )
-
-RULES = np.dtype(
-    [
-        ("packet", "i1"),
-        ("swaps", "i1"),
-        ("throws", "i1"),
-        ("calls", "i1"),  # SIDE_CALLS, ANY_CALLS or NO_CALLS
-        ("free_trump_bombs", "i1"),
-        ("linear_multiplier", "i1"),
-        ("last_level", "i1"),
-    ]
-)
+from .house_rules import RULES
 
 # A play's units, the biggest first. `top` is the slot of a unit's strongest card.
 UNITS = np.dtype(
@@ -122,7 +111,7 @@ RESULT = np.dtype(
         ("rewards", "f4", SEATS),
         ("points", "i2", SEATS),
         ("opponent_points", "i2"),
-        ("level_gains", "i1", SEATS),
+        ("level_gains", "i2", SEATS),
         ("levels", "i1", SEATS),  # with the gains, and at most the last level
         ("won_match", "i1", SEATS),
         ("dealer_won", "i1"),

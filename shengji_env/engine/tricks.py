@@ -7,16 +7,24 @@ from .cards import (
     lowest_slot,
     points_in,
     points_of,
-    seat_after,
     slots_with,
     strength_of,
     suit_length,
     suit_of,
 )
-from .constants import ALL_POINTS, BOMB, NOBODY, NOTHING, POINT_UNIT, SEATS, TO_MOVE, TRUMPS
+from .constants import (
+    BOMB,
+    DECK_POINTS,
+    NOBODY,
+    NOTHING,
+    POINT_UNIT,
+    TO_MOVE,
+    TRUMPS,
+)
 from .following import begin_follow, note_what_follow_proves
 from .friends import brings_friend
 from .scoring import score_deal
+from .seats import seat_after, seats_at
 from .state import State, Table
 from .turns import give_turn
 from .units import best_match
@@ -52,10 +60,10 @@ def _finish_trick(state: State) -> None:
     winner = table.winner
     table.points[winner] += table.trick_points
     if table.trick_points:
-        for seat in range(SEATS):
+        for seat in range(seats_at(table)):
             fed = table.fed[seat, winner] + points_in(table, table.trick[seat]) // POINT_UNIT
             # A guess at a set position can bring back cards whose points were already fed.
-            table.fed[seat, winner] = min(fed, ALL_POINTS // POINT_UNIT)
+            table.fed[seat, winner] = min(fed, table.rules.decks * DECK_POINTS // POINT_UNIT)
     table.hand_size -= table.lead_size
     table.leader = winner
     give_turn(state, winner, TO_MOVE)
@@ -93,8 +101,8 @@ def play_picks(state: State) -> None:
         table.winner, table.power = seat, power
 
     table.plays += 1
-    if table.plays == SEATS:
+    if table.plays == table.rules.seats:
         _finish_trick(state)
     else:
-        give_turn(state, seat_after(seat, 1), TO_MOVE)
+        give_turn(state, seat_after(table, seat, 1), TO_MOVE)
         begin_follow(table, state.seats[state.seat])

@@ -6,7 +6,7 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 from ..arrays import AllSeeingStates, JsonObject, Seen
-from ..engine.constants import ACTIONS, SEATS
+from ..engine.constants import ACTIONS
 from ..game.illegal import IllegalMove
 from ..game.rules import DEFAULT_RULES, Rules, checked_rules
 from ..observation import observation_space, state_space
@@ -21,12 +21,18 @@ from .episodes import (
 )
 from .rendering import RENDER_METADATA, Frame, checked_render_mode, render
 
+ENVIRONMENT_ID, CLASSIC_ID = "shengji/find_friends-v0", "shengji/classic-v0"
+
+
+def environment_id(rules: Rules) -> str:
+    return CLASSIC_ID if rules == Rules.classic() else ENVIRONMENT_ID
+
 
 class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
-    """Six seats, "player_0" to "player_5". An illegal action raises, and changes nothing."""
+    """The seats are "player_0" and so on. An illegal action raises, and changes nothing."""
 
     metadata = {
-        "name": "shengji/find_friends-v0",
+        "name": ENVIRONMENT_ID,
         **RENDER_METADATA,
         "is_parallelizable": False,
     }
@@ -44,15 +50,16 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
             checked_rules(rules),
             history,
         )
+        self.metadata = self.metadata | {"name": environment_id(rules)}
         self.render_mode = checked_render_mode(render_mode)
-        self.possible_agents = [f"player_{seat}" for seat in range(SEATS)]
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.seats)]
         self.observation_spaces = {
-            agent: observation_space(history) for agent in self.possible_agents
+            agent: observation_space(history, rules) for agent in self.possible_agents
         }
         self.action_spaces = {
             agent: gymnasium.spaces.Discrete(ACTIONS) for agent in self.possible_agents
         }
-        self.state_space = state_space()
+        self.state_space = state_space(rules)
         self._random = np.random.default_rng()
 
     def observation_space(self, agent: str) -> gymnasium.Space[object]:
@@ -88,7 +95,7 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
             return
         self.game.step(action)
         result = self.game.result
-        self._pay(result.rewards if result else [0.0] * SEATS)
+        self._pay(result.rewards if result else [0.0] * self.rules.seats)
         if result and self.match and not self.match.winners:
             if self.render_mode == "human":
                 self.render()
@@ -96,7 +103,7 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
         elif result:
             self.terminations = dict.fromkeys(self.agents, True)
             if self.match:
-                winners = np.isin(range(SEATS), self.match.winners)
+                winners = np.isin(range(self.rules.seats), self.match.winners)
                 self.infos = {
                     name: match_info(winners, seat) for seat, name in enumerate(self.agents)
                 }
@@ -115,7 +122,9 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
 
     def observe(self, agent: str) -> Seen:
         if agent not in self.possible_agents:
-            raise ValueError(f"unknown agent {agent!r}: choose from player_0 to player_5")
+            raise ValueError(
+                f"unknown agent {agent!r}: choose from player_0 to {self.possible_agents[-1]}"
+            )
         return self.game.observe(self.possible_agents.index(agent), self.history)
 
     def state(self) -> AllSeeingStates:

@@ -26,7 +26,7 @@ from ..arrays import (
     whole_number,
 )
 from ..engine import batch
-from ..engine.constants import ACTIONS, NOTHING, SEATS
+from ..engine.constants import ACTIONS, NOTHING
 from ..engine.history import LOG
 from ..engine.layout import OBSERVATION, OBSERVATION_SIZE
 from ..engine.state import STATE
@@ -37,14 +37,14 @@ from ..game.positions import Positions, memory_of
 from ..game.raw_deal import RawDeal
 from ..game.rules import DEFAULT_RULES, Rules, checked_rules
 from ..game.starts import RANDOM, drawn_or_fixed
-from ..observation import HISTORY_SHAPE
+from ..observation import history_shape
 from ..seeds import derive_seed, drawn_seeds, seed_number
 from .episodes import OPENING, checked_episode
 from .rendering import Frame, checked_render_mode, render
 
 MOST_DEALS = 2**22
 _DEALS_PER_THREAD = 128  # fewer are not worth waking a thread for
-_NO_HISTORY = np.empty((0, *HISTORY_SHAPE), np.int8)
+_NO_HISTORY = np.empty((0, *history_shape()), np.int8)
 
 
 class Step(NamedTuple):
@@ -56,24 +56,27 @@ class Step(NamedTuple):
     done: Flags  # the episode has just ended
     rewards: Rewards
     points: Points
-    dealer_side: Flags  # [N, 6]
+    dealer_side: Flags  # [N, seats]
     deal_done: Flags  # the same as `done`, unless episodes are matches
-    match_winners: Flags  # [N, 6]: set where a match is `done`
+    match_winners: Flags  # [N, seats]: set where a match is `done`
     history: Histories | None = None  # if it was asked for
 
 
-_COLUMNS = (
-    ((OBSERVATION_SIZE,), np.int8),
-    ((ACTIONS,), np.int8),
-    ((), np.int64),
-    ((), np.bool_),
-    ((SEATS,), np.float32),
-    ((SEATS,), np.int32),
-    ((SEATS,), np.bool_),
-    ((), np.bool_),
-    ((SEATS,), np.bool_),
-    (HISTORY_SHAPE, np.int8),
-)
+def _columns_for(rules: Rules) -> tuple[tuple[tuple[int, ...], type], ...]:
+    """The shape of a row, and the type, of each array of a step."""
+    by_seat = (rules.seats,)
+    return (
+        ((OBSERVATION_SIZE,), np.int8),
+        ((ACTIONS,), np.int8),
+        ((), np.int64),
+        ((), np.bool_),
+        (by_seat, np.float32),
+        (by_seat, np.int32),
+        (by_seat, np.bool_),
+        ((), np.bool_),
+        (by_seat, np.bool_),
+        (history_shape(rules), np.int8),
+    )
 
 
 class BatchEnv:
@@ -108,11 +111,11 @@ class BatchEnv:
         self._states = np.zeros(self.num_envs, STATE)
         self._logs = np.zeros(self.num_envs if history else 0, LOG)
         self._lanes = lanes = np.zeros(self.num_envs, batch.LANE)
-        lanes["rules"], lanes["autoreset"] = rules.encode(), autoreset
+        lanes["rules"], lanes["autoreset"] = rules.record, autoreset
         lanes["plays_matches"] = episode == "match"
         lanes["level"], lanes["dealer"] = drawn_or_fixed(level, dealer, rules)
         self._all_rows = np.arange(self.num_envs, dtype=np.int64)
-        self._columns = _COLUMNS if history else _COLUMNS[:-1]
+        self._columns = _columns_for(rules)[: None if history else -1]
         self._pools: dict[int, ThreadPoolExecutor] = {}  # by process: a fork copies no threads
 
     def __getstate__(self) -> dict[str, object]:
@@ -212,7 +215,7 @@ class BatchEnv:
         self._check_started()
         row = whole_number(row, "row", 0, self.num_envs - 1)
         memory = [each[row].tobytes() for each in (self._states, self._logs) if len(each)]
-        return RawDeal(*memory).observe(seat_number(seat), self.history)
+        return RawDeal(*memory).observe(seat_number(seat, self.rules.seats), self.history)
 
     def render(self, row: int = 0) -> Frame:
         """One deal, as the seat to move sees it. The last trick is shown only with `history`."""
@@ -239,12 +242,17 @@ class BatchEnv:
     def _checked_positions(self, games: Sequence[Game] | Positions, count: int) -> Positions:
         if len(games) != count:
             raise ValueError(f"games must have {count} entries, not {len(games)}")
-        if isinstance(games, Positions):
-            if self.history and games.logs is None:
-                raise ValueError("these positions have no history, and this batch keeps one")
-            return games
-        if (positions := Positions.of(games)).over.any():
+        positions = games if isinstance(games, Positions) else Positions.of(games)
+        if self.history and positions.logs is None:
+            raise ValueError("these positions have no history, and this batch keeps one")
+        if positions is not games and positions.over.any():
             raise ValueError(f"games[{positions.over.argmax()}] must be a Game that is not over")
+        sizes = positions.states["table"]["rules"]["table_size"]
+        if len(wrong := np.flatnonzero(sizes != self.rules.record["table_size"])):
+            raise ValueError(
+                f"games[{wrong[0]}] must have this batch's {self.rules.seats} seats and "
+                f"{self.rules.decks} decks: give the batch the same rules"
+            )
         return positions
 
     def _checked_buffers(self, out: Step | None, count: int) -> Step:

@@ -81,7 +81,8 @@ class Lineup:
         digests = b"".join(
             hashlib.blake2b(b"%d" % seed, digest_size=8 * SEATS).digest() for seed in deal_seeds
         )
-        self._seeds[rows] = np.frombuffer(digests, "<u8").reshape(-1, SEATS) >> 2
+        by_seat = np.frombuffer(digests, "<u8").reshape(-1, SEATS) >> 2
+        self._seeds[rows] = by_seat[:, : self.seating.shape[1]]
         for player, abilities in enumerate(self.abilities):
             if abilities.state:
                 for index, seat in np.argwhere(self.seating[rows] == player):

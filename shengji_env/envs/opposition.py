@@ -1,11 +1,10 @@
-"""The five other seats of a single-seat environment."""
+"""The other seats of a single-seat environment."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..arrays import Integers
-from ..engine.constants import SEATS
 from ..game.notation import seat_number
 from ..seeds import draw_seed
 from .agent import RandomAgent
@@ -29,9 +28,9 @@ def _maker(opponent: object) -> Callable[[], Agent]:
 
 
 class Opposition:
-    """Five opponents sit in order after the learner. From any other number, each seat draws one."""
+    """One opponent for each other seat sits in order after the learner. Otherwise each seat draws one."""
 
-    def __init__(self, opponents: Opponents, seat: int | None) -> None:
+    def __init__(self, opponents: Opponents, seat: int | None, seats: int) -> None:
         listed = (
             opponents
             if isinstance(opponents, Sequence) and not isinstance(opponents, str)
@@ -40,15 +39,15 @@ class Opposition:
         if not listed:
             raise ValueError("the list of opponents is empty")
         self.lineup = Lineup([_maker(RandomAgent if each is None else each) for each in listed])
-        self._seat = None if seat is None else seat_number(seat)
+        self._seat, self._seats = None if seat is None else seat_number(seat, seats), seats
 
     def draw(self, random: np.random.Generator) -> tuple[int, Integers]:
         """An episode's seed, and its seating."""
-        seed, count = draw_seed(random), len(self.lineup.agents)
-        seat = int(random.integers(SEATS)) if self._seat is None else self._seat
-        if count in (1, SEATS - 1):
-            others = [place % count for place in range(SEATS - 1)]
+        seed, count, seats = draw_seed(random), len(self.lineup.agents), self._seats
+        seat = int(random.integers(seats)) if self._seat is None else self._seat
+        if count in (1, seats - 1):
+            others = [place % count for place in range(seats - 1)]
         else:
-            others = random.integers(count, size=SEATS - 1).tolist()
+            others = random.integers(count, size=seats - 1).tolist()
         from_learner = [CALLER, *others]
-        return seed, np.array(from_learner[SEATS - seat :] + from_learner[: SEATS - seat])
+        return seed, np.array(from_learner[seats - seat :] + from_learner[: seats - seat])

@@ -1,10 +1,10 @@
-"""The Gymnasium environment: one seat learns, and agents play the other five."""
+"""The Gymnasium environment: one seat learns, and agents play the others."""
 
 import gymnasium
 import numpy as np
 
 from ..arrays import Flags, JsonObject, Seen
-from ..engine.constants import ACTIONS, SEATS
+from ..engine.constants import ACTIONS
 from ..game.illegal import IllegalMove
 from ..game.rules import DEFAULT_RULES, Rules, checked_rules
 from ..observation import observation_space
@@ -39,9 +39,9 @@ class SingleSeatEnv(gymnasium.Env[Seen, int]):
     ) -> None:
         self.rules, self.history = checked_rules(rules), history
         self.render_mode, self.episode = checked_render_mode(render_mode), checked_episode(episode)
-        self.observation_space = observation_space(history)  # type: ignore[assignment]
+        self.observation_space = observation_space(history, rules)  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)  # type: ignore[assignment]
-        self._opposition = Opposition(opponents, seat)
+        self._opposition = Opposition(opponents, seat, rules.seats)
         self._ended = True
 
     def reset(
@@ -72,7 +72,7 @@ class SingleSeatEnv(gymnasium.Env[Seen, int]):
         reward = self._play_others()
         info: JsonObject = {}
         if self._ended and self.match:
-            info = match_info(np.isin(range(SEATS), self.match.winners), self.seat)
+            info = match_info(np.isin(range(self.rules.seats), self.match.winners), self.seat)
         return self._observe(), reward, self._ended, False, info
 
     def action_masks(self) -> Flags:

@@ -22,9 +22,9 @@ from ..arrays import (
     store,
     whole_number,
 )
-from ..engine.constants import ACTIONS, PASS, SEATS
+from ..engine.constants import ACTIONS, PASS
 from ..game.illegal import BatchIllegalMove
-from ..game.rules import DEFAULT_RULES, Rules
+from ..game.rules import DEFAULT_RULES, Rules, checked_rules
 from ..observation import observation_space
 from .batch_env import BatchEnv, Step
 from .contracts import MovesCompiled
@@ -80,7 +80,7 @@ class SingleSeatVectorEnv(VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         max_episode_steps: int | None = None,
     ) -> None:
-        self._opposition = Opposition(opponents, seat)
+        self._opposition = Opposition(opponents, seat, checked_rules(rules).seats)
         self._lineup = lineup = self._opposition.lineup
         self.render_mode, self.autoreset_mode = (
             checked_render_mode(render_mode),
@@ -92,7 +92,7 @@ class SingleSeatVectorEnv(VectorEnv):
             num_envs, threads=threads, rules=rules, autoreset=False, history=logged, episode=episode
         )
         self.num_envs, self.rules, self.history, self.episode = num_envs, rules, history, episode
-        self.single_observation_space = space = observation_space(history)
+        self.single_observation_space = space = observation_space(history, rules)
         self.single_action_space = gymnasium.spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -115,7 +115,7 @@ class SingleSeatVectorEnv(VectorEnv):
         self._rows, self._latest = np.arange(num_envs), self.batch.reset()
         self.seats, self._steps = np.zeros(num_envs, np.int64), np.zeros(num_envs, np.int64)
         self._paid, self._ended, self._started = np.zeros(num_envs), np.zeros(num_envs, bool), False
-        lineup.seat(np.zeros((num_envs, SEATS), np.int64))
+        lineup.seat(np.zeros((num_envs, rules.seats), np.int64))
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: JsonObject | None = None
@@ -173,6 +173,10 @@ class SingleSeatVectorEnv(VectorEnv):
         listed = values if isinstance(values, list | tuple) else [values] * self.num_envs
         if len(listed) != self.num_envs:
             raise ValueError(f"give one value or {self.num_envs}, not {len(listed)}")
+        size = self.rules.seats, self.rules.decks
+        for rules in map(checked_rules, listed if name == "rules" else ()):
+            if (rules.seats, rules.decks) != size:
+                raise ValueError("seats and decks set the spaces, so they cannot change")
         for member, value in zip(self._members, listed, strict=True):
             setattr(member, name, value)
 

@@ -16,7 +16,6 @@ from ..engine.cards import (
 )
 from ..engine.constants import (
     BID,
-    BOTTOM_SIZE,
     BURY,
     CALL,
     CALLS,
@@ -32,6 +31,7 @@ from ..engine.constants import (
     TRUMPS,
 )
 from ..engine.friends import answers_call, copies_until_call
+from ..engine.seats import seats_at
 from ..engine.state import Own, Table
 from ..engine.tricks import power_of
 from ..engine.units import strengths_held
@@ -135,7 +135,7 @@ def _describe_suit(
 ) -> None:
     suit = suit_of(table, slot)
     summary, length = suits[suit], count.length[suit]
-    room = BOTTOM_SIZE if table.phase == BURY else table.lead_size
+    room = table.bottom_size if table.phase == BURY else table.lead_size
     out.suit_length, out.makes_void = length / 8, length == copies
     out.can_empty = length - summary.masters * (table.phase == BURY) <= room - own.picked
     out.completes_move = own.picked + copies == room
@@ -203,7 +203,7 @@ def _describe_play(
         if power > table.power:
             out.cheapest_taker = _is_cheapest_taker(table, own, slot, copies)
             out.holds_off_enemies, out.holds_off_allies = weigh_threats(
-                threats, table.plays, table.lead, led, power, out.threats
+                table, threats, table.lead, led, power, out.threats
             )
     else:
         describe_lead(table, own, count, threats, slot, copies, out)
@@ -223,7 +223,7 @@ def _describe_play(
     out.points_gain = out.chance_gain * seen.trick_points
     out.points_fed = out.side_takes_trick * out.points
     size = table.lead_size if table.plays else own.picked + copies * length
-    to_come = (SEATS - 1 - table.plays) * size * suits[led].point_density / 20
+    to_come = (seats_at(table) - 1 - table.plays) * size * suits[led].point_density / 20
     stake = seen.trick_points + seen.picked_points + out.points / 2 + to_come
     out.points_expected = out.side_takes_trick * math.sqrt(stake)
 

@@ -1,11 +1,11 @@
 """Features of the all-seeing state, for a critic. Places count from the seat to move."""
 
 from ..engine.bidding import fewest_copies, strain_slot
-from ..engine.cards import CARD_POINTS, points_in, seat_after, steps_between, suit_length, suit_of
+from ..engine.cards import CARD_POINTS, points_in, suit_length, suit_of
 from ..engine.constants import (
     CALLS,
+    DECKS,
     HAND_SIZE,
-    NO_CALLS,
     NO_TRUMP,
     NOBODY,
     OVER,
@@ -17,6 +17,7 @@ from ..engine.constants import (
     TRUMPS,
 )
 from ..engine.friends import copies_until_call
+from ..engine.seats import seat_after, seats_at, steps_between
 from ..engine.state import Table
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear
@@ -29,9 +30,9 @@ from .suits import mark_thresholds, nearness_to_zero
 
 @inlined
 def _describe_roles(table: Table, me: int, hands: ByteRows, seats: SeatRecords) -> None:
-    teams_known = table.dealer != NOBODY if table.rules.calls == NO_CALLS else table.phase >= PLAY
-    for place in range(SEATS):
-        seat, out = seat_after(me, place), seats[place]
+    teams_known = table.dealer != NOBODY if table.rules.teams else table.phase >= PLAY
+    for place in range(seats_at(table)):
+        seat, out = seat_after(table, me, place), seats[place]
         out.on_dealer_side, out.points = table.dealer_side[seat], table.points[seat] / 80
         out.side_chance = max(out.on_dealer_side, 0.35 * (not teams_known))
         out.is_dealer, out.is_burier = seat == table.dealer, seat == table.burier
@@ -46,14 +47,14 @@ def _describe_roles(table: Table, me: int, hands: ByteRows, seats: SeatRecords) 
 def _weigh_call(table: Table, me: int, hands: ByteRows, call: int, seats: SeatRecords) -> None:
     slot, wait = table.call_slot[call], copies_until_call(table, call)
     in_play, outside = 0, 0.0
-    for place in range(SEATS):
+    for place in range(seats_at(table)):
         in_play += hands[place, slot]
         # A seat on the dealer's side holds back a copy that would be the called one.
         outside += hands[place, slot] * (0.1 if seats[place].on_dealer_side else 1.0)
     if wait > in_play:
-        seats[steps_between(me, table.burier)].side_chance = 1
+        seats[steps_between(table, me, table.burier)].side_chance = 1
         return
-    for place in range(SEATS):
+    for place in range(seats_at(table)):
         held, out = hands[place, slot], seats[place]
         if held:
             out.holds_call += held / in_play
@@ -74,10 +75,11 @@ def _describe_deal(
         table.hand_size / HAND_SIZE,
         2 * nearness_to_zero(table.hand_size),
     )
+    out.missing_seats, out.missing_decks = SEATS - table.rules.seats, DECKS - table.rules.decks
     out.no_trump, out.no_dealer = table.trump == NO_TRUMP, table.dealer == NOBODY
     out.bid_copies, out.level_points = table.bid_copies / 2, CARD_POINTS[table.level] / 10
     taken, sides, in_hands, trumps = 0.0, 0.0, 0, 0
-    for place in range(SEATS):
+    for place in range(seats_at(table)):
         taken += 80 * seats[place].points * (1 - seats[place].side_chance)
         sides += seats[place].side_chance
         in_hands += points_in(table, hands[place])
@@ -85,8 +87,8 @@ def _describe_deal(
     out.opponent_points, out.side_size = taken / 80, sides - 2.5
     out.hand_points, out.bottom_points = in_hands / 200, points_in(table, bottom) / 20
     out.trump_share = trumps / (2 * max(1, table.hand_size))
-    mark_thresholds(taken, out.past_threshold)
-    mark_thresholds(taken + in_hands * (1 - sides / SEATS), out.outlook)
+    mark_thresholds(table, taken, out.past_threshold)
+    mark_thresholds(table, taken + in_hands * (1 - sides / seats_at(table)), out.outlook)
 
 
 @kernel
@@ -100,9 +102,11 @@ def describe_for_critic(
         if copies_until_call(table, call) > 0:
             deal.open_calls += 0.5
             _weigh_call(table, me, hands, call, seats)
-    for place in range(SEATS):
-        seats[place].next_is_ally = 1 - 2 * enmity(seats, place, seat_after(place, 1))
-        seats[place].last_is_ally = 1 - 2 * enmity(seats, place, seat_after(place, SEATS - 1))
+    for place in range(seats_at(table)):
+        seats[place].next_is_ally = 1 - 2 * enmity(seats, place, seat_after(table, place, 1))
+        seats[place].last_is_ally = 1 - 2 * enmity(
+            seats, place, seat_after(table, place, seats_at(table) - 1)
+        )
     spreads = new_spreads()
     clear(spreads)
     for suit in range(SUITS):

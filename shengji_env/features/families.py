@@ -46,7 +46,7 @@ SITUATION_FAMILIES: Sections = {
         Family("hand_points", 1, "points in the hand, over 60"),
         Family("unseen_points", 1, "points in the cards not yet seen, over 300"),
         Family("bottom_points", 1, "points in the bottom, if the seat knows it, over 20"),
-        Family("past_threshold", 4, "the opponents' expected points against 0, 80, 160 and 240, from -1 to 1"),
+        Family("past_threshold", 4, "the opponents' expected points against 0, 1, 2 and 3 steps of the score, which are 80 points with four decks, from -1 to 1"),
     ),
     "The trick": (
         Family("plays_made", SEATS, "plays made in this trick, one-hot"),
@@ -134,7 +134,7 @@ SITUATION_FAMILIES: Sections = {
         Family("holds_off_allies", 1, "the chance that no ally still to play can"),
     ),
     "In the play, if the hand has a called card and the seat has not joined": (
-        Family("margin_if_friend", 1, "the points by which the dealer's side may expect to win if this seat joins it, over 80"),
+        Family("margin_if_friend", 1, "the points by which the dealer's side may expect to win if this seat joins it, in steps of the score"),
         Family("margin_if_opponent", 1, "the same for the opponents, if it never joins"),
         Family("winner_if_friend", 1, "the chance that the seat now winning is an ally if this one joins, signed"),
         Family("picks_join", 1, "the picks so far hold a called copy"),
@@ -144,7 +144,7 @@ SITUATION_FAMILIES: Sections = {
         Family("top_trump_alone", 1, "the chance that no ally does"),
         Family("bottom_expected", 1, "points known or expected in the bottom, over 20"),
         Family("cards_after", 4, "this trick leaves 1, 2, 3 or 4 cards in each hand, one-hot"),
-        Family("trick_crosses_line", 1, "the trick's points and the picks' would take the likely opponents to the next multiple of 80"),
+        Family("trick_crosses_line", 1, "the trick's points and the picks' would take the likely opponents to the next step of the score"),
         Family("points_to_line", 1, "what they would then lack of a further multiple, over 40"),
     ),
     "How the other seats have bid and played": (
@@ -158,6 +158,10 @@ SITUATION_FAMILIES: Sections = {
         Family("seat_led_played", OTHERS, "cards of the led suit that it has played in this deal, over 6"),
         Family("seat_led_weakest", OTHERS, "the strength of the weakest of those, plus 1, over 8; 0 for none"),
         Family("seat_led_points", OTHERS, "the points in those, over 20"),
+    ),
+    "The table": (
+        Family("missing_seats", 1, "seats fewer than six. The columns of those seats are 0"),
+        Family("missing_decks", 1, "decks fewer than four"),
     ),
 }
 
@@ -311,8 +315,12 @@ DEAL_FAMILIES: Sections = {
         Family("bottom_points", 1, "points in the bottom, over 20"),
         Family("side_size", 1, "seats expected on the dealer's side, less 2.5"),
         Family("trump_share", 1, "trumps in all hands, over twice the cards in one"),
-        Family("past_threshold", 4, "the opponents' expected points against 0, 80, 160 and 240, from -1 to 1"),
+        Family("past_threshold", 4, "the opponents' expected points against 0, 1, 2 and 3 steps of the score, which are 80 points with four decks, from -1 to 1"),
         Family("outlook", 4, "the same, if they also take their share of the points in the hands"),
+    ),
+    "The table": (
+        Family("missing_seats", 1, "seats fewer than six. The columns of those seats are 0"),
+        Family("missing_decks", 1, "decks fewer than four"),
     ),
 }
 

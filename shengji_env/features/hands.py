@@ -1,9 +1,10 @@
-"""How strong each hand is against the five others, for a critic that sees them all."""
+"""How strong each hand is against the others, for a critic that sees them all."""
 
 import numpy as np
 
 from ..engine.cards import points_of, slots_held, strength_of
 from ..engine.constants import DECKS, HAND_SIZE, LONGEST_SUIT, NOTHING, SEATS, TRUMPS
+from ..engine.seats import seats_at
 from ..engine.state import Table
 from ..jit.bits import lowest_bit
 from ..jit.compiling import inlined
@@ -19,11 +20,11 @@ _TRUMP_TIER, _SIDE_TIER = np.digitize(_COUNTS, [1, 3, 6, 11, 21]), np.digitize(_
 
 @inlined
 def _pair_rivals(
-    spread: Spread, seats: SeatRecords, place: int, strength: int
+    table: Table, spread: Spread, seats: SeatRecords, place: int, strength: int
 ) -> tuple[int, float]:
     """The other hands with a stronger pair, and the chance that none is an enemy's."""
     hands, safe = 0, 1.0
-    for other in range(SEATS):
+    for other in range(seats_at(table)):
         if other != place and spread.best_pair[other] > strength:
             hands, safe = hands + 1, safe * (1 - enmity(seats, place, other))
     return min(hands, 2), safe
@@ -46,7 +47,7 @@ def _describe_trumps(
         out.trump_height += held * (1 - cards / rivals) ** 2 / 4
         stands = cards == 0
         if held > 1:
-            tier = _pair_rivals(spread, seats, place, strength)[0]
+            tier = _pair_rivals(table, spread, seats, place, strength)[0]
             out.trump_pair_tiers[tier] += 1
             stands = tier == 0
             out.trump_tractors += strength == last_pair + 1
@@ -54,7 +55,7 @@ def _describe_trumps(
             last_pair = strength
         out.trump_throw += held * stands / 3
     longest = 0.0
-    for other in range(SEATS):
+    for other in range(seats_at(table)):
         longest = max(longest, spread.length[other] * min(1.0, 2 * enmity(seats, place, other)))
     out.trump_surplus = (spread.length[place] - longest) / 4
     out.trump_points = spread.points[place] / 20
@@ -66,7 +67,7 @@ def _describe_side_suit(
 ) -> None:
     out, spread, last_pair = seats[place], spreads[suit], NOTHING - 1
     length, rounds, others, longest, points = spread.length[place], HAND_SIZE, 0, 0, 0
-    for other in range(SEATS):
+    for other in range(seats_at(table)):
         if other != place:
             others, points = others + spread.length[other], points + spread.points[other]
             longest = max(longest, spread.length[other])
@@ -84,7 +85,7 @@ def _describe_side_suit(
         out.side_height += held * (1 - cards / max(1, others)) ** 2 / 8
         stands = cards == 0
         if held > 1:
-            tier, safe = _pair_rivals(spread, seats, place, strength)
+            tier, safe = _pair_rivals(table, spread, seats, place, strength)
             out.side_pair_tiers[tier] += 0.5
             out.safe_pairs += 0.5 * safe * (rounds > 1)
             out.side_tractors += strength == last_pair + 1
@@ -107,7 +108,7 @@ def _describe_side_suit(
     out.long_cards += max(0, length - longest) / 3
     if others:
         trumps = spreads[TRUMPS].length[place]
-        ruffs = min(trumps, max(0.0, others / (SEATS - 1) - length))
+        ruffs = min(trumps, max(0.0, others / (seats_at(table) - 1) - length))
         out.side_voids += length == 0
         out.shortest_side = max(out.shortest_side, 2 * nearness_to_zero(length))
         out.ruffs += ruffs / 3
@@ -117,7 +118,7 @@ def _describe_side_suit(
 @inlined
 def describe_hands(table: Table, hands: ByteRows, spreads: Spreads, seats: SeatRecords) -> None:
     """Each seat's `side_chance` must be known."""
-    for place in range(SEATS):
+    for place in range(seats_at(table)):
         _describe_trumps(table, hands, spreads[TRUMPS], seats, place)
         for suit in range(TRUMPS):
             _describe_side_suit(table, hands, spreads, suit, seats, place)

@@ -1,7 +1,8 @@
 """A hand's single cards and its length in each suit, beside the other hands', for a critic."""
 
-from ..engine.cards import points_of, seat_after, slots_held, strength_of
-from ..engine.constants import NOTHING, SEATS, SUITS, TRUMPS
+from ..engine.cards import points_of, slots_held, strength_of
+from ..engine.constants import NOTHING, SUITS, TRUMPS
+from ..engine.seats import seat_after, seats_at
 from ..engine.state import Table
 from ..jit.bits import highest_bit
 from ..jit.compiling import inlined
@@ -14,7 +15,9 @@ _SIDE_SHARE = 0.5  # of each side suit, in their sum
 
 
 @inlined
-def _describe_lengths(spreads: Spreads, suit: int, seats: SeatRecords, place: int) -> None:
+def _describe_lengths(
+    table: Table, spreads: Spreads, suit: int, seats: SeatRecords, place: int
+) -> None:
     spread, out = spreads[suit], seats[place]
     kind, share, length = (
         int(suit == TRUMPS),
@@ -23,7 +26,7 @@ def _describe_lengths(spreads: Spreads, suit: int, seats: SeatRecords, place: in
     )
     out.one_left[kind] += share * (length == 1)
     out.two_left[kind] += share * (length == 2)
-    for other in range(SEATS):
+    for other in range(seats_at(table)):
         enemy, theirs = share * enmity(seats, place, other), spread.length[other]
         ally = (share - enemy) * (other != place)
         out.enemies_longer[kind] += enemy * (theirs > length)
@@ -57,7 +60,7 @@ def _describe_cards(
         out.blanks[kind] += share * held * (points_of(table, slot) == 0) / 4
         if held > 1 and pairs < TOP_PAIRS:
             beaten = 0.0
-            for other in range(SEATS):
+            for other in range(seats_at(table)):
                 beaten += enmity(seats, place, other) * (spread.best_pair[other] > strength)
             out.pair_safeties[TOP_PAIRS * kind + pairs] += 2 * share / (1 + 2 * beaten)
             pairs += 1
@@ -70,11 +73,11 @@ def describe_holdings(
 ) -> None:
     """Each seat's `side_chance` must be known."""
     for suit in range(SUITS):
-        for place in range(SEATS if spreads[suit].length.sum() else 0):
-            _describe_lengths(spreads, suit, seats, place)
+        for place in range(seats_at(table) if spreads[suit].length.sum() else 0):
+            _describe_lengths(table, spreads, suit, seats, place)
             _describe_cards(table, hands[place], spreads[suit], suit, seats, place)
-            seat, out, kind = seat_after(me, place), seats[place], int(suit == TRUMPS)
+            seat, out, kind = seat_after(table, me, place), seats[place], int(suit == TRUMPS)
             out.proven_void[kind] += table.void[seat, suit]
             out.proven_no_pair[kind] += table.no_pair[seat, suit]
-    for place in range(SEATS):
+    for place in range(seats_at(table)):
         seats[place].no_trumps = spreads[TRUMPS].length[place] == 0

@@ -1,7 +1,8 @@
 """How the trick will go: as it stands, or with the move that a pick is building."""
 
 from ..engine.cards import points_in, points_of, strength_of, suit_of
-from ..engine.constants import NOTHING, SEATS, TRUMPS
+from ..engine.constants import NOTHING, TRUMPS
+from ..engine.seats import seats_at
 from ..engine.state import UNITS, Own, Table, Units, new_row
 from ..engine.units import split_units
 from ..jit.compiling import inlined
@@ -18,11 +19,11 @@ _new_units = stack_allocator(UNITS, 1)
 
 @inlined
 def weigh_threats(
-    threats: Threats, plays: int, lead: Units, led: int, power: int, by_place: Reals
+    table: Table, threats: Threats, lead: Units, led: int, power: int, by_place: Reals
 ) -> tuple[float, float]:
     """Each later seat's threat, signed by its side; and the chances of no enemy's, and no ally's."""
     no_enemy = no_ally = 1.0
-    for place in range(SEATS - 1 - plays):
+    for place in range(seats_at(table) - 1 - table.plays):
         chance, ally = beats(threats, place, lead, led, power), threats.ally[place]
         by_place[place] = chance * (2 * ally - 1)
         no_enemy, no_ally = no_enemy * (1 - chance * (1 - ally)), no_ally * (1 - chance * ally)
@@ -59,7 +60,7 @@ def describe_lead(
         out.fallback_strength += fails * strength_of(table, top) / 6
         stands -= fails
     power = strength_of(table, lead.top[0])
-    no_enemy, no_ally = weigh_threats(threats, 0, lead, suit, power, out.threats)
+    no_enemy, no_ally = weigh_threats(table, threats, lead, suit, power, out.threats)
     out.holds_off_enemies, out.holds_off_allies = no_enemy, no_ally
     out.move_stands, out.move_wins = stands, stands * no_enemy
     out.hopeless = copies > 0 and (stands < _LEAST_HOPE or must_fail(table, own, count, lead))
@@ -67,7 +68,7 @@ def describe_lead(
     out.move_is_throw, out.move_is_trump = lead.count > 1, suit == TRUMPS
     out.move_biggest = lead.width[0] * lead.length[0] / 2
     out.move_leaves = 2 * nearness_to_zero(count.hand_size - copies)
-    for place in range(OTHERS):
+    for place in range(seats_at(table) - 1):
         emptied = 1 - at_least(threats.length[suit, place], size + 1)
         out.empties_allies += emptied * threats.ally[place] / 2
         out.empties_enemies += emptied * (1 - threats.ally[place]) / 2

@@ -21,6 +21,7 @@ that does not apply, such as the trick's while bidding, is 0. A family of severa
 | signed | a chance or share p, given as 2p - 1 |
 | ally, enemy | a seat that will end on this seat's side, or on the other. Until the friends are known, each seat is partly both |
 | by its side | multiplied by 1 for a sure ally, by -1 for a sure enemy, and by something between if unsure |
+| missing seat | one that a table of four or five lacks. Its columns and rows come last, and are 0 |
 | unseen | not played, not in this hand, and not in a bottom that this seat knows |
 | master | a card with no stronger one of its suit unseen |
 | open call | a call whose copy has not been played |

@@ -4,7 +4,6 @@ from ..engine.cards import (
     CARD_POINTS,
     lowest_slot,
     points_in,
-    seat_after,
     split_pick,
     strength_of,
     suit_length,
@@ -14,6 +13,7 @@ from ..engine.constants import (
     AFTER_PACKET,
     CALLS,
     CARDS,
+    DECKS,
     HAND_SIZE,
     LONGEST_SUIT,
     NO_TRUMP,
@@ -27,6 +27,7 @@ from ..engine.constants import (
     TRUMPS,
 )
 from ..engine.friends import copies_until_call
+from ..engine.seats import seat_after, seats_at
 from ..engine.state import Own, Table
 from ..engine.tricks import LINE, RUFF
 from ..jit.compiling import inlined
@@ -47,6 +48,7 @@ def _describe_deal(table: Table, own: Own, count: Count, out: Situation) -> None
     if table.phase != OVER:
         out.phase[table.phase] = 1
     out.hand_size = count.hand_size / HAND_SIZE
+    out.missing_seats, out.missing_decks = SEATS - table.rules.seats, DECKS - table.rules.decks
     out.nearness_of_end = 2 * nearness_to_zero(count.hand_size)
     out.last_trick = table.hand_size <= table.lead_size + 1
     out.no_trump, out.no_dealer = table.trump == NO_TRUMP, table.dealer == NOBODY
@@ -59,14 +61,15 @@ def _describe_deal(table: Table, own: Own, count: Count, out: Situation) -> None
     )
     out.on_dealer_side, out.side_chance = table.dealer_side[me], 2 * count.side[me] - 1
     out.known_friends = max(0, table.dealer_side.sum() - 1) / 2
-    opponent_points = 0.0
-    for seat in range(SEATS):
+    opponent_points = sides = 0.0
+    for seat in range(seats_at(table)):
         opponent_points += table.points[seat] * (1.0 - count.side[seat])
+        sides += count.side[seat]
     out.opponent_points, out.own_points = opponent_points / 120, table.points[me] / 60
-    mark_thresholds(opponent_points, out.past_threshold)
-    mark_thresholds(opponent_points + table.trick_points, out.past_with_trick)
+    mark_thresholds(table, opponent_points, out.past_threshold)
+    mark_thresholds(table, opponent_points + table.trick_points, out.past_with_trick)
     in_play = points_in(table, count.unseen) + points_in(table, own.hand) + table.trick_points
-    mark_thresholds(opponent_points + in_play * (1 - count.side.sum() / SEATS), out.outlook)
+    mark_thresholds(table, opponent_points + in_play * (1 - sides / seats_at(table)), out.outlook)
     out.bottom_points = points_in(table, own.bottom) / 20
     if 2 <= table.hand_size < 2 + len(out.cards_left):
         out.cards_left[table.hand_size - 2] = 1
@@ -112,8 +115,8 @@ def _describe_trick(table: Table, own: Own, count: Count, suits: Summaries, out:
     )
     out.no_enemy_beats, out.no_ally_beats, out.nobody_ruffs = no_enemy, no_ally, no_ruff
     out.side_takes_trick = 2 * side_wins(count.ally[winner], no_enemy, no_ally) - 1
-    for distance in range(1, SEATS - table.plays):
-        out.enemies_behind += (1.0 - count.ally[seat_after(own.seat, distance)]) / 2
+    for distance in range(1, seats_at(table) - table.plays):
+        out.enemies_behind += (1.0 - count.ally[seat_after(table, own.seat, distance)]) / 2
     out.led_length, out.led_void = count.length[led] / 8, count.length[led] == 0
     out.led_unseen, out.led_unseen_points = (
         count.unseen_length[led] / 30,
@@ -140,7 +143,9 @@ def _describe_hand(table: Table, own: Own, count: Count, suits: Summaries, out: 
         count.length[TRUMPS] / 10,
         count.unseen_length[TRUMPS] / 50,
     )
-    out.trump_lead = (count.length[TRUMPS] - count.unseen_length[TRUMPS] / (SEATS - 1)) / 3
+    out.trump_lead = (
+        count.length[TRUMPS] - count.unseen_length[TRUMPS] / (seats_at(table) - 1)
+    ) / 3
     out.trump_pairs, out.top_trumps = suits[TRUMPS].pairs / 2, top_trumps(own) / 4
     for suit in range(SUITS):
         out.hand_points += suits[suit].points / 60
@@ -158,8 +163,8 @@ def _describe_hand(table: Table, own: Own, count: Count, suits: Summaries, out: 
 
 @inlined
 def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> None:
-    for place in range(SEATS - 1):
-        seat = seat_after(own.seat, place + 1)
+    for place in range(seats_at(table) - 1):
+        seat = seat_after(table, own.seat, place + 1)
         out.seat_is_dealer[place], out.seat_is_burier[place] = (
             seat == table.dealer,
             seat == table.burier,
@@ -173,7 +178,7 @@ def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> Non
         if table.plays:
             out.seat_led_void[place] = count.void_chance[seat, table.lead_suit]
             out.seat_is_winner[place] = seat == table.winner
-            if place + 1 < SEATS - table.plays:
+            if place + 1 < seats_at(table) - table.plays:
                 ruffs = out.seat_led_void[place] * (1 - count.void_chance[seat, TRUMPS])
                 out.seat_ruffs[place] = ruffs * out.seat_is_ally[place]
         out.seat_trump_void[place] = count.void_chance[seat, TRUMPS]
@@ -185,7 +190,7 @@ def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> Non
         out.seat_fed_me[place] = table.fed[seat, own.seat] / 8
         if table.dealer != NOBODY and table.dealer != seat:
             out.seat_fed_dealer[place] = table.fed[seat, table.dealer] / 8
-        for taker in range(SEATS):
+        for taker in range(seats_at(table)):
             if taker != seat and table.dealer_side[taker]:
                 out.seat_fed_dealer_side[place] += table.fed[seat, taker] / 8
             elif taker != seat:
@@ -194,7 +199,7 @@ def _describe_seats(table: Table, own: Own, count: Count, out: Situation) -> Non
 
 @inlined
 def _describe_threats(table: Table, threats: Threats, out: Situation) -> None:
-    for place in range(SEATS - 1):
+    for place in range(seats_at(table) - 1):
         out.seat_trumps[place] = threats.length[TRUMPS, place] / 8
         if table.plays:
             out.seat_led_length[place] = 2 * nearness_to_zero(
@@ -202,7 +207,7 @@ def _describe_threats(table: Table, threats: Threats, out: Situation) -> None:
             )
     if table.plays:
         out.holds_off_enemies, out.holds_off_allies = weigh_threats(
-            threats, table.plays, table.lead, table.lead_suit, table.power, out.threats
+            table, threats, table.lead, table.lead_suit, table.power, out.threats
         )
 
 

@@ -1,4 +1,4 @@
-"""How each suit lies across the six hands, which only a critic may see."""
+"""How each suit lies across the hands, which only a critic may see."""
 
 from typing import Annotated, Any
 
@@ -7,6 +7,7 @@ from numba import from_dtype
 
 from ..engine.cards import points_of, slots_held, strength_of
 from ..engine.constants import NOTHING, SEATS, SUITS
+from ..engine.seats import seats_at
 from ..engine.state import Table
 from ..engine.tricks import LINE
 from ..jit.bits import lowest_bit
@@ -43,7 +44,7 @@ def enmity(seats: SeatRecords, one: int, other: int) -> float:
 @inlined
 def spread_suit(table: Table, hands: ByteRows, seats: SeatRecords, suit: int, out: Spread) -> None:
     """`out` must be clear, and each seat's `side_chance` known."""
-    for place in range(SEATS):
+    for place in range(seats_at(table)):
         out.best_pair[place], side, above = NOTHING, seats[place].side_chance, _new_line()
         clear(above)
         slots = slots_held(table, hands[place], suit, 1)

@@ -1,10 +1,11 @@
 """The few picks that decide much: joining the dealer, crossing a line of the score, the last trick."""
 
 from ..engine.cards import points_in, slots_held, strength_of
-from ..engine.constants import BOTTOM_SIZE, CALLS, NOTHING, SEATS, TRUMPS
+from ..engine.constants import CALLS, NOTHING, TRUMPS
 from ..engine.friends import brings_friend, copies_until_call
 from ..engine.restoring import bottom_is_hidden
-from ..engine.scoring import LEVEL_POINTS, WINNING_POINTS
+from ..engine.scoring import STEP_POINTS
+from ..engine.seats import seats_at
 from ..engine.state import Own, Table
 from ..jit.bits import highest_bit
 from ..jit.compiling import inlined
@@ -15,20 +16,21 @@ from .suits import nearness_to_zero
 
 
 @inlined
-def _chance_to_join(calls: int) -> float:
-    """For one of the four seats that are neither the dealer nor the observer."""
-    return 1 - 0.75**calls
+def _chance_to_join(table: Table, calls: int) -> float:
+    """For one of the seats that are neither the dealer nor the observer."""
+    return 1 - (1 - 1 / (seats_at(table) - 2)) ** calls
 
 
 @inlined
 def _dealers_margin(table: Table, me: int, points_left: int, joins: bool, calls: int) -> float:
     """If this seat joins or never does, and so many open calls fall to other seats."""
     taken = opponents = 0.0
-    for seat in range(SEATS):
-        chance = 1.0 * joins if seat == me else _chance_to_join(calls)
+    for seat in range(seats_at(table)):
+        chance = 1.0 * joins if seat == me else _chance_to_join(table, calls)
         apart = (1 - chance) * (1 - table.dealer_side[seat])
         taken, opponents = taken + apart * table.points[seat], opponents + apart
-    return (WINNING_POINTS - taken - points_left * opponents / SEATS) / LEVEL_POINTS
+    step = STEP_POINTS * table.rules.decks
+    return (2 * step - taken - points_left * opponents / seats_at(table)) / step
 
 
 @inlined
@@ -45,7 +47,7 @@ def _describe_joining(table: Table, own: Own, count: Count, out: Situation) -> N
         out.picks_join = brings_friend(table, own.picks)
         if table.plays:
             known = table.dealer_side[table.winner]
-            out.winner_if_friend = 2 * max(known, _chance_to_join(calls - 1)) - 1
+            out.winner_if_friend = 2 * max(known, _chance_to_join(table, calls - 1)) - 1
 
 
 @inlined
@@ -69,17 +71,18 @@ def describe_stakes(table: Table, own: Own, count: Count, threats: Threats, out:
     out.bottom_expected = out.bottom_points
     if bottom_is_hidden(table, own):
         density = points_in(table, count.unseen) / max(1, count.unseen_length.sum())
-        out.bottom_expected = BOTTOM_SIZE * density / 20
+        out.bottom_expected = table.rules.bottom_size * density / 20
     left = table.hand_size - table.lead_size
     if table.plays and 0 < left <= len(out.cards_after):
         out.cards_after[left - 1] = 1
     taken = 0
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         taken += table.points[seat] * (count.side[seat] < 0.5)
-    wanted = LEVEL_POINTS - taken % LEVEL_POINTS
+    step = STEP_POINTS * table.rules.decks
+    wanted = step - taken % step
     in_trick = table.trick_points + points_in(table, own.picks)
     out.trick_crosses_line = in_trick >= wanted
-    out.points_to_line = (LEVEL_POINTS - (taken + in_trick) % LEVEL_POINTS) / 40
+    out.points_to_line = (step - (taken + in_trick) % step) / 40
 
 
 @inlined

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 import numpy as np
 from numba import from_dtype
 
-from ..engine.cards import points_of, seat_after, slots_held, slots_of, strength_of, suit_of
+from ..engine.cards import points_of, slots_held, slots_of, strength_of, suit_of
 from ..engine.constants import CALL, CALLS, LONGEST_SUIT, NOBODY, SEATS, SUITS
 from ..engine.friends import copies_until_call
-from ..engine.scoring import LEVEL_POINTS
+from ..engine.scoring import STEP_POINTS
+from ..engine.seats import seat_after, seats_at
 from ..engine.state import Own, Table
 from ..jit.bits import count_bits, highest_bit, lowest_bit
 from ..jit.compiling import array_of, inlined
@@ -44,10 +45,11 @@ def nearness_to_zero(amount: float) -> float:
 
 
 @inlined
-def mark_thresholds(points: float, marks: Reals) -> None:
+def mark_thresholds(table: Table, points: float, marks: Reals) -> None:
     """Where the opponents' points stand against each line of the scoring table."""
+    step = STEP_POINTS * table.rules.decks
     for line in range(len(marks)):
-        marks[line] = min(1.0, max(-1.0, (points - LEVEL_POINTS * line) / 40))
+        marks[line] = min(1.0, max(-1.0, (points - step * line) / (step / 2)))
 
 
 @inlined
@@ -96,10 +98,10 @@ def summarise_suits(
             tells = summary.by_others
             read_suit(table, own.seat, suit, tells[0], tells[1], tells[2])
         summary.ruffers, holders = known_ruffers(table, own, suit), 0
-        for place in range(SEATS - 1):
-            seat = seat_after(own.seat, place + 1)
+        for place in range(seats_at(table) - 1):
+            seat = seat_after(table, own.seat, place + 1)
             summary.void_behind[place] = count.void_chance[seat, suit] * (2 * count.ally[seat] - 1)
-        for seat in range(SEATS):
+        for seat in range(seats_at(table)):
             if seat != own.seat:
                 holders += not table.void[seat, suit]
                 summary.enemy_no_pair += table.no_pair[seat, suit] * (1.0 - count.ally[seat])

@@ -4,15 +4,15 @@ from ..engine.cards import (
     card_at,
     points_in,
     points_of,
-    seat_after,
     slots_held,
     slots_of,
     strength_of,
     suit_length,
     suit_of,
 )
-from ..engine.constants import CALLS, CARDS, LEVEL_SLOT, NO_TRUMP, PLAIN_RANKS, RANKS, SEATS, TRUMPS
+from ..engine.constants import CALLS, CARDS, LEVEL_SLOT, NO_TRUMP, PLAIN_RANKS, RANKS, TRUMPS
 from ..engine.friends import copies_until_call
+from ..engine.seats import seat_after, seats_at
 from ..engine.state import Own, Table
 from ..jit.bits import lowest_bit
 from ..jit.compiling import inlined
@@ -31,8 +31,8 @@ def _bid_in_suit(table: Table, seat: int, suit: int) -> float:
 def read_suit(table: Table, me: int, suit: int, bids: Reals, cards: Reals, weakest: Reals) -> None:
     """A seat that follows with high cards is often short. The rows must be clear."""
     start, stop = slots_of(table, suit)
-    for place in range(SEATS - 1 if start < stop else 0):
-        seat = seat_after(me, place + 1)
+    for place in range(seats_at(table) - 1 if start < stop else 0):
+        seat = seat_after(table, me, place + 1)
         bids[place], played = _bid_in_suit(table, seat, suit), table.played[seat]
         slots = slots_held(table, played, suit, 1)
         if slots:
@@ -52,8 +52,8 @@ def _points_in_suit(table: Table, cards: Bytes, suit: int) -> int:
 @inlined
 def describe_tells(table: Table, own: Own, out: Situation) -> None:
     out.has_buried = table.has_buried[own.seat]
-    for place in range(SEATS - 1):
-        seat = seat_after(own.seat, place + 1)
+    for place in range(seats_at(table) - 1):
+        seat = seat_after(table, own.seat, place + 1)
         played, top_trumps = table.played[seat], 0
         for slot in range(LEVEL_SLOT, CARDS):
             top_trumps += played[slot]

@@ -53,15 +53,21 @@ class PackedCredits(pydantic.BaseModel):
         return [[self.cast[index] for index in deal] for deal in self.moves]
 
 
+def _seats_in(record: Record) -> object:
+    return record.rules.get("seats", SEATS)
+
+
 def players_in(record: Record) -> list[str] | None:
     names = record.notes.get("players")
-    return [*map(str, names)] if isinstance(names, list) and len(names) == SEATS else None
+    return (
+        [*map(str, names)] if isinstance(names, list) and len(names) == _seats_in(record) else None
+    )
 
 
 def _model_hashes(record: Record) -> list[str | None]:
     """By seat. They tell apart models that had the same name."""
     hashes = record.notes.get("model_sha256")
-    if not isinstance(hashes, list) or len(hashes) != SEATS:
+    if not isinstance(hashes, list) or len(hashes) != _seats_in(record):
         return [None] * SEATS
     return [each[:64] if isinstance(each, str) else None for each in hashes]
 
@@ -86,7 +92,7 @@ def credits_in(record: Record, games: list[Game], names: list[str] | None) -> Cr
 
 def by_seat(games: list[Game], credits: Credits) -> list[list[Mover]]:
     """Everyone who moved in each seat, in order of appearance."""
-    seats: list[dict[Mover, None]] = [{} for _ in range(SEATS)]
+    seats: list[dict[Mover, None]] = [{} for _ in range(games[0].rules.seats)]
     for game, movers in zip(games, credits, strict=True):
         for move, mover in zip(game.moves, movers, strict=True):
             unmarked = (

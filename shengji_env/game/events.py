@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..engine import history
-from ..engine.constants import NOTHING, POINT_UNIT, SEATS
+from ..engine.constants import NOTHING, POINT_UNIT
 from .notation import CARD_NAMES
 from .raw_deal import RawDeal
 
@@ -97,7 +97,9 @@ def _cards(kind: str, rows: list[_Row]) -> tuple[str, ...]:
 def plays_before_log(deal: RawDeal) -> list[Event]:
     """A deal that was rebuilt within a trick has plays on the table that its log never saw."""
     table, unlogged = deal.table, deal.logs["count"][0] == 0
-    seats = [(int(table["leader"]) + turn) % SEATS for turn in range(table["plays"] * unlogged)]
+    seats = [
+        (int(table["leader"]) + turn) % deal.seats for turn in range(table["plays"] * unlogged)
+    ]
     return [Event("play", seat, tuple(deal.names(table["trick"][seat])), 0, 0) for seat in seats]
 
 

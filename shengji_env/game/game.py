@@ -9,13 +9,9 @@ import numpy as np
 from ..arrays import AllSeeingStates, ArrayLike, JsonObject, Seen, as_scalar, whole_number
 from ..engine import single
 from ..engine.constants import (
-    ALL_POINTS,
-    BOTTOM_SIZE,
-    DECK_SIZE,
     NO_TRUMP,
     NOBODY,
     PASS,
-    SEATS,
 )
 from ..engine.dealing import DRAWN, draw_setting, shuffle_deck
 from ..engine.layout import ALL_SEEING, STATE_SIZE
@@ -53,8 +49,8 @@ def _text(cards: list[int]) -> str:
     return " ".join(CARD_NAMES[card] for card in cards)
 
 
-def _texts(by_seat: Sequence[Cards], what: str) -> list[str]:
-    return [_text(cards) for cards in starts.six_lists(by_seat, what)]
+def _texts(by_seat: Sequence[Cards], what: str, seats: int) -> list[str]:
+    return [_text(cards) for cards in starts.lists_by_seat(by_seat, what, seats)]
 
 
 def _reaching(rules: Rules, deal: DealRecord) -> Rules:
@@ -86,19 +82,20 @@ class Game:
         levels: Sequence[str] | None = None,
         rules: Rules = DEFAULT_RULES,
     ) -> None:
+        seats = checked_rules(rules).seats
         if deck is None:
-            shuffled = np.empty(DECK_SIZE, np.int8)
+            shuffled = np.empty(rules.deck_size, np.int8)
             shuffle_deck(seed_number(seed), shuffled)
             cards = shuffled.tolist()
         else:
             cards = parse_cards(deck)
-        levels = [RANK_NAMES[parse_rank(each)] for each in levels or [level] * SEATS]
-        starts.check_levels([level, *levels], dealer, checked_rules(rules))
+        levels = [RANK_NAMES[parse_rank(each)] for each in levels or [level] * seats]
+        starts.check_levels([level, *levels], dealer, rules)
         start = DeckStart(
             level=RANK_NAMES[parse_rank(level)],
             levels=" ".join(levels),
-            dealer=None if dealer is None else seat_number(dealer, "dealer"),
-            first=seat_number(first, "first"),
+            dealer=None if dealer is None else seat_number(dealer, seats, "dealer"),
+            first=seat_number(first, seats, "first"),
             deck=_text(cards),
         )
         self._begin(start, starts.from_deck(start, rules))
@@ -122,11 +119,11 @@ class Game:
         rules: Rules = DEFAULT_RULES,
     ) -> "Game":
         """The deal that the environments and the arena play for a seed: it draws what is "random"."""
-        seed = seed_number(seed)
-        first_code = DRAWN if first == RANDOM else seat_number(first, "first")
-        last_level = parse_rank(checked_rules(rules).last_level)
+        seed, seats = seed_number(seed), checked_rules(rules).seats
+        first_code = DRAWN if first == RANDOM else seat_number(first, seats, "first")
+        last_level = parse_rank(rules.last_level)
         rank, seat, first = draw_setting(
-            seed, last_level, *starts.drawn_or_fixed(level, dealer, rules), first_code
+            seed, seats, last_level, *starts.drawn_or_fixed(level, dealer, rules), first_code
         )
         dealer = None if seat == NOBODY else seat
         return cls(seed, deck=deck, level=RANK_NAMES[rank], dealer=dealer, first=first, rules=rules)
@@ -148,24 +145,24 @@ class Game:
         played: Sequence[Cards] = (),
         rules: Rules = DEFAULT_RULES,
     ) -> "Game":
-        """Six equal hands at the start of a trick. Cards left out are out of the game.
+        """Equal hands at the start of a trick. Cards left out are out of the game.
 
         `points` and `played` are by seat. `friends` are the seats known to have joined the dealer.
         """
         starts.check_levels([level], dealer, checked_rules(rules))
-        trump_code = parse_trump(trump)
+        trump_code, seats = parse_trump(trump), rules.seats
         start = HandsStart(
             level=RANK_NAMES[parse_rank(level)],
             trump=None if trump_code == NO_TRUMP else SUIT_NAMES[trump_code],
-            dealer=seat_number(dealer, "dealer"),
-            burier=seat_number(dealer if burier is None else burier, "burier"),
-            leader=seat_number(dealer if leader is None else leader, "leader"),
+            dealer=seat_number(dealer, seats, "dealer"),
+            burier=seat_number(dealer if burier is None else burier, seats, "burier"),
+            leader=seat_number(dealer if leader is None else leader, seats, "leader"),
             calls=" ".join(f"{CARD_NAMES[card]}#{nth}" for card, nth in parse_calls(calls)),
-            hands=_texts(hands, "hands"),
+            hands=_texts(hands, "hands", seats),
             bottom=_text(parse_cards(bottom)),
-            points=[whole_number(each, "points", 0, ALL_POINTS) for each in points],
-            friends=[seat_number(each, "a friend") for each in friends],
-            played=_texts(played, "played") if len(played) else [],
+            points=[whole_number(each, "points", 0, rules.all_points) for each in points],
+            friends=[seat_number(each, seats, "a friend") for each in friends],
+            played=_texts(played, "played", seats) if len(played) else [],
         )
         return cls.__new__(cls)._begin(start, starts.from_hands(start, rules))
 
@@ -195,7 +192,7 @@ class Game:
 
     @property
     def rules(self) -> Rules:
-        return Rules.decode(self._raw.table["rules"].tolist())
+        return self._raw.rules
 
     @property
     def phase(self) -> str:
@@ -225,18 +222,19 @@ class Game:
         """Empty while a seat holds it to bury."""
         state = self._raw.state
         if self.phase == "bid":
-            return sorted_names(state["deck"][-BOTTOM_SIZE:].tolist(), *self._raw.order)
+            deck = state["deck"][: self.rules.deck_size]
+            return sorted_names(deck[-self.rules.bottom_size :].tolist(), *self._raw.order)
         return self._raw.names(state["bottom"])
 
     @property
     def undealt(self) -> list[str]:
         """The cards still to be dealt, in order, without the bottom."""
-        state = self._raw.state
-        left = state["deck"][state["dealt"] : -BOTTOM_SIZE] if self.phase == "bid" else ()
+        state, stop = self._raw.state, self.rules.deck_size - self.rules.bottom_size
+        left = state["deck"][state["dealt"] : stop] if self.phase == "bid" else ()
         return [CARD_NAMES[card] for card in left]
 
     def hand(self, seat: int) -> list[str]:
-        own = self._raw.state["seats"][seat_number(seat)]
+        own = self._raw.state["seats"][seat_number(seat, self._raw.seats)]
         return self._raw.names(own["hand"] + own["picks"])
 
     @property
@@ -256,7 +254,7 @@ class Game:
         return list(self._events)
 
     def events_seen_by(self, seat: int) -> list[Event]:
-        return seen_by(self.events, seat_number(seat))
+        return seen_by(self.events, seat_number(seat, self._raw.seats))
 
     @property
     def tricks(self) -> list[Trick]:
@@ -266,18 +264,18 @@ class Game:
     def result(self) -> Result | None:
         if self.phase != "over":
             return None
-        table, result = self._raw.table, self._raw.state["result"]
+        table, result, seats = self._raw.table, self._raw.state["result"], self._raw.seats
         return Result(
             opponent_points=int(result["opponent_points"]),
             dealer_side=table["dealer_side"].nonzero()[0].tolist(),
             dealer_won=bool(result["dealer_won"]),
-            level_gains=result["level_gains"].tolist(),
+            level_gains=result["level_gains"][:seats].tolist(),
             next_dealer=int(result["next_dealer"]),
-            rewards=result["rewards"].tolist(),
-            points=result["points"].tolist(),
+            rewards=result["rewards"][:seats].tolist(),
+            points=result["points"][:seats].tolist(),
             multiplier=int(table["multiplier"]),
             match_winners=result["won_match"].nonzero()[0].tolist(),
-            levels=[RANK_NAMES[level] for level in result["levels"]],
+            levels=[RANK_NAMES[level] for level in result["levels"][:seats]],
         )
 
     def legal_actions(self) -> list[int]:
@@ -317,17 +315,17 @@ class Game:
         self._picks, self._events = (), None
 
     def observe(self, seat: int, history: bool = False) -> Seen:
-        return self._raw.observe(seat_number(seat), history)
+        return self._raw.observe(seat_number(seat, self._raw.seats), history)
 
     def view(self, seat: int) -> View:
-        return View.of(self._raw, seat_number(seat))
+        return View.of(self._raw, seat_number(seat, self._raw.seats))
 
     def scene(self, seat: int | None = None) -> Scene:
         """What the text and the pictures show: all that a seat knows, or else every card."""
         events = plays_before_log(self._origin) + self.events
         if seat is not None:
             return Scene(self.view(seat), seen_by(events, seat), self.result)
-        hands = [self.hand(each) for each in range(SEATS)]
+        hands = [self.hand(each) for each in range(self._raw.seats)]
         return Scene(self.view(self.seat), events, self.result, hands, self.bottom)
 
     def __repr__(self) -> str:
@@ -339,7 +337,7 @@ class Game:
     def transcript(self, seat: int | None = None) -> str:
         """The deal so far, told in order: as a seat saw it, or else with every card."""
         scene, first_hands = self.scene(seat), {}
-        for each in range(SEATS) if seat is None else [seat]:
+        for each in range(self._raw.seats) if seat is None else [seat]:
             played = [
                 card
                 for event in scene.events

@@ -8,9 +8,9 @@ import numpy as np
 from ..arrays import CardCounts
 from ..engine import single
 from ..engine.cards import CARD_AT, STRENGTH_AT, SUIT_AT
-from ..engine.constants import BOTTOM_SIZE, DECKS, FEWEST_JOKERS, NO_TRUMP, PASS, TRUMPS
+from ..engine.constants import DECKS, FEWEST_JOKERS, NO_TRUMP, PASS, TRUMPS
 from .actions import action_text
-from .notation import CARD_NAMES, SUIT_NAMES
+from .notation import CARD_NAMES, SUIT_NAMES, no_such_copy
 from .raw_deal import RawDeal
 
 # A user interface translates by the code, and fills in the same fields.
@@ -22,11 +22,12 @@ REASONS = {
     "cannot_pass": "you cannot pass now",
     "no_cards": "name at least one card",
     "not_held": "you do not hold {cards}",
-    "bid_shape": "a bid is one to four identical level cards, or three or four identical jokers",
+    "bid_shape": "a bid is identical level cards, or at least {count} identical jokers",
     "bid_own": "you cannot overturn your own bid {cards}",
     "bid_too_weak": "the bid does not beat the standing bid {cards}",
     "bury_count": "bury exactly {count} cards",
-    "call_count": "make exactly two calls, as in SA#1 HA#2",
+    "call_count": "make exactly {detail}",
+    "call_copy": "{cards} cannot be called: {detail}",
     "call_twice": "the two calls must differ",
     "call_trump": "only side-suit cards may be called, and {cards} is a trump",
     "lead_one_suit": "a lead is all of one suit, and {cards} is not",
@@ -86,9 +87,10 @@ def explain_bid(deal: RawDeal, counts: CardCounts) -> IllegalMove:
     level = CARD_NAMES[table["level"]][1]
     bid_cards = [*(suit + level for suit in SUIT_NAMES), "LJ", "BJ"]
     name = CARD_NAMES[counts.argmax()]
-    too_few_jokers = name in ("LJ", "BJ") and counts.sum() < FEWEST_JOKERS
+    fewest_jokers = min(FEWEST_JOKERS, deal.rules.decks)
+    too_few_jokers = name in ("LJ", "BJ") and counts.sum() < fewest_jokers
     if counts.max() < counts.sum() or name not in bid_cards or too_few_jokers:
-        return IllegalMove("bid_shape")
+        return IllegalMove("bid_shape", count=fewest_jokers)
     standing = [bid_cards[table["bid_strain"]]] * table["bid_copies"]
     barred = single.smallest_bid(deal.states, bid_cards.index(name)) > DECKS
     return IllegalMove(
@@ -97,10 +99,16 @@ def explain_bid(deal: RawDeal, counts: CardCounts) -> IllegalMove:
 
 
 def explain_calls(deal: RawDeal, calls: list[tuple[int, int]]) -> IllegalMove:
+    for card, copy in calls:
+        if copy > deal.rules.decks:
+            why = no_such_copy(copy, deal.rules.decks)
+            return IllegalMove("call_copy", [f"{CARD_NAMES[card]}#{copy}"], detail=why)
     trumps = CARD_AT[deal.order][_suits(deal) == TRUMPS]
     called = [CARD_NAMES[card] for card, _ in calls if card in trumps]
     return (
-        IllegalMove("call_twice") if calls[0] == calls[1] else IllegalMove("call_trump", called[:1])
+        IllegalMove("call_twice")
+        if len({*calls}) < len(calls)
+        else IllegalMove("call_trump", called[:1])
     )
 
 
@@ -122,7 +130,7 @@ def explain_cards(start: RawDeal, stuck: RawDeal, counts: CardCounts) -> Illegal
     """For a bury, lead or follow from the hand. `stuck` is as far as it could be spelled."""
     row, table = _by_slot(start, counts), start.table
     if start.phase == "bury":
-        return IllegalMove("bury_count", count=BOTTOM_SIZE)
+        return IllegalMove("bury_count", count=start.rules.bottom_size)
     if not table["plays"]:
         mixed = len(set(_suits(start)[row > 0])) > 1
         return IllegalMove("lead_one_suit" if mixed else "lead_one_unit", start.names(row))

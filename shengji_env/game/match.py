@@ -1,4 +1,4 @@
-"""A match: deals until a seat passes the last level."""
+"""A match: deals until a seat passes the last level, or defends it."""
 
 import copy
 

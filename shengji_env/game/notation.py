@@ -6,12 +6,15 @@ import numpy as np
 
 from ..arrays import CardCounts, whole_number
 from ..engine.cards import CARD_AT, SLOT_OF
-from ..engine.constants import CARDS, DECKS, SEATS
+from ..engine.constants import CARDS, DECKS
 
 SUIT_NAMES = "DCHS"
 RANK_NAMES = "23456789TJQKA"
 CARD_NAMES = (*(suit + rank for suit in SUIT_NAMES for rank in RANK_NAMES), "LJ", "BJ")
 PHASE_NAMES = ("bid", "bury", "swap", "call", "play", "over")
+ORDINALS = ("first", "second", "third", "fourth", "fifth")
+NUMBER_WORDS = ("no", "one", "two", "three", "four", "five", "six")
+CALL_WORDS = ("no call", "one call, such as SA#1", "two calls, such as SA#1 HA#2")
 
 Cards = str | Iterable[str]
 
@@ -20,19 +23,21 @@ class NotationError(ValueError):
     """Text that names no card, call, rank or suit."""
 
 
-def seat_number(seat: object, what: str = "a seat") -> int:
-    return whole_number(seat, what, 0, SEATS - 1)
+def seat_number(seat: object, seats: int, what: str = "a seat") -> int:
+    return whole_number(seat, what, 0, seats - 1)
 
 
-def copies_by_card(cards: list[int]) -> CardCounts:
-    """Refusing a fifth."""
+def copies_by_card(cards: list[int], decks: int = DECKS) -> CardCounts:
+    """Refusing more copies than there are decks."""
     counts = np.bincount(np.array(cards, int), minlength=CARDS)
-    if counts.max() > DECKS:
+    if counts.max() > decks:
         name = CARD_NAMES[counts.argmax()]
-        raise NotationError(
-            f"{counts.max()} copies of {name}: there is no fifth copy in four decks"
-        )
+        raise NotationError(f"{counts.max()} copies of {name}: {no_such_copy(decks + 1, decks)}")
     return counts.astype(np.int8)
+
+
+def no_such_copy(copy: int, decks: int) -> str:
+    return f"there is no {ORDINALS[copy - 1]} copy in {NUMBER_WORDS[decks]} decks"
 
 
 def to_row(cards: list[int], level: int, trump: int) -> CardCounts:

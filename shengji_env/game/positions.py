@@ -22,7 +22,8 @@ from ..arrays import (
 )
 from ..engine import single
 from ..engine.constants import NOBODY, NOTHING, OVER, SEATS
-from ..engine.history import LOG
+from ..engine.history import LOG, history_rows
+from ..engine.house_rules import SIZES
 from ..engine.layout import STATE_SIZE
 from ..engine.state import STATE
 from ..observation import as_state_records
@@ -115,6 +116,22 @@ class Positions:
         return self.states["table"]["hand_size"].astype(np.int64)
 
     @property
+    def table_seats(self) -> Integers:
+        """How many seats each deal has."""
+        return self.states["table"]["rules"]["seats"].astype(np.int64)
+
+    @property
+    def history_rows(self) -> int:
+        """Enough for any of these deals."""
+        sizes = np.unique(self.states["table"]["rules"]["table_size"]).tolist()
+        return max(history_rows(*SIZES[each]) for each in [0, *sizes])
+
+    @property
+    def seated(self) -> Flags:
+        """[N, 6]: the seats that each deal has."""
+        return np.arange(SEATS) < self.table_seats[:, None]
+
+    @property
     def over(self) -> Flags:
         return self.states["table"]["phase"] == OVER
 
@@ -154,15 +171,18 @@ class Positions:
         if until is None:
             return mover(self, np.full(len(self), NOBODY))
         seats = integers(until, len(self), "until")
-        if (wrong := (seats < 0) | (seats >= SEATS)).any():
-            raise ValueError(f"until must hold seats from 0 to {SEATS - 1}, not {seats[wrong][0]}")
+        if len(wrong := np.flatnonzero((seats < 0) | (seats >= self.table_seats))):
+            last = self.table_seats[wrong[0]] - 1
+            raise ValueError(f"until must hold seats from 0 to {last}, not {seats[wrong[0]]}")
         return mover(self, seats)
 
     def outcome(self) -> Endings:
         if not self.over.all():
             raise ValueError(f"the deal in row {self.over.argmin()} is not over")
         result, sides = self.states["result"], self.states["table"]["dealer_side"]
-        return Endings(result["rewards"].copy(), result["points"].astype(np.int32), sides != 0)
+        columns = result["rewards"], result["points"].astype(np.int32), sides != 0
+        most = self.table_seats.max() if len(self) else SEATS
+        return Endings._make(each[:, :most].copy() for each in columns)
 
     def _checked_rows(self, rows: ArrayLike) -> Rows:
         given = as_array(rows, "rows")

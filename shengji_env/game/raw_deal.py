@@ -7,8 +7,9 @@ from ..engine import history, single
 from ..engine.constants import ACTIONS, CARDS, SEATS
 from ..engine.layout import OBSERVATION, OBSERVATION_SIZE
 from ..engine.state import STATE
-from ..observation import HISTORY_SHAPE
+from ..observation import history_shape
 from .notation import PHASE_NAMES, row_names
+from .rules import Rules
 
 
 class RawDeal:
@@ -43,6 +44,14 @@ class RawDeal:
         return int(self.state["seat"])
 
     @property
+    def seats(self) -> int:
+        return int(self.table["rules"]["seats"])
+
+    @property
+    def rules(self) -> Rules:
+        return Rules.decode(self.table["rules"]["code"].tolist())
+
+    @property
     def phase(self) -> str:
         return PHASE_NAMES[self.table["phase"]]
 
@@ -68,7 +77,7 @@ class RawDeal:
         single.observe(self.states, seat, observation.view(OBSERVATION))
         seen: Seen = {"observation": observation, "action_mask": self.mask(seat)}
         if with_history:
-            seen["history"] = np.empty(HISTORY_SHAPE, np.int8)
+            seen["history"] = np.empty(history_shape(self.rules), np.int8)
             history.observe_history(self.states, self.logs, seat, seen["history"])
         return seen
 

@@ -13,5 +13,5 @@ class Result:
     rewards: list[float]
     points: list[int]  # by seat, the bottom's included
     multiplier: int
-    match_winners: list[int]  # the seats that this deal takes past the last level
+    match_winners: list[int]  # the seats that win the match with this deal
     levels: list[str]  # by seat, with the gains, and at most the last level

@@ -1,40 +1,30 @@
-"""House rules."""
+"""House rules, as users give and read them. The engine's `house_rules.py` declares each."""
 
 import dataclasses
 import difflib
+import functools
 import json
 from collections.abc import Iterable
 
+import numpy as np
+
 from ..arrays import JsonObject
-from ..engine.constants import ANY_CALLS, NO_CALLS, PACKET_SIZES, SIDE_CALLS
+from ..engine.constants import CARDS, DECK_POINTS
+from ..engine.history import history_rows
+from ..engine.house_rules import DECLARED, MEANINGS, HouseRules, rules_record, sizes_for
+from ..engine.scoring import STEP_POINTS, outcome
 from .notation import RANK_NAMES
 from .reading import parse_rank
 
-_SWITCH = (True, False)
-CHOICES: dict[str, tuple[object, ...]] = {
-    "packet": PACKET_SIZES,
-    "swaps": _SWITCH,
-    "throws": _SWITCH,
-    "trump_calls": _SWITCH,
-    "free_trump_bombs": _SWITCH,
-    "multiplier": ("doubling", "linear"),
-    "last_level": tuple(RANK_NAMES),
-    "teams": ("called", "fixed"),
-}
+CHOICES: dict[str, tuple[object, ...]] = {name: (*rule["adds"],) for name, rule in DECLARED.items()}
+_OF_MATCHES = ("last_level", "defend_last_level")
+_CLASSIC = {"seats": 4, "decks": 2, "teams": "fixed", "swaps": False, "suit_order": False}
+_CLASSIC |= {"packet": 1, "multiplier": "linear", "defend_last_level": True}
 
 
 @dataclasses.dataclass(frozen=True)
-class Rules:
+class Rules(HouseRules):
     """The house rules; docs/rules.md explains each."""
-
-    packet: int = 5
-    swaps: bool = True
-    throws: bool = True
-    trump_calls: bool = True
-    free_trump_bombs: bool = False
-    multiplier: str = "doubling"
-    last_level: str = "A"
-    teams: str = "called"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "last_level", RANK_NAMES[parse_rank(self.last_level)])
@@ -43,56 +33,104 @@ class Rules:
             if type(value) is not type(choices[0]) or value not in choices:
                 allowed = ", ".join(json.dumps(choice) for choice in choices)
                 raise ValueError(f"the rule {name} must be one of {allowed}, not {value!r:.40}")
-        if self.teams == "fixed":  # nothing is called, so both values are one game
-            object.__setattr__(self, "trump_calls", True)
+        if self.teams == "fixed":
+            if self.seats % 2:
+                raise ValueError(f"fixed teams need four seats or six, not {self.seats}")
+            object.__setattr__(self, "trump_calls", True)  # nothing is called, so both are one game
+
+    @classmethod
+    def classic(cls, **changes: object) -> "Rules":
+        """The four-player, two-deck game with fixed partners (八十分), with any changes."""
+        return cls.from_dict(_CLASSIC | changes)
 
     @classmethod
     def from_dict(cls, values: JsonObject) -> "Rules":
         for name in values:
             if name not in CHOICES:
-                close = difflib.get_close_matches(str(name), CHOICES, 1)
+                close = difflib.get_close_matches(str(name), [*CHOICES, "classic"], 1)
                 hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(CHOICES)}"
                 raise ValueError(f"unknown rule {name!r:.40}: {hint}")
         return cls(**values)
 
     @classmethod
     def from_options(cls, options: Iterable[str]) -> "Rules":
-        """From command-line words, such as `swaps=false` and `packet=1`."""
-        values = {}
-        for option in options:
-            name, _, text = (part.strip() for part in option.partition("="))
-            spelled = {str(choice).lower(): choice for choice in CHOICES.get(name, ())}
-            values[name] = spelled.get(text.lower(), text)
-        return cls.from_dict(values)
+        """From command-line words, such as `swaps=false`, `packet=1` and `classic`."""
+        return cls.from_dict(named_rules(options))
 
     def to_dict(self) -> JsonObject:
         return dataclasses.asdict(self)
 
     def differences(self, other: "Rules") -> str:
-        """Empty if deals are played alike under both: the last level only ends a match."""
+        """Empty if deals are played alike under both: some rules only end a match."""
         own, others = self.to_dict(), other.to_dict()
-        names = [name for name in own if own[name] != others[name] and name != "last_level"]
+        names = [name for name in own if own[name] != others[name] and name not in _OF_MATCHES]
         return ", ".join(f"{name}={own[name]} (now {others[name]})" for name in names)
 
-    def encode(self) -> tuple[int, ...]:
-        """As the engine's record."""
-        calls = NO_CALLS if self.teams == "fixed" else ANY_CALLS if self.trump_calls else SIDE_CALLS
-        switches = (self.swaps, self.throws, calls, self.free_trump_bombs)
-        return (self.packet, *switches, self.multiplier == "linear", parse_rank(self.last_level))
-
     @classmethod
-    def decode(cls, numbers: Iterable[int]) -> "Rules":
-        packet, swaps, throws, calls, free_bombs, linear, last_level = map(int, numbers)
-        return cls(
-            packet,
-            bool(swaps),
-            bool(throws),
-            calls != SIDE_CALLS,
-            bool(free_bombs),
-            "linear" if linear else "doubling",
-            RANK_NAMES[last_level],
-            "fixed" if calls == NO_CALLS else "called",
-        )
+    def decode(cls, code: Iterable[int]) -> "Rules":
+        """From an observation's block `rules`."""
+        return _decoded(tuple(map(int, code)))
+
+    @property
+    def record(self) -> np.void:
+        """As the engine keeps them."""
+        return rules_record(self.encode())
+
+    @property
+    def deck_size(self) -> int:
+        return self.decks * CARDS
+
+    @property
+    def hand_size(self) -> int:
+        return sizes_for(self.seats, self.decks)["hand_size"]
+
+    @property
+    def bottom_size(self) -> int:
+        return sizes_for(self.seats, self.decks)["bottom_size"]
+
+    @property
+    def calls(self) -> int:
+        """How many the dealer makes."""
+        return 0 if self.teams == "fixed" else sizes_for(self.seats, self.decks)["calls"]
+
+    @property
+    def all_points(self) -> int:
+        return self.decks * DECK_POINTS
+
+    @property
+    def winning_points(self) -> int:
+        """Those that the opponents need."""
+        return 2 * STEP_POINTS * self.decks
+
+    @property
+    def history_rows(self) -> int:
+        return history_rows(self.seats, self.decks)
+
+    def levels_gained(self, opponent_points: int) -> int:
+        """By each winner of a deal."""
+        return outcome(opponent_points, self.decks)[1]
+
+
+@functools.cache
+def _decoded(code: tuple[int, ...]) -> Rules:
+    if len(code) != len(MEANINGS) or not all(map(dict.__contains__, MEANINGS, code)):
+        raise ValueError(f"no house rules have the code {code!s:.60}")
+    parts = (meanings[value] for meanings, value in zip(MEANINGS, code, strict=True))
+    return Rules(**{name: choice for part in parts for name, choice in part.items()})
+
+
+def named_rules(options: Iterable[str]) -> JsonObject:
+    """Only the rules that these words set. One that is named wins over `classic`, in any order."""
+    preset: JsonObject = {}
+    values = {}
+    for option in options:
+        name, _, text = (part.strip() for part in option.partition("="))
+        if option.strip().lower() == "classic":
+            preset = _CLASSIC
+        else:
+            spelled = {str(choice).lower(): choice for choice in CHOICES.get(name, ())}
+            values[name] = spelled.get(text.lower(), text)
+    return preset | values
 
 
 DEFAULT_RULES = Rules()

@@ -4,7 +4,7 @@ import dataclasses
 from typing import NamedTuple
 
 from ..engine.cards import CARD_POINTS, SLOT_OF, STRENGTH_AT, SUIT_AT
-from ..engine.constants import DECKS, NO_TRUMP, SEATS, TRUMPS
+from ..engine.constants import NO_TRUMP, TRUMPS
 from .notation import CARD_NAMES, RANK_NAMES, SUIT_NAMES
 from .reading import parse_card
 from .rules import Rules
@@ -79,7 +79,7 @@ class SeatFacts:
             )
             return "unknown" if to_call or may_join else "opponent"
 
-        return [role(seat) for seat in range(SEATS)]
+        return [role(seat) for seat in range(self.rules.seats)]
 
     def _slot(self, card: str) -> tuple[int, int]:
         trump = NO_TRUMP if self.trump is None else SUIT_NAMES.index(self.trump)
@@ -105,4 +105,4 @@ class SeatFacts:
             *(self.bottom or ()),
             *(card for cards in self.played for card in cards),
         ]
-        return {card: DECKS - seen.count(card) for card in CARD_NAMES}
+        return {card: self.rules.decks - seen.count(card) for card in CARD_NAMES}

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import CardCounts
-from ..engine.constants import CALLS, DECKS, FINISH, PASS
+from ..engine.constants import DECKS, FINISH, PASS
 from .illegal import IllegalMove, explain_bid, explain_calls, explain_cards, not_held
-from .notation import Cards, NotationError, copies_by_card
+from .notation import CALL_WORDS, Cards, NotationError, copies_by_card
 from .raw_deal import RawDeal
 from .reading import is_pass, parse_calls, parse_cards
 
@@ -43,8 +43,8 @@ def spell(deal: RawDeal, move: Cards) -> list[int]:
 
 
 def _spell_calls(start: RawDeal, calls: list[tuple[int, int]]) -> list[int]:
-    if len(calls) != CALLS:
-        raise IllegalMove("call_count")
+    if len(calls) != (wanted := start.rules.calls):
+        raise IllegalMove("call_count", count=wanted, detail=CALL_WORDS[wanted])
     actions = [DECKS * card + copy - 1 for card, copy in calls]
     trial = start.copy()
     for action in actions:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import ArrayLike, CardCounts, Records, Seen
 from ..engine.cards import CARD_AT
-from ..engine.constants import NO_TRUMP, NOBODY, SEATS, TRUMPS
+from ..engine.constants import NO_TRUMP, NOBODY, TRUMPS
 from ..engine.state import OWN, TABLE
 from ..observation import read_view, view_mask
 from .actions import move_text
@@ -40,7 +40,8 @@ class View(SeatFacts):
         table, own = tables[0], owns[0]
         level, trump = int(table["level"]), int(table["trump"])
         seat, phase = int(own["seat"]), PHASE_NAMES[table["phase"]]
-        cards = CARD_AT[level, trump]
+        cards, rules = CARD_AT[level, trump], Rules.decode(table["rules"]["code"].tolist())
+        seats = rules.seats
         suits = [suit for index, suit in enumerate(SUIT_NAMES) if index != trump]
         suit_names = dict(enumerate(suits)) | {TRUMPS: "trump"}
         bid_cards = [*(suit + RANK_NAMES[level] for suit in SUIT_NAMES), "LJ", "BJ"]
@@ -52,7 +53,7 @@ class View(SeatFacts):
             return None if table[field] == NOBODY else int(table[field])
 
         def suits_in(field: str) -> list[list[str]]:
-            return [[suit_names[suit] for suit in row.nonzero()[0]] for row in table[field]]
+            return [[suit_names[suit] for suit in row.nonzero()[0]] for row in table[field][:seats]]
 
         calls = [*zip(table["call_slot"], table["call_copy"], strict=True)]
         calls.append((own["first_call_slot"], own["first_call_copy"]))
@@ -62,9 +63,9 @@ class View(SeatFacts):
             seat=seat,
             phase=phase,
             legal_actions=view_mask(tables, owns).nonzero()[0].tolist(),
-            rules=Rules.decode(table["rules"].tolist()),
+            rules=rules,
             level=RANK_NAMES[level],
-            levels=[RANK_NAMES[each] for each in table["levels"]],
+            levels=[RANK_NAMES[each] for each in table["levels"][:seats]],
             trump=None if trump == NO_TRUMP else SUIT_NAMES[trump],
             dealer=someone("dealer"),
             bid=None
@@ -78,7 +79,7 @@ class View(SeatFacts):
             burier=someone("burier"),
             buriers=[
                 each
-                for each in range(SEATS)
+                for each in range(seats)
                 if table["has_buried"][each] or each == table["burier"]
             ],
             hand=names(own["hand"] + own["picks"]),
@@ -91,16 +92,16 @@ class View(SeatFacts):
                 if nth
             ],
             dealer_side=table["dealer_side"].nonzero()[0].tolist(),
-            points=table["points"].tolist(),
+            points=table["points"][:seats].tolist(),
             multiplier=int(table["multiplier"]) or None,
             leader=someone("leader"),
             winner=someone("winner"),
             trick=[
                 Play(by, names(table["trick"][by]))
-                for by in ((int(table["leader"]) + turn) % SEATS for turn in range(table["plays"]))
+                for by in ((int(table["leader"]) + turn) % seats for turn in range(table["plays"]))
             ],
-            played=[names(row) for row in table["played"]],
-            shown=[names(row) for row in table["shown"]],
+            played=[names(row) for row in table["played"][:seats]],
+            shown=[names(row) for row in table["shown"][:seats]],
             voids=suits_in("void"),
             no_pairs=suits_in("no_pair"),
         )

@@ -9,7 +9,6 @@ from ..engine.cards import slot_of, slots_of, strength_of, suit_length, suit_of
 from ..engine.constants import (
     CALLS,
     CARDS,
-    DECKS,
     LEVEL_SLOT,
     PRINTED_SUITS,
     RANKS,
@@ -19,6 +18,7 @@ from ..engine.constants import (
 )
 from ..engine.friends import copies_until_call
 from ..engine.restoring import bottom_is_hidden, cards_held
+from ..engine.seats import seats_at
 from ..engine.state import Own, Table
 from ..jit.compiling import inlined, kernel
 from ..jit.memory import stack_allocator
@@ -45,7 +45,7 @@ def count_cards(table: Table, own: Own, count: Count) -> None:
     """Fill in the lengths and the unseen cards."""
     for slot in range(CARDS):
         seen = table.gone[slot] + own.hand[slot] + own.picks[slot] + own.bottom[slot]
-        count.unseen[slot] = DECKS - seen
+        count.unseen[slot] = table.rules.decks - seen
     count.hand_size = 0
     for suit in range(SUITS):
         count.length[suit] = suit_length(table, own.hand, suit)
@@ -57,18 +57,18 @@ def count_cards(table: Table, own: Own, count: Count) -> None:
 def estimate_suit(table: Table, own: Own, count: Count, suit: int) -> None:
     """Spread a suit's unseen cards evenly over the places that can still hold them."""
     room = 0.01 + (table.bottom_size if bottom_is_hidden(table, own) else 0)
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         open_to_it = seat != own.seat and not table.void[seat, suit]
         count.share[seat, suit] = cards_held(table, own, seat) if open_to_it else 0
         room += count.share[seat, suit]
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         count.share[seat, suit] /= room
         count.void_chance[seat, suit] = (1.0 - count.share[seat, suit]) ** count.unseen_length[suit]
 
 
 @inlined
 def estimate_sides(table: Table, own: Own, count: Count) -> None:
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         count.side[seat] = table.dealer_side[seat]
     for call in range(CALLS):
         slot, wait = table.call_slot[call], copies_until_call(table, call)
@@ -82,15 +82,15 @@ def estimate_sides(table: Table, own: Own, count: Count) -> None:
         # Whoever holds the next copy can have the place; later copies are anybody's.
         my_chance = 0.75 if wait <= mine < in_play and own.seat != table.dealer else mine / in_play
         rivals = 0
-        for seat in range(SEATS):
+        for seat in range(seats_at(table)):
             rivals += seat != own.seat and not table.void[seat, suit_of(table, slot)]
-        for seat in range(SEATS):
+        for seat in range(seats_at(table)):
             if seat == own.seat:
                 count.side[seat] += (1.0 - count.side[seat]) * my_chance
             elif not table.void[seat, suit_of(table, slot)]:
                 count.side[seat] += (1.0 - count.side[seat]) * (1.0 - my_chance) / rivals
     me = count.side[own.seat]
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         together = me * count.side[seat] + (1.0 - me) * (1.0 - count.side[seat])
         count.ally[seat] = 1.0 if seat == own.seat else together
 
@@ -110,7 +110,7 @@ def stronger_unseen(table: Table, count: Count, suit: int, strength: int, copies
 def known_ruffers(table: Table, own: Own, suit: int) -> int:
     """The other seats known to be void in a side suit, and not known to be out of trumps."""
     ruffers = 0
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         ruffers += seat != own.seat and table.void[seat, suit] > table.void[seat, TRUMPS]
     return ruffers
 

@@ -46,7 +46,7 @@ def sample_positions(
     """Up to `count` deals that agree with the observation of the seat to move.
 
     There are fewer only where its proven voids leave the hidden cards almost no place to be.
-    `odds[place, slot]` make a card likelier in a place: the six seats from this one, then the bottom.
+    `odds[place, slot]` make a card likelier in a place: six for the seats from this one, then the bottom.
     """
     tables, owns = read_view(observation)
     if not owns["turn"][0]:

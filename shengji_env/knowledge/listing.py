@@ -9,11 +9,12 @@ import numpy as np
 from numba import from_dtype
 
 from ..engine.bidding import strain_slot
-from ..engine.cards import slot_of, steps_between, suit_of
+from ..engine.cards import slot_of, suit_of
 from ..engine.checking import FINE, read_checked
 from ..engine.constants import CARDS, DECK_SIZE, NOTHING, SEATS, STRAINS
 from ..engine.layout import ObservationRecords
 from ..engine.restoring import bottom_is_hidden, cards_held
+from ..engine.seats import seats_at, steps_between
 from ..engine.state import Own, Table, new_own, new_table
 from ..jit.bits import count_bits, lowest_bit
 from ..jit.compiling import array_of, entry, inlined, kernel
@@ -87,7 +88,7 @@ def _list_copies(
     anywhere = _open_places(table, guess, slot)
     takers = buriers = 1 << BOTTOM
     passed_on, most_shown, accounted = int(own.passed_on[slot]), 0, int(own.bottom[slot])
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         known = table.played[seat, slot]
         if seat == own.seat:
             known += own.hand[slot] + own.picks[slot]
@@ -101,7 +102,7 @@ def _list_copies(
             most_shown = max(most_shown, _once_shown(table, seat, slot))
     added = _add_cards(guess, slot, passed_on, takers & anywhere, left)
     # A card shown before a bury is most likely still in that hand, and surely among the buriers'.
-    for seat in range(SEATS if trusting and most_shown else 0):
+    for seat in range(seats_at(table) if trusting and most_shown else 0):
         if seat != own.seat and table.has_buried[seat]:
             kept = (
                 _once_shown(table, seat, slot) - table.played[seat, slot] - table.shown[seat, slot]
@@ -118,7 +119,7 @@ def list_cards(table: Table, own: Own, guess: Guess, trusting: bool) -> None:
     count = new_count()[0]
     count_cards(table, own, count)
     clear(guess)
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         guess.room[seat] = 0 if seat == own.seat else cards_held(table, own, seat)
     guess.room[BOTTOM] = table.bottom_size if bottom_is_hidden(table, own) else 0
     guess.room[REST] = count.unseen_length.sum() - guess.room.sum()
@@ -127,8 +128,8 @@ def list_cards(table: Table, own: Own, guess: Guess, trusting: bool) -> None:
 
 
 @inlined
-def from_observer(observer: int, place: int) -> int:
-    return steps_between(observer, place) if place < SEATS else place
+def from_observer(table: Table, observer: int, place: int) -> int:
+    return steps_between(table, observer, place) if place < table.rules.seats else place
 
 
 @entry
@@ -145,13 +146,15 @@ def count_hidden(seen: ObservationRecords, out: HiddenRecords) -> tuple[int, int
         for index in range(guess.cards):
             slot, allowed = guess.slot[index], int(guess.allowed[index])
             if count_bits(allowed) == 1:
-                hidden.certain[from_observer(own.seat, lowest_bit(allowed)), slot] += 1
+                hidden.certain[from_observer(table, own.seat, lowest_bit(allowed)), slot] += 1
                 continue
             kind = int(allowed == _open_places(table, guess, slot))
             hidden.copies[kind, slot] += 1
             for place in range(PLACES):
-                hidden.allowed[from_observer(own.seat, place), kind, slot] |= allowed >> place & 1
+                hidden.allowed[from_observer(table, own.seat, place), kind, slot] |= (
+                    allowed >> place & 1
+                )
         for place in range(PLACES):
-            where = from_observer(own.seat, place)
+            where = from_observer(table, own.seat, place)
             hidden.room[where] = max(0, guess.room[place] - hidden.certain[where].sum())
     return NOTHING, FINE

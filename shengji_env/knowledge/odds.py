@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from ..engine.cards import seat_after, slots_of, strength_of, suit_length, suit_of
-from ..engine.constants import BOMB, CARDS, DECKS, NOTHING, SEATS, TRUMPS
+from ..engine.cards import slots_of, strength_of, suit_length, suit_of
+from ..engine.constants import BOMB, CARDS, DECKS, NOTHING, TRUMPS
+from ..engine.seats import seat_after, seats_at
 from ..engine.state import Own, Table, new_row
 from ..engine.tricks import LINE, RUFF, SUIT_BOMB, power_of
 from ..engine.units import best_match, run_starts, strengths_held
@@ -100,8 +101,8 @@ def holding_chances(
     if led != TRUMPS:
         in_trumps = _ways_to_beat(table, count, TRUMPS, strength if ruffed else NOTHING, width)
     no_enemy = no_ally = no_ruff = 1.0
-    for distance in range(1, SEATS - table.plays):
-        seat = seat_after(own.seat, distance)
+    for distance in range(1, seats_at(table) - table.plays):
+        seat = seat_after(table, own.seat, distance)
         beats = _holds_one(count.share[seat, led], in_suit, width, length)
         if width == 2 and table.no_pair[seat, led]:
             beats *= 0.15
@@ -153,7 +154,7 @@ def standing_chance(table: Table, own: Own, count: Count, slot: int, copies: int
     suit = suit_of(table, slot)
     length, top = run_through(table, own, slot, copies)
     ways, chance = _ways_to_beat(table, count, suit, top, copies), 1.0
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         beats = _holds_one(count.share[seat, suit], ways, copies, length)
         chance *= 1.0 - beats * (0.15 if copies == 2 and table.no_pair[seat, suit] else 1.0)
     return chance if copies > 1 or ways == 0 else chance * 0.3  # an unseen single is somewhere

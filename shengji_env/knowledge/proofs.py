@@ -1,9 +1,9 @@
 """What a seat can be sure of, from counting alone."""
 
 from ..engine.cards import slots_of, strength_of, suit_of
-from ..engine.constants import SEATS
 from ..engine.leading import can_beat
 from ..engine.restoring import cards_held
+from ..engine.seats import seats_at
 from ..engine.state import UNITS, Own, Table, Units
 from ..engine.units import split_units
 from ..jit.compiling import kernel
@@ -20,13 +20,13 @@ def must_fail(table: Table, own: Own, count: Count, lead: Units) -> bool:
         return False
     suit = suit_of(table, lead.top[0])
     holders, out_of_play = 0, count.unseen_length.sum()
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         if seat != own.seat:
             holders += not table.void[seat, suit]
             out_of_play -= cards_held(table, own, seat)
     start, stop = slots_of(table, suit)
     for unit in range(lead.count):
-        for seat in range(SEATS):
+        for seat in range(seats_at(table)):
             if seat != own.seat and can_beat(table, table.shown[seat], suit, lead, unit):
                 return True
         surplus = 0  # the stronger cards that no hand could take without beating the unit

@@ -126,7 +126,10 @@ def _lean(table: Table, observer: int, guess: Guess, odds: RealRows, stream: Int
     for _ in range(_LEANS_PER_CARD * guess.cards):
         one, other = random_below(stream, guess.cards), random_below(stream, guess.cards)
         here, there = guess.place[one], guess.place[other]
-        ours, theirs = odds[from_observer(observer, here)], odds[from_observer(observer, there)]
+        ours, theirs = (
+            odds[from_observer(table, observer, here)],
+            odds[from_observer(table, observer, there)],
+        )
         given, taken = guess.slot[one], guess.slot[other]
         if ours[taken] * theirs[given] < random_share(stream) * ours[given] * theirs[taken]:
             continue
@@ -143,7 +146,7 @@ def _finish_deck(state: State, guess: Guess, stream: Ints) -> None:
         for _ in range(guess.rows[BOTTOM, slot] + guess.rows[REST, slot]):
             state.deck[filled] = card_at(state.table, slot)
             filled += 1
-    shuffle(stream, state.deck[state.dealt :])
+    shuffle(stream, state.deck[state.dealt : filled])
 
 
 @entry

@@ -8,7 +8,6 @@ from numba import from_dtype
 
 from ..engine.cards import (
     cards_in,
-    seat_after,
     slots_of,
     slots_with,
     strength_of,
@@ -17,13 +16,14 @@ from ..engine.cards import (
 )
 from ..engine.constants import BOMB, DECKS, NOBODY, NOTHING, SEATS, SUITS, TRUMPS
 from ..engine.restoring import bottom_is_hidden, cards_held
+from ..engine.seats import seat_after, seats_at
 from ..engine.state import Own, Table, Units
 from ..engine.tricks import LINE, RUFF
 from ..jit.compiling import array_of, inlined
 from ..jit.memory import Doubles, clear, copy_into, stack_allocator
 from .counting import Count, stronger_unseen
 
-OTHERS = SEATS - 1  # places 0 to 4 are the next seats in playing order, and 5 is the bottom
+OTHERS = SEATS - 1  # places 0 to 4 are for the next seats in playing order, and 5 is the bottom
 _WIDTHS = 3  # a bomb counts as a triple
 # Rough odds: of a pair where none was followed, a pair beside a pair, and a trump being buried.
 _UNLIKELY_PAIR, _NEIGHBOUR_PAIR, _BURIED_TRUMP = 0.15, 0.15, 0.1
@@ -52,14 +52,17 @@ _new_places = stack_allocator(np.float64, SEATS)
 @inlined
 def _share_out(table: Table, own: Own, count: Count, out: Threats) -> None:
     """Fit the shares to both the suits' lengths and the hands' sizes, by scaling in turn."""
+    clear(out.share)
+    clear(out.ally)
+    clear(out.room)
     for suit in range(SUITS):
         out.hidden[suit] = count.unseen_length[suit]
         out.share[suit, OTHERS] = 0.01 + table.bottom_size * bottom_is_hidden(table, own)
     out.room[OTHERS] = out.share[0, OTHERS]
     if table.burier != NOBODY:
         out.share[TRUMPS, OTHERS] *= _BURIED_TRUMP
-    for place in range(OTHERS):
-        seat = seat_after(own.seat, place + 1)
+    for place in range(seats_at(table) - 1):
+        seat = seat_after(table, own.seat, place + 1)
         out.ally[place], out.room[place] = count.ally[seat], cards_held(table, own, seat)
         for suit in range(SUITS if cards_in(table.shown[seat]) else 0):
             shown = suit_length(table, table.shown[seat], suit)
@@ -97,11 +100,11 @@ def _weigh_shown(
     table: Table, own: Own, slot: int, unseen: int, fewer: Tails, out: Doubles
 ) -> None:
     """As a row of `fewer`, for a card of which other seats have shown some copies."""
-    hidden = unseen
-    for place in range(OTHERS):
-        hidden -= table.shown[seat_after(own.seat, place + 1), slot]
+    hidden, others = unseen, seats_at(table) - 1
+    for place in range(others):
+        hidden -= table.shown[seat_after(table, own.seat, place + 1), slot]
     for place in range(SEATS):
-        shown = table.shown[seat_after(own.seat, place + 1), slot] * (place < OTHERS)
+        shown = table.shown[seat_after(table, own.seat, place + 1), slot] if place < others else 0
         for width in range(_WIDTHS):
             chance = fewer[max(0, hidden), width - shown, place] if width >= shown else 0.0
             out[width * SEATS + place] = chance
@@ -115,7 +118,8 @@ def _estimate_groups(
     fewer = _new_tails()[0].fewer
     for place in range(SEATS):
         share, none, one, two = out.share[suit, place], 1.0, 0.0, 0.0
-        paired = _UNLIKELY_PAIR if table.no_pair[seat_after(own.seat, place + 1), suit] else 1.0
+        seat = seat_after(table, own.seat, min(place + 1, seats_at(table)))
+        paired = _UNLIKELY_PAIR if table.no_pair[seat, suit] else 1.0
         for copies in range(DECKS + 1):
             fewer[copies, 0, place], fewer[copies, 2, place] = none, none + one + two
             fewer[copies, 1, place] = none + one + two * (1 - paired)
@@ -149,8 +153,8 @@ def estimate_threats(table: Table, own: Own, count: Count, wanted: int, out: Thr
     clear(out.length)
     _share_out(table, own, count, out)
     shown_slots = 0
-    for place in range(OTHERS):
-        shown_slots |= slots_with(table.shown[seat_after(own.seat, place + 1)], 1)
+    for place in range(seats_at(table) - 1):
+        shown_slots |= slots_with(table.shown[seat_after(table, own.seat, place + 1)], 1)
     for suit in range(SUITS):
         if wanted >> suit & 1:
             _estimate_lengths(out, suit)

@@ -56,7 +56,7 @@ class Bot:
         )
 
     def untrained_for(self, rules: Rules) -> bool:
-        return bool(self.recipe.rules and self.recipe.rules.differences(rules))
+        return bool(self.recipe.header and self.recipe.header.differences(rules))
 
 
 class Bots:

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 import pydantic
 
-from shengji_env import SEATS
+from shengji_env import SEATS, Rules
+from shengji_env.arrays import JsonObject
 from shengji_env.game.credits import LONGEST_NAME
 
 from ..base import Checked, Seat
@@ -61,3 +62,16 @@ class Setup(Checked):
 
     def but(self, **changes: object) -> "Setup":
         return self.model_copy(update=changes)
+
+
+SIZE_RULES = ("seats", "decks")
+
+
+def playable_rules(values: JsonObject) -> Rules:
+    rules = Rules.from_dict(values)
+    if any(getattr(rules, name) != getattr(Rules, name) for name in SIZE_RULES):
+        raise ValueError(
+            f"this game has {rules.seats} seats and {rules.decks} decks, and the table plays only "
+            "six seats with four decks. To read its record, use python -m shengji_env RECORD"
+        )
+    return rules

@@ -9,7 +9,7 @@ from shengji_env.arrays import JsonObject
 from shengji_env.game.rules import CHOICES, DEFAULT_RULES
 
 from ..play.moments import deal_for
-from ..play.setup import HOST
+from ..play.setup import HOST, SIZE_RULES
 from ..play.sitting import Sitting
 from . import clock
 from .room import Room
@@ -83,7 +83,7 @@ def _for_host(room: Room) -> JsonObject:
     return {
         "opponents": room.bots.labels,
         "usual_opponents": room.usual_opponents,
-        "rule_choices": CHOICES,
+        "rule_choices": {name: CHOICES[name] for name in CHOICES if name not in SIZE_RULES},
         "set_aside": set_aside and str(set_aside),
         "unsaved": room.library.problem,
         "invitation": {"link": link, "code": _qr_rows(link)} if room.people.sharing else None,

@@ -16,7 +16,7 @@ from shengji_env.game.records import FORMAT, VERSION
 from ..base import Refused
 from ..play import stages
 from ..play.bots import LABELS
-from ..play.setup import Setup
+from ..play.setup import Setup, playable_rules
 from ..play.sitting import Sitting
 
 _EXPORTED = {"version", "opponents", "single_deal", "watch", "seat", "bots"}
@@ -116,6 +116,7 @@ def _guessed_setup(record: Record, names: list[str]) -> Setup:
 
 def _resumed(record: Record, setup: Setup, names: list[str] | None) -> Sitting:
     match = Match.from_record(record)
+    playable_rules(record.rules)
     match.games[-1] = match.game.rewound(len(match.game.moves))  # without an unfinished move
     movers = credits.credits_in(record, match.games, names)
     reached = stages.reached(match.game)

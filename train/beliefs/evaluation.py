@@ -15,7 +15,7 @@ from .examples import Examples
 
 _SAMPLES = 128
 _UNIT = 1000  # an estimate adds whole numbers
-_STAGES = {"25 or more": (25, 35), "10 to 24": (10, 24), "under 10": (1, 9), "any": (1, 35)}
+_STAGES = {"25 or more": (25, 99), "10 to 24": (10, 24), "under 10": (1, 9), "any": (1, 99)}
 _PLAY = PHASE_NAMES.index("play")
 _COUNTED = [SITUATION_FEATURES.index(f"seat_side.{place}") for place in range(5)]
 _NO_TRUMP = 4
@@ -30,7 +30,8 @@ def _suit_lengths(hands: Floats, state: Array) -> Floats:
 
 def _length_error(samples: Positions, state: Array) -> float:
     """Of the mean of the sampled hands, summed over the five other hands and their suits."""
-    hands = samples.states["seats"]["hand"][:, places_from(samples.seats[:1])[0]].mean(0)
+    places = places_from(samples.seats, samples.table_seats)[0]
+    hands = samples.states["seats"]["hand"][:, places].mean(0)
     return float(np.square(_suit_lengths(hands - block(state, "hands"), state)[1:]).sum())
 
 

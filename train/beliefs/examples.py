@@ -42,5 +42,6 @@ def examples_of(
     cards, picks = random.integers(2**63, size=(2, deals))
     starts = dealt(cards, rules, logged=any(Needs.HISTORY in each.needs for each in players))
     ends, _, parts = Actor(players).play(starts, seating, picks, keep=keep)
-    found, sides = joined(parts), ends.outcome().dealer_side
-    return found._replace(dealer_side=sides[found.deal[:, None], places_from(found.seat)])
+    found, sides = joined(parts), ends.states["table"]["dealer_side"] > 0
+    places = places_from(found.seat, ends.table_seats[found.deal])
+    return found._replace(dealer_side=sides[found.deal[:, None], places])

@@ -16,12 +16,12 @@ from agents.neural.built_in import BuiltIn
 from agents.neural.model import Model, network_of
 from agents.neural.user_networks import UserPolicy
 from shengji_env import SEATS, Positions
-from shengji_env.arrays import Seating, Seeds
+from shengji_env.arrays import Records, Seating, Seeds
 
 from .. import tuning
 from ..config import Config, as_settings, make_config
 from ..optimizing.ranks import Ranks
-from .dealing import dealt
+from .dealing import dealt, rules_in_turn
 from .estimates import estimate
 from .experience import Experience, Rollout
 from .forks import fork_values
@@ -30,7 +30,7 @@ from .opponents import Opponents, seat_draws, seating_for, seeded_maker
 from .payoffs import Payoffs
 from .samples import Keeper, Kept, scores_actions_alone
 
-_SETTINGS = "seed rules episode endgame reward points_weight opponents mixed_share learner_seats "
+_SETTINGS = "seed rules mixed_rules episode endgame reward points_weight opponents mixed_share learner_seats "
 _SETTINGS += "kept_snapshots snapshot_updates deals threads"
 
 
@@ -40,6 +40,7 @@ class Collector:
     def __init__(self, config: Config, model: Model, ema_model: Model, ranks: Ranks) -> None:
         self._config, self._model, self._ema_model = config, model, ema_model
         self._threads, self._collected = ranks.threads, 0
+        self._tables, self._rank = config.tables, ranks.rank
         self.opponents = Opponents(config, ema_model)
         self.matches = Matches(config.deals, ranks) if config.episode == "match" else None
         wants_labels = getattr(model.policy, "wants_labels", False)
@@ -78,7 +79,8 @@ class Collector:
             policy.needs |= Needs.FEATURES
         actor = Actor([policy, *self.opponents.players(update, random)], self._threads)
         draws = seat_draws(config.deals, random)
-        seating = seating_for(config, self.matches.seat_draws(draws) if self.matches else draws)
+        draws = self.matches.seat_draws(draws) if self.matches else draws
+        seating = seating_for(config, draws, self._rules_of(config.deals)["seats"])
         # A network's own losses can learn even from a certain pick, and may read any of its actions.
         prunes = thins and not self._keeper.wants_labels and scores_actions_alone(model.policy)
         keeper = dataclasses.replace(self._keeper, thins=thins, prunes=prunes)
@@ -101,7 +103,10 @@ class Collector:
         rollout, _ = self._played(actor, seating, self._keeper.of_teacher, payoffs, random)
         # The policy will play as the teacher does, so the critic learns these results for both.
         is_told_bots = random.random(deals) < tuning.WARM_START_BOT_DEALS
-        rollout.rests.inputs.bot_seats[:] = is_told_bots[rollout.rests.records["deal"], None]
+        deal_of_each = rollout.rests.records["deal"]
+        rollout.rests.inputs.bot_seats[:] = (is_told_bots[:, None] & rollout.ends.seated)[
+            deal_of_each
+        ]
         return rollout
 
     def _played(
@@ -122,10 +127,15 @@ class Collector:
         samples, bots = joined([each.samples for each in kept]), seating != 0
         return Rollout(samples, rests, ends, bots, *payoffs.of(ends, bots, onward)), kept
 
+    def _rules_of(self, deals: int) -> Records:
+        """A match keeps its table, and with few deals the ranks still cover them all."""
+        own = rules_in_turn(self._tables, self._config.deals, self._rank * self._config.deals)
+        return own[np.arange(deals) % len(own)]
+
     def _starts(self, seeds: Seeds, players: Sequence[Player]) -> Positions:
         config, logged = self._config, any(Needs.HISTORY in each.needs for each in players)
         standing = self.matches.standing(len(seeds)) if self.matches else None
-        starts = dealt(seeds, config.house_rules, standing, logged)
+        starts = dealt(seeds, self._rules_of(len(seeds)), standing, logged)
         if not config.endgame:
             return starts
         heuristic = Actor([RulePlayer("heuristic")])

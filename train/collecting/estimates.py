@@ -47,11 +47,10 @@ def estimate(
     Without a critic the values are 0, and the advantages are the returns.
     """
     deals, orders, movers = (rests.records[name] for name in ("deal", "order", "seat"))
+    places = places_from(movers, rests.records["seats"])
     returns = finals[picks["deal"], picks["seat"]]
     if critic is None:
-        return Estimates(
-            0 * returns, returns, returns, finals[deals[:, None], places_from(movers)], 0
-        )
+        return Estimates(0 * returns, returns, returns, finals[deals[:, None], places], 0)
     values = values_ahead(rests, critic, finals, orders.max(initial=0) + 2)
     in_play = np.zeros(values.shape[:2], bool)
     in_play[deals, orders] = rests.records["phase"] == PLAY
@@ -64,7 +63,7 @@ def estimate(
             np.square(advantages).mean() + _LEAST_VARIANCE
         )
     targets = lambda_returns(values, in_play, tuning.CRITIC_LAMBDA)
-    targets = targets[deals[:, None], orders[:, None], places_from(movers)]
+    targets = targets[deals[:, None], orders[:, None], places]
     outcomes, expected = finals[deals, movers], values[deals, orders, movers]
     missed = (outcomes - expected).var() / (outcomes.var() + _LEAST_VARIANCE) if len(deals) else 1
     return Estimates(values[before], returns, advantages, targets, float(1 - missed))

@@ -171,8 +171,11 @@ class Experience:
         self.inputs = as_tensors(inputs, device)
         self.targets = torch.as_tensor(targets, device=device)
         if hidden is not None:
-            where = picks["deal"][:, None], places_from(picks["seat"])
-            sides = rollout.ends.outcome().dealer_side[where]
+            where = (
+                picks["deal"][:, None],
+                places_from(picks["seat"], rollout.ends.table_seats[picks["deal"]]),
+            )
+            sides = rollout.ends.states["table"]["dealer_side"][where]
             labels = hidden[:, :-1], hidden[:, -1], sides, rollout.rewards[where]
             self.labels = as_tensors(Labels._make(labels), device)
 

@@ -13,7 +13,7 @@ from agents.neural.model import Model
 from agents.players.compiled import player_for
 from agents.registry import Recipe, resolve
 from shengji_env import SEATS, Agent
-from shengji_env.arrays import Floats, Seating
+from shengji_env.arrays import Floats, Integers, Seating
 
 from .. import tuning
 from ..config import SNAPSHOTS, Config
@@ -24,9 +24,9 @@ def seat_draws(deals: int, random: np.random.Generator) -> Floats:
     return random.random((deals, 1 + SEATS))
 
 
-def seating_for(config: Config, draws: Floats) -> Seating:
+def seating_for(config: Config, draws: Floats, seats: Integers) -> Seating:
     """The policy is player 0. A deal's other seats all go to one of the opponents, from 1 on."""
-    of_deal, of_seats = draws[:, :1], draws[:, 1:]
+    of_deal, of_seats = draws[:, :1], draws[:, 1:] + (np.arange(SEATS) >= seats[:, None])
     if config.learner_seats:
         bots = of_seats.argsort(1).argsort(1) >= config.learner_seats
     else:

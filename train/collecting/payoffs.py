@@ -7,12 +7,11 @@ from agents.actor.rests import by_seat, critic_values, resting_inputs
 from agents.networks.network import Network
 from shengji_env import Positions
 from shengji_env.arrays import Flags, Floats, Integers, Rewards, Seeds
-from shengji_env.game.notation import RANK_NAMES
 
 from .. import tuning
 from ..config import Config
 from .dealing import dealt
-from .rewards import Prize, outcome_of, rewards_for
+from .rewards import Prize, rewards_for
 
 
 class Payoffs:
@@ -25,7 +24,7 @@ class Payoffs:
 
         The seeds are of the matches' next deals, which the critic values.
         """
-        rewards = rewards_for(self._config, outcome_of(ends, self._config))
+        rewards = rewards_for(self._config, ends)
         if self._prize is None:
             return rewards, rewards / self._unit
         result = ends.states["result"]
@@ -33,19 +32,23 @@ class Payoffs:
         # A prize twenty deals away is lost in the critic's errors, and the policy learns those. So
         # each deal is advanced its change in the expected prize, and the last pays all of it back.
         # Such potential-based shaping leaves the best policy as it was.
-        before = self._prize.expected(self._win_chances(ends.states["table"]["levels"]))
-        after = self._prize.expected(self._win_chances(result["levels"])) * going[:, None]
-        finals = (rewards + after - before) / self._unit
+        table = ends.states["table"]
+        before = self._prize.expected(_win_chances(table["levels"], ends))
+        after = self._prize.expected(_win_chances(result["levels"], ends)) * going[:, None]
+        finals = (rewards + after - before) * ends.seated / self._unit
         if self.critic:
             standing = result["levels"][going], result["next_dealer"][going]
-            onward = dealt(seeds[going], self._config.house_rules, standing)
+            onward = dealt(seeds[going], table["rules"][going], standing)
             inputs = resting_inputs(onward.states, bot_seats[going], self.critic.needs)
-            finals[going] += by_seat(critic_values(self.critic, inputs), onward.seats)
+            finals[going] += by_seat(
+                critic_values(self.critic, inputs), onward.seats, onward.table_seats
+            )
         return rewards, finals
 
-    def _win_chances(self, levels: Integers) -> Floats:
-        """Guess from the levels alone: a lead counts for more as the end comes near."""
-        last = RANK_NAMES.index(self._config.house_rules.last_level)
-        to_go = last + 1.0 - levels.max(1, keepdims=True)
-        shares = softmax(tuning.WORTH_OF_A_LEVEL * levels / np.sqrt(to_go), 1)
-        return np.minimum(1, tuning.WINNERS_PER_MATCH * shares)
+
+def _win_chances(levels: Integers, ends: Positions) -> Floats:
+    """Guess from the levels alone: a lead counts for more as the end comes near."""
+    last = ends.states["table"]["rules"]["last_level"][:, None]
+    worths = tuning.WORTH_OF_A_LEVEL * levels / np.sqrt(last + 1.0 - levels.max(1, keepdims=True))
+    shares = softmax(np.where(ends.seated, worths, -np.inf), 1)
+    return np.minimum(1, tuning.WINNERS_PER_MATCH * shares)

@@ -8,26 +8,27 @@ import numpy as np
 
 from agents import plugins
 from agents.rewards import smoothed_rewards
-from shengji_env import Positions
+from shengji_env import SEATS, Positions
 from shengji_env.arrays import ArrayLike, Flags, Floats, Points, Rewards, Seats, as_array
 
 from ..config import Config
 
 
 class Outcome(NamedTuple):
-    """What a reward function is told of N finished deals. Seats are absolute."""
+    """What a reward function is told of N finished deals at tables of one size. Seats are absolute."""
 
-    rewards: Rewards  # [N, 6]: the game's own
-    points: Points  # [N, 6]: taken, with the bottom's
+    rewards: Rewards  # [N, seats]: the game's own
+    points: Points  # [N, seats]: taken, with the bottom's
     dealer: Seats  # [N]
-    dealer_side: Flags  # [N, 6]
-    won: Flags  # [N, 6]: the deal's winners
-    match_winners: Flags  # [N, 6]: all false, unless this deal ended a match
+    dealer_side: Flags  # [N, seats]
+    won: Flags  # [N, seats]: the deal's winners
+    match_winners: Flags  # [N, seats]: all false, unless this deal ended a match
 
 
 def outcome_of(ends: Positions, config: Config) -> Outcome:
     rewards, points, side = ends.outcome()
-    match_winners = (ends.states["result"]["won_match"] > 0) & (config.episode == "match")
+    won_match = ends.states["result"]["won_match"][:, : side.shape[1]]
+    match_winners = (won_match > 0) & (config.episode == "match")
     return Outcome(rewards, points, ends.dealers, side, rewards > 0, match_winners)
 
 
@@ -39,12 +40,12 @@ def _function_for(config: Config) -> Callable[[Outcome], ArrayLike]:
     return plugins.find(config.reward)
 
 
-def rewards_for(config: Config, outcome: Outcome) -> Rewards:
+def _paid(config: Config, outcome: Outcome) -> Rewards:
     given = _function_for(config)(copy.deepcopy(outcome))  # it may write on them
     rewards = as_array(given, f"what the reward {config.reward} returns")
     if rewards.shape != outcome.rewards.shape:
         raise ValueError(
-            f"the reward {config.reward} must return the shape (N, 6), "
+            f"the reward {config.reward} must return the shape (N, {outcome.won.shape[1]}), "
             f"but for N = {len(outcome.rewards)} it returned {rewards.shape}"
         )
     with np.errstate(over="ignore"):
@@ -55,8 +56,16 @@ def rewards_for(config: Config, outcome: Outcome) -> Rewards:
             f"the reward {config.reward} is {paid[~finite][0]}, which is not finite, "
             f"for a deal with the points {points}"
         )
-    smoothed = smoothed_rewards(paid, outcome.points, outcome.dealer_side, config.points_weight)
-    return smoothed.astype(np.float32)
+    return paid
+
+
+def rewards_for(config: Config, ends: Positions) -> Rewards:
+    """[N, 6], with 0 for a missing seat."""
+    paid = np.zeros((len(ends), SEATS), np.float32)
+    for seats in np.unique(ends.table_seats):
+        rows = np.flatnonzero(ends.table_seats == seats)
+        paid[rows, :seats] = _paid(config, outcome_of(ends.take(rows), config))
+    return smoothed_rewards(paid, ends, config.points_weight).astype(np.float32)
 
 
 class Prize(NamedTuple):
@@ -68,13 +77,11 @@ class Prize(NamedTuple):
     @classmethod
     def of(cls, config: Config) -> "Prize":
         """Found by asking twice about one ordinary deal, which seat 0's side wins."""
-        side = np.array([[True, False] * 3])
-        rewards, points = np.where(side, 1, -1).astype(np.float32), np.where(side, 100, 30)
+        side = np.arange(config.house_rules.seats)[None] % 2 == 0
+        rewards, points = np.where(side, 1, -1).astype(np.float32), np.where(side, 50, 15)
         deal = rewards, points.astype(np.int32), np.zeros(1, np.int64), side, side
-        ending, going_on = (
-            rewards_for(config, Outcome(*deal, side & ends)) for ends in (True, False)
-        )
-        winner, loser = (ending - going_on)[0, :2].tolist()
+        ending, going_on = (_paid(config, Outcome(*deal, side & ends)) for ends in (True, False))
+        winner, loser = ((1 - config.points_weight) * (ending - going_on))[0, :2].tolist()
         return cls(loser, winner - loser)
 
     def expected(self, chances: Floats) -> Floats:

@@ -15,17 +15,16 @@ from agents.actor import Actor, RulePlayer
 from agents.networks.network import NotFinite
 from agents.neural.model import Model
 from shengji_env import SEATS
-from shengji_env.game.notation import RANK_NAMES
 from shengji_env.seeds import global_seeds
 
-from ..collecting.dealing import dealt
-from ..collecting.rewards import Prize, outcome_of, rewards_for
+from ..collecting.dealing import dealt, rules_in_turn
+from ..collecting.rewards import Prize, rewards_for
 from ..config import Config
 from ..loop import Trainer
 from ..optimizing.ranks import RankLost, Ranks
 
 # Two deals end at different times, so a network meets batches of one, two and many.
-_SMALL = {"deals": 2, "minibatch": 1024, "epochs": 1, "mixed_share": 0.0, "learning_rate": 1e-9}
+_SMALL = {"minibatch": 1024, "epochs": 1, "mixed_share": 0.0, "learning_rate": 1e-9}
 _REWARD_DEALS = 256
 _PRIZE_PER_DEAL = 1 / 16  # about what a level adds to the chance of winning a match
 
@@ -57,17 +56,16 @@ def users_code_blamed(config: Config) -> Iterator[None]:
 
 def measure_reward(config: Config) -> float:
     """Return its usual size, as a power of two, on enough of the heuristic's deals to meet rare results."""
-    rules, seeds = config.house_rules, np.arange(_REWARD_DEALS)
-    standing, plays_matches = None, config.episode == "match"
+    seeds, plays_matches = np.arange(_REWARD_DEALS), config.episode == "match"
+    rules, standing = rules_in_turn(config.tables, len(seeds)), None
     if plays_matches:  # at the last level, so that many of them end
-        standing = np.full((len(seeds), SEATS), RANK_NAMES.index(rules.last_level)), 0 * seeds
+        standing = rules["last_level"][:, None].repeat(SEATS, 1), 0 * seeds
     ends = Actor([RulePlayer("heuristic")]).play(dealt(seeds, rules, standing)).positions
     with users_code_blamed(config):
-        outcome = outcome_of(ends, config)
         prize = Prize.of(config) if plays_matches else Prize(0, 0)
-        rewards, winners = rewards_for(config, outcome), outcome.match_winners
+        rewards, winners = rewards_for(config, ends), ends.states["result"]["won_match"] > 0
     prizes = winners.any(1, keepdims=True) * prize.expected(winners * 1.0)
-    size = np.sqrt(np.square(rewards - prizes, dtype=float).mean())
+    size = np.sqrt(np.square(rewards - prizes, dtype=float)[ends.seated].mean())
     size = max(size, _PRIZE_PER_DEAL * abs(prize.for_winners))
     return float(2 ** np.round(np.log2(size or 1)))
 
@@ -78,7 +76,8 @@ def dry_run(config: Config, model: Model, device: torch.device, updates_done: in
     ranks.device = device
     try:
         with users_code_blamed(config), global_seeds(config.seed):
-            trainer = Trainer(config.model_copy(update=_SMALL), copy.deepcopy(model), ranks)
+            small = _SMALL | {"deals": max(2, len(config.tables))}
+            trainer = Trainer(config.model_copy(update=small), copy.deepcopy(model), ranks)
             for number in {last, updates_done}:
                 trainer.update(number, 0.0)
     except NotFinite as error:

@@ -14,6 +14,7 @@ from agents.neural.model import Model
 from agents.registry import code_in
 from shengji_env import Rules, __version__
 from shengji_env.arrays import JsonObject
+from shengji_env.game.notation import NUMBER_WORDS
 
 from ..loop import Trainer
 from . import records, run_folder
@@ -144,7 +145,8 @@ class Reporter:
         self._metrics.add(as_metrics("final", verdicts))
         unit = "matches" if self.config.episode == "match" else "deals"
         count, widest = next(iter(verdicts.values()))[unit], max(map(len, verdicts))
-        heading = f"Mean reward of one seat against five, on {count:,} unseen {unit}"
+        others = NUMBER_WORDS[self.config.house_rules.seats - 1]
+        heading = f"Mean reward of one seat against {others}, on {count:,} unseen {unit}"
         say(f"{heading}, with 95% intervals:")
         for name, verdict in verdicts.items():
             line = f"  against {name:<{widest}} {interval_text(verdict)}"
@@ -193,5 +195,6 @@ class Reporter:
         contest += ["--matches", "200"] if config.episode == "match" else ["--deals", "5000"]
         say("Next:")
         say("  " + command("agents.arena", *contest, *(["--rules", *rules] if rules else [])))
-        say("  " + command("shengji_table", "--model", model))
+        if all(config.rules[name] == usual[name] for name in ("seats", "decks")):
+            say("  " + command("shengji_table", "--model", model))
         say("  " + command("tensorboard.main", "--logdir", self.folder))

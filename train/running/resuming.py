@@ -9,7 +9,16 @@ from ..config_files import read_settings
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
 
-_FIXED: tuple[str, ...] = ("seed", "rules", "episode", "reward", "init", "network", "critic")
+_FIXED: tuple[str, ...] = (
+    "seed",
+    "rules",
+    "mixed_rules",
+    "episode",
+    "reward",
+    "init",
+    "network",
+    "critic",
+)
 _FIXED += ("width", "action_width", "critic_width", "optimizer")
 _OF_THE_LAST_EVALUATIONS = {"eval_against", "eval_deals", "final_deals"}
 

@@ -44,7 +44,7 @@ def _loaded_model(config: Config) -> tuple[Model, str]:
         code = code_in_header(stored)
     flags = {"policy": config.network, "critic": config.critic}
     model = Model.load(path, allowed or [flags[part] for part in code if flags[part]], data)
-    if differences := model.header.house_rules.differences(config.house_rules):
+    if differences := model.header.differences(config.house_rules):
         say(f"note: {config.init} was trained with {differences}")
     if config.critic and isinstance(model.critic, BuiltIn):
         model.critic = _new_critic(config)
@@ -161,6 +161,7 @@ def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model
     _refuse_statistics(_try_out(model.to(device), config), config)
     header = model.header
     header.rules, header.avoids_hopeless_throws = config.rules, Needs.FEATURES in model.policy.needs
+    header.other_rules = [each.to_dict() for each in config.tables[1:]]
     is_usual = config.reward == "levels" or (config.reward, config.episode) == ("win", "deal")
     header.reward_unit = 1.0 if is_usual else measure_reward(config)
     shapes = shapes_of(model.described())

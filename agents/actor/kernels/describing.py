@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from shengji_env.engine.cards import seat_after
 from shengji_env.engine.chance import derive_seed
 from shengji_env.engine.checking import read_checked_state
 from shengji_env.engine.constants import ACTIONS, CARDS, NOTHING, SEATS
@@ -10,13 +9,14 @@ from shengji_env.engine.history import HistoryRows, Logs, write_history
 from shengji_env.engine.layout import AllSeeingRows, ObservationRecords
 from shengji_env.engine.moves import legal_picks
 from shengji_env.engine.observing import write_all_seeing, write_mask, write_observation
+from shengji_env.engine.seats import seat_after, seats_at
 from shengji_env.engine.state import States, new_own, new_picks, new_table
 from shengji_env.features.batches import describe_decision, list_actions
 from shengji_env.features.critic import describe_for_critic
 from shengji_env.features.layout import ActionRecords, Deals, MatchRecords, SeatRows, Situations
 from shengji_env.features.matches import describe_match
 from shengji_env.jit.compiling import entry
-from shengji_env.jit.memory import ByteRows, Ints, copy_into, stack_allocator
+from shengji_env.jit.memory import ByteRows, Ints, clear, copy_into, stack_allocator
 
 from .advancing import is_at_rest
 from .records import Decisions, Lanes, Players
@@ -84,8 +84,9 @@ def describe_resting(
     hands = _new_hands()[0].rows
     for row in range(len(states)):
         state = states[row]
-        for place in range(SEATS):
-            copy_into(hands[place], state.seats[seat_after(state.seat, place)].hand)
+        clear(hands)
+        for place in range(seats_at(state.table)):
+            copy_into(hands[place], state.seats[seat_after(state.table, state.seat, place)].hand)
         describe_for_critic(state.table, state.seat, hands, state.bottom, deals[row], seats[row])
         if len(matches):
             describe_match(state.table, state.seat, matches[row])

@@ -47,7 +47,7 @@ DECISION = np.dtype(
 )
 
 # A deal at rest: the `order`th that was noted of it.
-REST = np.dtype([("deal", "i8"), ("order", "i8"), ("seat", "i8"), ("phase", "i8")])
+REST = np.dtype([("deal", "i8"), ("order", "i8"), ("seat", "i8"), ("seats", "i8"), ("phase", "i8")])
 
 Players = Annotated[Any, array_of(PLAYER)]
 Lane = Annotated[Any, from_dtype(LANE)]

@@ -6,9 +6,10 @@ import numpy as np
 
 from shengji_env.engine import history
 from shengji_env.engine.cards import CARD_POINTS, pick_for, slot_of, strength_of, suit_of
-from shengji_env.engine.constants import FINISH, OVER, PLAIN_RANKS, PLAY, POINT_UNIT, SEATS, TRUMPS
+from shengji_env.engine.constants import FINISH, OVER, PLAIN_RANKS, PLAY, POINT_UNIT, TRUMPS
 from shengji_env.engine.history import LOG, Log, apply_logged, start_log
 from shengji_env.engine.moves import legal_picks
+from shengji_env.engine.seats import seats_at
 from shengji_env.engine.state import UNITS, State, States, Table, new_picks, new_row
 from shengji_env.engine.tricks import RUFF
 from shengji_env.engine.units import split_units
@@ -89,11 +90,11 @@ def _count_events(table: Table, log: Log, counts: Counts) -> None:
 def _count_result(state: State, counts: Counts) -> None:
     table = state.table
     side = table.dealer_side.sum()
-    for seat in range(SEATS):
+    for seat in range(seats_at(table)):
         own = counts[seat]
         own.games, own.dealt, own.undealt = 1, seat == table.dealer, seat != table.dealer
-        own.team_size = side if table.dealer_side[seat] else SEATS - side
-        for taker in range(SEATS):
+        own.team_size = side if table.dealer_side[seat] else seats_at(table) - side
+        for taker in range(seats_at(table)):
             if table.dealer_side[taker] != table.dealer_side[seat]:
                 own.fed_other_side += POINT_UNIT * table.fed[seat, taker]
             elif taker != seat:

@@ -20,10 +20,10 @@ from shengji_env.engine.constants import (
     PLAY,
     PRINTED_SUITS,
     RANKS,
-    SEATS,
     SWAP,
     TRUMPS,
 )
+from shengji_env.engine.seats import seats_at
 from shengji_env.engine.state import Own, Table
 from shengji_env.engine.tricks import LINE, RUFF, power_of
 from shengji_env.jit.compiling import kernel
@@ -100,7 +100,12 @@ def _later_lead(table: Table, own: Own, count: Count, slot: int, n: int) -> floa
 @kernel
 def _trick_is_ours(table: Table, own: Own) -> bool:
     high = table.power % LINE >= (14 if table.lead_suit == TRUMPS else 11)
-    safe = table.plays == SEATS - 1 or table.power // LINE >= RUFF or table.lead_size > 1 or high
+    safe = (
+        table.plays == seats_at(table) - 1
+        or table.power // LINE >= RUFF
+        or table.lead_size > 1
+        or high
+    )
     return safe and table.dealer_side[table.winner] == table.dealer_side[own.seat]
 
 
@@ -115,7 +120,7 @@ def _take(table: Table, count: Count, slot: int, n: int) -> float:
         table.lead.count > 1 and not (ruffs or bombs)
     ):
         return 0
-    if table.plays == SEATS - 1 or ruffs or n > 1 or _above(table, count, slot, n) == 0:
+    if table.plays == seats_at(table) - 1 or ruffs or n > 1 or _above(table, count, slot, n) == 0:
         return 10 + 0.8 * table.trick_points + 2 * points_of(table, slot) * n
     return 5 + 0.6 * s if table.trick_points else 0
 

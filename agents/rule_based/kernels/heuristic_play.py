@@ -1,8 +1,9 @@
 """`heuristic` in the tricks. A score is in points: those expected now, less the cards' later use."""
 
 from shengji_env.engine.cards import lowest_slot, points_in, points_of, strength_of, suit_of
-from shengji_env.engine.constants import CALLS, SEATS, TRUMPS
+from shengji_env.engine.constants import CALLS, TRUMPS
 from shengji_env.engine.friends import answers_call, copies_until_call
+from shengji_env.engine.seats import seats_at
 from shengji_env.engine.state import Own, Table
 from shengji_env.engine.units import strengths_held
 from shengji_env.jit.compiling import kernel
@@ -17,7 +18,7 @@ from shengji_env.knowledge.odds import (
     trick_chance,
 )
 
-_POINTS_PER_CARD = 1.9  # 400 points over 216 cards
+_POINTS_PER_CARD = 1.9  # 100 points over 54 cards
 _LEAD_WORTH = 4.0
 _HIDDEN_BOTTOM_POINTS = 8
 
@@ -66,7 +67,7 @@ def score_follow(
     takes = power > table.power
     if takes:
         chance = trick_chance(table, own, count, power, 1.0)
-        to_come = _POINTS_PER_CARD * table.lead_size * (SEATS - 1 - table.plays)
+        to_come = _POINTS_PER_CARD * table.lead_size * (seats_at(table) - 1 - table.plays)
         gain = 2.0 * (chance - as_it_stands) * (table.trick_points + to_come + _LEAD_WORTH)
         gain += 2.0 * chance
     gain += (2.0 * chance - 1.0) * points_of(table, slot) * copies
@@ -93,7 +94,9 @@ def score_first_lead(table: Table, own: Own, count: Count, slot: int, copies: in
     length, top = run_through(table, own, slot, copies)
     no_enemy, no_ally, _ = holding_chances(table, own, count, suit, top, copies, length)
     chance = side_wins(1.0, no_enemy, no_ally)
-    stake = points_of(table, slot) * copies + _POINTS_PER_CARD * (SEATS - 1) * copies * length
+    stake = (
+        points_of(table, slot) * copies + _POINTS_PER_CARD * (seats_at(table) - 1) * copies * length
+    )
     score = (2.0 * chance - 1.0) * stake + _LEAD_WORTH * no_enemy * no_ally
     # Side winners spoil as voids appear, so keeping them counts for less than keeping trumps.
     score -= (0.9 if suit == TRUMPS else 0.4) * _cost(table, own, count, slot, copies)

@@ -3,7 +3,6 @@
 from shengji_env.engine.bidding import strain_of
 from shengji_env.engine.cards import card_at, points_of, slots_of, strength_of, suit_of
 from shengji_env.engine.constants import (
-    BOTTOM_SIZE,
     HAND_SIZE,
     NO_TRUMP,
     NOBODY,
@@ -38,12 +37,12 @@ def score_bid(table: Table, own: Own, count: Count, slot: int, copies: int) -> f
     decided = table.bidder != NOBODY or table.flipped != NOTHING
     now = _trump_worth(table, own, count, min(table.trump, NO_TRUMP)) if decided else 0.0
     if table.phase == SWAP:
-        # Six fresh cards and the chance to make a void are worth a slightly worse trump.
+        # Fresh cards and the chance to make a void are worth a slightly worse trump.
         return worth - now + 2.5 + 0.1 * copies * (worth > 0)
     if table.bidder == own.seat:
         return worth - 2.0  # reinforce only a suit worth defending
     # An early bid rests on few cards, and cards kept back can still swap later.
-    patience = 1.5 + 1.5 * (1.0 - count.hand_size / HAND_SIZE)
+    patience = 1.5 + 1.5 * (1.0 - count.hand_size / table.rules.hand_size)
     return worth - 0.5 * now - patience - 0.3 * copies
 
 
@@ -55,8 +54,9 @@ def score_bury(table: Table, own: Own, count: Count, slot: int, copies: int) -> 
         return -60.0 - strength - copies
     ace = slots_of(table, suit)[1] - 1
     losers = count.length[suit] - own.hand[ace]
-    makes_void = losers <= BOTTOM_SIZE - own.picked
-    holds_last_trick = count.length[TRUMPS] >= 15 and top_trumps(own) >= 6
+    makes_void = losers <= table.bottom_size - own.picked
+    scale = table.rules.hand_size / HAND_SIZE
+    holds_last_trick = count.length[TRUMPS] >= 15 * scale and top_trumps(own) >= 6 * scale
     score = 8.0 * makes_void - 1.3 * losers - 0.3 * strength - 20.0 * (strength == ACE)
     score -= (held - 1) * (3.0 + 0.4 * strength)
     return score - points_of(table, slot) * (0.0 if holds_last_trick else 0.3) - 0.1 * copies

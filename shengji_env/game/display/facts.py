@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...engine.scoring import WINNING_POINTS
 from ..events import Event, tricks_in
+from ..notation import ORDINALS
 from ..result import Result
 from ..seat_facts import Call, SeatFacts
 
 SUIT_WORDS = {"D": "diamonds", "C": "clubs", "H": "hearts", "S": "spades"}
-ORDINALS = ("first", "second", "third", "fourth")
 
 
 class Scene(NamedTuple):
@@ -82,7 +81,7 @@ def score(scene: Scene) -> str:
         winners = "The dealer's side wins" if result.dealer_won else "The opponents win"
         return (
             f"{winners}: the opponents have {result.opponent_points} points against "
-            f"{WINNING_POINTS} (bottom x{result.multiplier})."
+            f"{scene.view.rules.winning_points} (bottom x{result.multiplier})."
         )
     view = scene.view
     if view.phase not in ("play", "over"):
@@ -92,7 +91,7 @@ def score(scene: Scene) -> str:
         sum(points for role, points in taken if role == wanted)
         for wanted in ("opponent", "unknown")
     )
-    text = f"Opponents: {sure} of the {WINNING_POINTS} points that they need"
+    text = f"Opponents: {sure} of the {scene.view.rules.winning_points} points that they need"
     if "unknown" in view.roles:
         return f"{text}; seats still unknown hold {unsure} more."
     return f"{text}, before the bottom." if view.phase == "over" else f"{text}."

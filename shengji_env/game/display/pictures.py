@@ -1,16 +1,17 @@
 """A position as a picture: a row for each seat, with its hand at the left and its play at the right."""
 
 import io
+import math
 from collections.abc import Iterable, Sequence
 
 from PIL import Image, ImageDraw
 
-from ...engine.constants import HAND_SIZE, SEATS
+from ...engine.constants import HAND_SIZE, SEATS, SMALLEST_BOTTOM
 from . import facts, sprites
 from .facts import Scene, Shown
 from .sprites import CARD_HEIGHT, CARD_WIDTH, INDEX_WIDTH
 
-WIDTH, HEIGHT = 1024, 608  # multiples of 16, as video encoders like
+WIDTH, HEIGHT = 1024, 608  # at the default table. Both stay multiples of 16, as video encoders like
 _MARGIN, _TOP, _ROW, _CARDS_LEFT = 12, 60, 74, 164
 _FELT, _BAND, _OWN_BAND = "#174d37", "#1d5c42", "#26704f"
 _WHITE, _PALE, _GOLD = "#ffffff", "#c9e2d5", "#ffd45e"
@@ -21,7 +22,11 @@ _BACKS_STEP, _RAISED = 6, 5
 class _Canvas:
     def __init__(self, scene: Scene) -> None:
         self.scene, self.view = scene, scene.view
-        self.image = Image.new("RGB", (WIDTH, HEIGHT), _FELT)
+        rules = scene.view.rules
+        extra_cards = max(0, rules.hand_size + rules.bottom_size - HAND_SIZE - SMALLEST_BOTTOM)
+        self.width = WIDTH + math.ceil(INDEX_WIDTH * extra_cards / 16) * 16
+        height = HEIGHT - _ROW * (SEATS - rules.seats) // 16 * 16
+        self.image = Image.new("RGB", (self.width, height), _FELT)
         self.draw = ImageDraw.Draw(self.image)
 
     def write(self, text: str, left: float, top: int, size: int, colour: str) -> None:
@@ -45,7 +50,7 @@ class _Canvas:
         if view.phase in ("play", "over"):
             size = len(view.hand) + len(plays.get(view.seat, ())) - len(plays.get(seat, ()))
         else:  # how far the dealing has come would show who is being asked to bid
-            size = 0 if view.phase == "bid" else HAND_SIZE
+            size = 0 if view.phase == "bid" else view.rules.hand_size
         backs = max(0, size - len(view.shown[seat]))
         for place in range(backs):
             self.image.paste(back, (_CARDS_LEFT + _BACKS_STEP * place, top), back)
@@ -54,7 +59,7 @@ class _Canvas:
     def seat_row(self, seat: int, trick: Shown) -> None:
         view, hands, top = self.view, self.scene.hands, _TOP + _ROW * seat
         band = _OWN_BAND if seat == view.seat and not hands else _BAND
-        self.draw.rounded_rectangle((6, top, WIDTH - 7, top + _ROW - 5), 6, band)
+        self.draw.rounded_rectangle((6, top, self.width - 7, top + _ROW - 5), 6, band)
         role, result = view.roles[seat], self.scene.result
         points = (result or view).points[seat]
         self.write(f"Seat {seat}", _MARGIN, top + 5, 17, _WHITE)
@@ -75,15 +80,15 @@ class _Canvas:
         else:
             self.lay_hidden(seat, top)
         if play := trick.plays.get(seat):
-            left = WIDTH - _MARGIN - _fan_width(len(play)) - 2
+            left = self.width - _MARGIN - _fan_width(len(play)) - 2
             if seat == trick.winner:
                 self.draw.rounded_rectangle(
-                    (left - 4, top - 4, WIDTH - _MARGIN + 1, top + CARD_HEIGHT + 3), 6, _GOLD
+                    (left - 4, top - 4, self.width - _MARGIN + 1, top + CARD_HEIGHT + 3), 6, _GOLD
                 )
             self.lay(play, left, top)
 
     def notes(self) -> None:
-        scene, view, foot = self.scene, self.view, _TOP + _ROW * SEATS
+        scene, view, foot = self.scene, self.view, _TOP + _ROW * self.view.rules.seats
         self.write(facts.heading(view), _MARGIN, 7, 19, _WHITE)
         self.write(facts.score(scene), _MARGIN, 33, 16, _GOLD)
         lines = [f"{facts.standing_bid(view)} {facts.swaps(scene)}"]
@@ -91,7 +96,7 @@ class _Canvas:
         for number, line in enumerate([*lines, facts.failed_throw(scene)]):
             self.write(line, _MARGIN, foot + 4 + 23 * number, 15, _PALE)
         if bottom := scene.bottom or view.bottom:
-            left = WIDTH - _MARGIN - _fan_width(len(bottom)) - 2
+            left = self.width - _MARGIN - _fan_width(len(bottom)) - 2
             self.write("Bottom", left - 58, foot + 44, 15, _PALE)
             self.lay(bottom, left, foot + 26)
 
@@ -102,7 +107,7 @@ def _fan_width(cards: int) -> int:
 
 def picture(scene: Scene) -> Image.Image:
     canvas, trick = _Canvas(scene), facts.trick_to_show(scene)
-    for seat in range(SEATS):
+    for seat in range(scene.view.rules.seats):
         canvas.seat_row(seat, trick)
     canvas.notes()
     return canvas.image

@@ -2,8 +2,9 @@
 
 import itertools
 
-from ...engine.constants import BOTTOM_SIZE, PASS, SEATS
+from ...engine.constants import PASS
 from ..actions import action_text
+from ..notation import CALL_WORDS
 from ..seat_facts import SeatFacts
 from . import facts
 from .facts import Scene
@@ -17,7 +18,8 @@ def _suit_lines(view: SeatFacts, cards: list[str]) -> list[str]:
 def _seat_lines(view: SeatFacts) -> list[str]:
     """In the order of play, from the leader."""
     plays, roles, lines = dict(view.trick), view.roles, []
-    for seat in ((turn + (view.leader or 0)) % SEATS for turn in range(SEATS)):
+    seats = view.rules.seats
+    for seat in ((turn + (view.leader or 0)) % seats for turn in range(seats)):
         role, level, points = roles[seat], view.levels[seat], view.points[seat]
         mark = "leads" if seat == view.leader and view.phase == "play" else ""
         play = " ".join(plays.get(seat, ())) + ("  <- winning" if seat == view.winner else "")
@@ -51,9 +53,9 @@ def _task(view: SeatFacts) -> str:
             f"{'bid' if view.phase == 'bid' else 'swap by bidding'} {', or '.join(bids)}, or pass"
         )
     elif view.phase == "bury":
-        task = f"bury {BOTTOM_SIZE} cards"
+        task = f"bury {view.rules.bottom_size} cards"
     elif view.phase == "call":
-        task = "make two calls, such as SA#1 HA#2"
+        task = f"make {CALL_WORDS[view.rules.calls]}"
     elif view.trick:
         led = view.trick[0].cards
         task = f"follow with {len(led)} card{'s' * (len(led) > 1)}, in {view.suit_of(led[0])} if it can"

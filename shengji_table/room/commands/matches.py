@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import pydantic
 
-from shengji_env import Game, Match, Rules
+from shengji_env import Game, Match
 from shengji_env.arrays import JsonObject
 from shengji_env.game import credits
 
 from ...base import Refused, Seat
 from ...play import outcomes
 from ...play.guide import GUIDE_OPPONENTS, guided_deal
-from ...play.setup import HOST, Label, Seated, Setup, stamped
+from ...play.setup import HOST, Label, Seated, Setup, playable_rules, stamped
 from ...play.sitting import Sitting
 from ...review.frames import replayed
 from ...saved import notes
@@ -29,7 +29,7 @@ class Start(Command):
         room, host = asker.room, asker.room.people.host
         if self.opponents not in room.bots.labels:
             raise Refused("no_such_bot")
-        rules = Rules.from_dict(self.rules)
+        rules = playable_rules(self.rules)
         guests = [
             Seated(person=each.id, name=each.name, seat=each.place)
             for each in room.people.admitted.values()

@@ -1,6 +1,5 @@
 """Starting an update's deals."""
 
-from shengji_env.engine.constants import SEATS
 from shengji_env.engine.dealing import DRAWN, start_seeded_deal
 from shengji_env.engine.history import LOG, Logs, start_log
 from shengji_env.engine.state import STATE, States
@@ -19,7 +18,7 @@ def start_deals(
         dealer = dealers[row]
         level = DRAWN if dealer == DRAWN else levels[row, max(0, dealer)]
         start_seeded_deal(states[row], seeds[row], level, dealer)
-        for seat in range(0 if dealer == DRAWN else SEATS):
+        for seat in range(0 if dealer == DRAWN else states[row].table.rules.seats):
             states[row].table.levels[seat] = levels[row, seat]
         if len(logs):
             start_log(states[row], logs[row])
