@@ -40,10 +40,10 @@ def main() -> None:
     if options.gif:
         from .game.display.pictures import gif
 
-        if len(games) > 1 and not options.deal:
-            raise ValueError(f"the record has {len(games)} deals: choose one with --deal")
-        frames = scenes(games[options.deal or 1], options.seat)
         with new_file(options.gif):
+            if len(games) > 1 and not options.deal:
+                raise ValueError(f"the record has {len(games)} deals: choose one with --deal")
+            frames = scenes(games[options.deal or 1], options.seat)
             write_atomically(options.gif, gif(frames, _FRAME_SECONDS))
         print(f"Wrote {options.gif}")
         return

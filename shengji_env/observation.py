@@ -51,17 +51,20 @@ def history_shape(rules: HouseRules = _DEFAULT) -> tuple[int, int]:
     return history_rows(rules.seats, rules.decks), len(EVENT_COLUMNS)
 
 
+def event_bounds(rules: HouseRules) -> list[int]:
+    """The highest value of each column of the history."""
+    tricks = rules.decks * CARDS // rules.seats
+    return [len(EVENT_KINDS) - 1, rules.seats - 1, CARDS - 1, rules.decks, tricks]
+
+
 def observation_space(history: bool = False, rules: HouseRules = _DEFAULT) -> spaces.Dict:
     parts: dict[str, spaces.Space[object]] = {
         "observation": spaces.Box(0, state_space(rules).high[:OBSERVATION_SIZE], dtype=np.int8),
         "action_mask": spaces.Box(0, 1, (ACTIONS,), np.int8),
     }
     if history:
-        tricks = rules.decks * CARDS // rules.seats
-        high = [len(EVENT_KINDS) - 1, rules.seats - 1, CARDS - 1, rules.decks, tricks]
-        parts["history"] = spaces.Box(
-            0, np.full(history_shape(rules), high, np.int8), dtype=np.int8
-        )
+        high = np.full(history_shape(rules), event_bounds(rules), np.int8)
+        parts["history"] = spaces.Box(0, high, dtype=np.int8)
     return spaces.Dict(parts)
 
 
@@ -191,7 +194,7 @@ def refuse(found: tuple[int, int], rows: Observations, masks: Masks | None = Non
             row, f"has a bad mask: {cause}, {action}. Is it from another step, or another row?"
         )
     if problem == checking.OUT_OF_BOUNDS:
-        size = tuple(rule_values(rows[row], name) for name in ("seats", "decks"))
+        size = int(rule_values(rows[row], "seats")), int(rule_values(rows[row], "decks"))
         bounds = BOUNDS[SIZES.index(size) if size in SIZES else 0, : rows.shape[1]]
         column = int(((rows[row] < 0) | (rows[row] > bounds)).argmax())
         name = next(name for name, span in SPANS.items() if column < span.stop)

@@ -4,14 +4,13 @@ Each call must give a right answer or a ValueError that names the row. It runs i
 own, since the faults that it looks for are crashes and hangs.
 """
 
-import random
 import sys
 import warnings
 from collections import Counter
 
 import numpy as np
 import torch
-from helpers import dense_game, random_play, random_rules
+from helpers import SIZES, dense_game, game_at, random_play, size_for
 from models import model_of
 from networks import Network
 
@@ -29,9 +28,9 @@ HIGH, SIZE = state_space().high, SPANS["hands"].start
 
 def real_rows(seed):
     """(state, mask) pairs from all phases, under several rules."""
-    starts = [Game.draw(seed + n, rules=random_rules(random.Random(seed + n))) for n in range(4)]
-    starts += [Game.draw(seed, rules=Rules(teams="fixed"))]
-    starts += [dense_game(seed + n, 9)[0] for n in range(12)]
+    starts = [game_at(size, seed + n) for n, size in enumerate([SIZES[0], *SIZES])]
+    starts += [Game.draw(seed, rules=each) for each in (Rules(teams="fixed"), Rules.classic())]
+    starts += [dense_game(seed + n, 9, size_for(n))[0] for n in range(16)]
     return [
         (game.state(), game.observe(game.seat)["action_mask"])
         for start in starts
@@ -93,7 +92,7 @@ def play_on_from(observation, rng):
     """Whatever passes the check must be playable, with no dead end."""
     sample = load_beliefs().sample_positions if rng.random() < 0.5 else sample_positions
     for game in map((samples := sample(observation, 1)).game, range(len(samples))):
-        hands = [game.hand(seat) for seat in range(6)]
+        hands = [game.hand(seat) for seat in range(game.rules.seats)]
         game = Game.from_observation(observation, hands, game.bottom, game.undealt)
         for _ in range(40):
             if game.phase != "over":

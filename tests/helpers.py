@@ -12,7 +12,19 @@ from shengji_env.engine import single
 
 ROOT = Path(__file__).parents[1]
 STORED = Path(__file__).with_name("stored")
-DECK = [card for card in CARDS for _ in range(4)]
+SIZES = [(seats, decks) for seats in (6, 5, 4) for decks in (4, 3, 2)]
+
+
+def deck_of(decks):
+    return [card for card in CARDS for _ in range(decks)]
+
+
+DECK = deck_of(4)
+
+
+def size_for(seed):
+    """The default table for half of the seeds. Any sixteen in a row have all nine sizes."""
+    return SIZES[1 + seed // 2 % 8] if seed % 2 else SIZES[0]
 
 
 def cards(short):
@@ -88,15 +100,23 @@ def spellable(game):
     return moves
 
 
-def random_rules(rng, teams="called"):
-    switches = {name: rng.random() < 0.7 for name in ("swaps", "throws", "trump_calls")}
+def random_rules(rng, teams="called", size=SIZES[0]):
+    names = "swaps", "throws", "trump_calls"
     return Rules(
         rng.choice([1, 5, 35]),
-        **switches,
+        **{name: rng.random() < 0.7 for name in names},
         free_trump_bombs=rng.random() < 0.3,
         multiplier=rng.choice(["doubling", "linear"]),
-        teams=teams,
+        teams="called" if size[0] == 5 else teams,
+        suit_order=size == SIZES[0] or rng.random() < 0.5,
+        seats=size[0],
+        decks=size[1],
     )
+
+
+def game_at(size, seed, teams="called"):
+    """A deal at a table of these seats and decks, under random house rules."""
+    return Game.draw(seed, rules=random_rules(random.Random(seed), teams, size))
 
 
 def dense_cards(rng, order, suit, size, left):
@@ -117,12 +137,13 @@ def dense_cards(rng, order, suit, size, left):
     return hand
 
 
-def dense_game(seed, size):
+def dense_game(seed, size, table=SIZES[0]):
     """A set position whose hands are rich in groups and tractors, in trumps and one side suit."""
-    rng = random.Random(seed)
-    order, left = Order(rng.choice(["S", "D", None]), rng.choice(RANKS)), Counter(DECK)
+    rng, (seats, decks) = random.Random(seed), table
+    order, left = Order(rng.choice(["S", "D", None]), rng.choice(RANKS)), Counter(deck_of(decks))
     hands = [
-        dense_cards(rng, order, "H", rng.choice([0, size // 2, size, size]), left) for _ in range(6)
+        dense_cards(rng, order, "H", rng.choice([0, size // 2, size, size]), left)
+        for _ in range(seats)
     ]
     for hand in hands:
         for suit in ("trump", "C", "H"):
@@ -130,16 +151,16 @@ def dense_game(seed, size):
     spare = list(left.elements())
     rng.shuffle(spare)
     hands = [hand + [spare.pop() for _ in range(size - len(hand))] for hand in hands]
-    called = rng.sample(sorted({card for hand in hands for card in hand}), 2)
-    rules = Rules(**random_rules(rng).to_dict() | {"trump_calls": True})
+    called = rng.sample(sorted({card for hand in hands for card in hand}), 1 + (seats == 6))
+    rules = Rules(**random_rules(rng, size=table).to_dict() | {"trump_calls": True})
     game = Game.from_position(
         hands,
         bottom=spare[:6],
         level=order.level,
         trump=order.trump,
-        dealer=rng.randrange(6),
-        burier=rng.randrange(6),
-        calls=[f"{card}#{rng.randint(1, 4)}" for card in called],
+        dealer=rng.randrange(seats),
+        burier=rng.randrange(seats),
+        calls=[f"{card}#{rng.randint(1, decks)}" for card in called],
         rules=rules,
     )
     return game, order, rng

@@ -172,20 +172,25 @@ class Order:
         return min(64, 2 * cards if linear else 2**cards)
 
 
-def score(opponent_points, dealer_side, dealer):
+def bottom_size(seats, decks):
+    return next(size for size in itertools.count(6) if (54 * decks - size) % seats == 0)
+
+
+def score(opponent_points, dealer_side, dealer, seats=6, decks=4):
     """The level gains, the rewards and the next dealer."""
-    dealer_won = opponent_points < 160
+    step = 20 * decks
+    dealer_won = opponent_points < 2 * step
     if dealer_won:
-        levels = 3 if opponent_points == 0 else 2 if opponent_points <= 75 else 1
+        levels = 3 if opponent_points == 0 else 2 if opponent_points < step else 1
     else:
-        levels = 0 if opponent_points <= 235 else 1 + (opponent_points - 240) // 80
-    won = [(seat in dealer_side) == dealer_won for seat in range(6)]
+        levels = 0 if opponent_points < 3 * step else 1 + (opponent_points - 3 * step) // step
+    won = [(seat in dealer_side) == dealer_won for seat in range(seats)]
     steps = min(4, levels + (not dealer_won))
-    next_dealer = next(seat % 6 for seat in range(dealer + 1, dealer + 7) if won[seat % 6])
+    after_dealer = [(dealer + distance) % seats for distance in range(1, seats + 1)]
     return (
         [levels * each for each in won],
-        [2 * steps * (each - sum(won) / 6) for each in won],
-        next_dealer,
+        [2 * steps * (each - sum(won) / seats) for each in won],
+        next(seat for seat in after_dealer if won[seat]),
     )
 
 
@@ -195,22 +200,23 @@ class Opening:
     def __init__(self, deck, level, dealer, first, rules):
         self.deck, self.level, self.dealer, self.rules = deck, level, dealer, rules
         self.first = first if dealer is None else dealer
-        self.hands, self.bottom = [[] for _ in range(6)], deck[210:]
+        self.seats, self.hands = rules.seats, [[] for _ in range(rules.seats)]
+        self.bottom = deck[-bottom_size(rules.seats, rules.decks) :]
         self.bidder = self.bid = self.trump = self.burier = None
 
     def legal_bids(self, seat, dealing):
         legal = set()
         for card, held in Counter(self.hands[seat]).items():
             joker = card in ("LJ", "BJ")
-            for copies in (
-                range(3 if joker else 1, held + 1) if joker or card[1] == self.level else ()
-            ):
+            fewest = min(3, self.rules.decks) if joker else 1
+            for copies in range(fewest, held + 1) if joker or card[1] == self.level else ():
                 if self.bid is None:
                     beats = True
                 elif seat == self.bidder:
                     beats = dealing and card == self.bid[0] and copies > len(self.bid)
                 elif copies == len(self.bid):
-                    beats = self.dealer is not None and CARDS.index(card) > CARDS.index(self.bid[0])
+                    higher = CARDS.index(card) > CARDS.index(self.bid[0])
+                    beats = self.dealer is not None and higher and (joker or self.rules.suit_order)
                 else:
                     beats = copies > len(self.bid)
                 legal |= {(card,) * copies} if beats else set()
@@ -228,10 +234,10 @@ class Opening:
         return bid
 
     def round(self, seat):
-        chances = 6
+        chances = self.seats
         while chances:
-            chances = 5 if (yield from self.ask(seat)) else chances - 1
-            seat = (seat + 1) % 6
+            chances = self.seats - 1 if (yield from self.ask(seat)) else chances - 1
+            seat = (seat + 1) % self.seats
 
     def bury(self, seat):
         self.hands[seat] += self.bottom
@@ -239,10 +245,14 @@ class Opening:
         self.hands[seat] = without(self.hands[seat], self.bottom)
 
     def run(self):
-        for number, start in enumerate(range(0, 210, self.rules.packet)):
-            seat = (self.first + number) % 6
-            self.hands[seat] += self.deck[start : start + self.rules.packet]
+        undealt, seat = self.deck[: -len(self.bottom)], self.first
+        whole_hand = len(undealt) // self.seats
+        packet = whole_hand if self.rules.packet == 35 else self.rules.packet
+        while undealt:
+            size = min(packet, whole_hand - len(self.hands[seat]))
+            self.hands[seat], undealt = self.hands[seat] + undealt[:size], undealt[size:]
             yield from self.ask(seat, dealing=True)
+            seat = (seat + 1) % self.seats
         if self.dealer is None:
             yield from self.round(self.first)
             self.dealer = self.first if self.bidder is None else self.bidder
@@ -255,9 +265,9 @@ class Opening:
             )[0]
         yield from self.bury(self.dealer)
         distance = 1
-        while self.rules.swaps and distance < 6:
-            seat, distance = (self.burier + distance) % 6, distance + 1
+        while self.rules.swaps and distance < self.seats:
+            seat, distance = (self.burier + distance) % self.seats, distance + 1
             if (yield from self.ask(seat, "swap")):
                 yield from self.bury(seat)
                 distance = 1
-        yield "call", self.dealer, None
+        yield "call" if self.rules.teams == "called" else "play", self.dealer, None

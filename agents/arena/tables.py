@@ -63,7 +63,8 @@ def report_text(report: JsonObject) -> str:
     unit = "matches" if "matches" in report else "deals"
     return (
         f"Line-up: {', '.join(report['lineup'])}\n"
-        f"{report[unit]:,} {unit} in {NUMBER_WORDS[report['rotations']]} rotations ({report['games']:,} games), seed {report['seed']}, "
+        f"{report[unit]:,} {unit} in {NUMBER_WORDS[report['rotations']]} rotations "
+        f"({report['games']:,} games), seed {report['seed']}, "
         f"{report['seconds']:.1f} s; 95% intervals over {unit}\n\n"
         + _side_by_side("", report, _strength_cells)
     )

@@ -26,8 +26,8 @@ from shengji_env.game.positions import Mover
 from shengji_env.observation import (
     as_state_records,
     decision_arrays,
+    event_bounds,
     history_shape,
-    observation_space,
 )
 
 from ..actor import NetworkPlayer
@@ -40,10 +40,7 @@ from ..networks.inputs import Needs, PolicyInputs, critic_inputs, policy_inputs
 from ..networks.network import NotFinite
 from .compiled import ActorAgent
 
-_LONGEST = Rules(seats=4)  # the table with the most events and tricks
-_EVENT_BOUNDS = np.max(
-    [observation_space(True, x)["history"].high[0] for x in (Rules(), _LONGEST)], 0
-)  # type: ignore[attr-defined]
+_EVENT_BOUNDS = np.maximum(event_bounds(Rules()), event_bounds(Rules(seats=4)))  # of any table
 _OVERFLOW = "the model's logits are not finite: its weights overflow"
 
 

@@ -34,12 +34,6 @@ def cards_to_deal(table: Table) -> int:
 
 
 @inlined
-def dealt_bottom(state: State) -> Bytes:
-    """The deck's last cards."""
-    return state.deck[cards_to_deal(state.table) : state.table.rules.decks * CARDS]
-
-
-@inlined
 def packet_size(table: Table) -> int:
     """A hand's last packet may be shorter."""
     return table.rules.hand_size if table.rules.packet == WHOLE_HAND else table.rules.packet
@@ -124,7 +118,7 @@ def _set_trump(state: State, trump: int) -> None:
 def _flip_bottom(state: State) -> None:
     table = state.table
     best = NOTHING
-    for card in dealt_bottom(state):
+    for card in state.deck[cards_to_deal(table) : table.rules.decks * CARDS]:
         if card < LITTLE_JOKER:
             rank = RANKS if card % RANKS == table.level else card % RANKS
             size = rank * PRINTED_SUITS + card // RANKS
@@ -184,7 +178,7 @@ def deal_on(state: State) -> None:
         if can_bid(table, own, True):
             give_turn(state, seat, AFTER_PACKET)
             return
-    for card in dealt_bottom(state):
+    for card in state.deck[cards_to_deal(table) : table.rules.decks * CARDS]:
         state.bottom[slot_of(table, card)] += 1
     if not _ask(state, table.first):
         _end_round(state)

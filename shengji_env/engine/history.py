@@ -8,7 +8,7 @@ from numba import from_dtype
 
 from ..jit.compiling import array_of, entry, inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear, copy_into
-from .bidding import dealt_bottom
+from .bidding import cards_to_deal
 from .cards import card_at, cards_in, pick_for, slot_of, split_pick
 from .constants import (
     BID,
@@ -113,7 +113,7 @@ def _note_taking(log: Log, state: State, bottom_cards: Bytes) -> None:
 
 @inlined
 def _dealt_bottom(state: State, bottom_cards: Bytes) -> None:
-    for card in dealt_bottom(state):
+    for card in state.deck[cards_to_deal(state.table) : state.table.rules.decks * CARDS]:
         bottom_cards[card] += 1
 
 

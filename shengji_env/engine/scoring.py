@@ -17,7 +17,7 @@ MOST_STEPS = 4
 @kernel
 def _bottom_multiplier(table: Table, bomb_won: bool) -> int:
     cards = BOMB if bomb_won else table.lead.width[0] * table.lead.length[0]
-    return min(2 * cards if table.rules.linear_multiplier else 1 << cards, LARGEST_MULTIPLIER)
+    return min(2 * cards if table.rules.multiplier else 1 << cards, LARGEST_MULTIPLIER)
 
 
 @entry

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import (
     Actions,
     AllSeeingStates,
+    Array,
     ArrayLike,
     Flags,
     Histories,
@@ -136,7 +137,7 @@ class BatchEnv:
     def new_buffers(self, count: int | None = None) -> Step:
         """Arrays to pass as `out=`, for a caller that would rather reuse them."""
         count = self.num_envs if count is None else count
-        arrays = [np.empty((count, *shape), dtype) for shape, dtype in self._columns]
+        arrays: list[Array] = [np.empty((count, *shape), dtype) for shape, dtype in self._columns]
         return Step._make(arrays if self.history else [*arrays, None])
 
     def reset(

@@ -1,10 +1,9 @@
 import hashlib
-import random
 from collections import Counter
 
 import numpy as np
 import pytest
-from helpers import cards, dense_game, position, random_rules
+from helpers import SIZES, cards, dense_game, game_at, position, size_for
 from plain_rules import Order
 
 import agents
@@ -38,7 +37,12 @@ def test_every_player_finishes_deals_under_any_rules(name):
     games = (
         [dense_game(0, 4)[0]]
         if name.startswith("baseline+")
-        else [Game.draw(1, rules=rules), dense_game(1, 10)[0]]
+        else [
+            Game.draw(1, rules=rules),
+            dense_game(1, 10)[0],
+            game_at((4, 2), 1, "fixed"),
+            game_at((5, 3), 2),
+        ]
     )
     for game in games:
         while game.phase != "over":
@@ -84,6 +88,14 @@ def test_the_players_rank_as_they_should():
 
 
 @pytest.mark.parametrize(
+    "rules", [Rules.classic(), *(Rules(seats=s, decks=d) for s, d in SIZES[1:])]
+)
+def test_the_rule_based_players_rank_alike_at_every_table(rules):
+    assert compare("baseline", "random", 200, rules=rules)["low"] > 0.3
+    assert compare("heuristic", "baseline", 600, rules=rules)["low"] > 0
+
+
+@pytest.mark.parametrize(
     ("calls", "last_hand", "expected"),
     [("HA#1", "H3K4", "H3"), ("DA#1", "H3K4", "H3"), ("DA#1", "S3 C34", "S3")],
 )
@@ -115,14 +127,14 @@ def check_samples(game, seed):
     assert len(samples) == 4
     for guess in map(samples.game, range(4)):
         assert (guess.observe(view.seat)["observation"] == seen["observation"]).all()
-        hands = [guess.hand(seat) for seat in range(6)]
+        hands = [guess.hand(seat) for seat in range(game.rules.seats)]
         bottom = [] if view.phase == "bid" else guess.bottom
-        assert list(map(len, hands)) == [len(game.hand(seat)) for seat in range(6)]
+        assert list(map(len, hands)) == [len(game.hand(seat)) for seat in range(game.rules.seats)]
         assert (
             max(
                 Counter(card for cards in (*hands, *view.played, bottom) for card in cards).values()
             )
-            <= 4
+            <= game.rules.decks
         )
         assert bottom == view.bottom or view.bottom is None
         for seat, hand in enumerate(hands):
@@ -144,21 +156,21 @@ def check_samples(game, seed):
     return sum(map(len, view.voids))
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(16))
 def test_sampled_hands_never_contradict_the_observation(seed):
-    game = Game.draw(seed, rules=random_rules(random.Random(seed)))
-    bot, most_voids, picks = agents.load(["heuristic", "random"][seed % 2], seed), 0, 0
+    game = game_at(size_for(seed), seed)
+    bot, most_voids, picks = agents.load("heuristic" if seed % 3 else "random", seed), 0, 0
     while game.phase != "over":
         if game.phase != "play" or picks % 3 == 0:
             most_voids = max(most_voids, check_samples(game, picks))
         game.step(bot.act(game.observe(game.seat)))
         picks += 1
-    assert most_voids >= 6
+    assert most_voids >= game.rules.seats
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(16))
 def test_samples_fit_set_positions_too(seed):
-    game, bot = dense_game(seed, 6)[0], agents.load("heuristic")
+    game, bot = dense_game(seed, 6, size_for(seed))[0], agents.load("heuristic")
     while game.phase != "over":
         check_samples(game, seed)
         game.step(bot.act(game.observe(game.seat)))

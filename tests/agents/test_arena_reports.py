@@ -15,7 +15,7 @@ from agents.arena.estimate import Estimate
 from agents.arena.kernels.behaviour import COUNTS, count_behaviour
 from agents.arena.ladder import Ladder
 from agents.arena.partners import PartnerTally, compare_partners
-from agents.arena.shards import Games
+from agents.arena.shards import REWARD_UNIT, Games
 from shengji_env import Game, Match, Positions, Rules
 
 
@@ -194,7 +194,7 @@ def test_a_seat_counts_only_when_its_teammates_are_of_one_kind():
     roles = np.array([[0, 1, 2, 2, 2, 2], [0, 1, 2, 2, 2, 2], [0, 2, 2, 2, 2, 2]])
     rewards = np.array([[4, 4, -2, -2, -2, -2], [-8, -8, 4, 4, 4, 4], [5, -1, -1, -1, -1, -1]])
     tally = PartnerTally()
-    tally.add(Games(np.arange(3), None, seating, rewards, roles, None, None))
+    tally.add(Games(np.arange(3), None, seating, rewards * REWARD_UNIT // 3, roles, None, None))
     one, other = tally.summary("ab")["players"]
     assert [one[key]["games"] for key in ("own_kind", "strangers")] == [2, 1]
     assert [one[key]["mean"] for key in ("own_kind", "strangers", "gain")] == pytest.approx(

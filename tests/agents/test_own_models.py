@@ -51,7 +51,7 @@ def test_a_temperature_samples_the_policys_softmax(mid_deal, temperature):
         ("pretrained", -1, "0 or more"),
         ("pretrained", float("nan"), "0 or more"),
         ("pretrained+sample@hot", 0, "0 or more"),
-        ("random+endgame", 0, "from 2 to 35"),
+        ("random+endgame", 0, "from 2 to 52"),
     ],
 )
 def test_a_bad_temperature_or_suffix_is_refused(name, temperature, message):

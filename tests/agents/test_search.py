@@ -36,7 +36,11 @@ def test_three_tricks_ahead_are_those_that_the_model_would_play():
                 ):
                     game.step(model.act(game.observe(game.seat)))
                 if game.result:
-                    values.append(smoothed_rewards(*Positions.of([game]).outcome(), 0.5)[0])
+                    values.append(
+                        smoothed_rewards(
+                            np.array([game.result.rewards]), Positions.of([game]), 0.5
+                        )[0]
+                    )
                 else:
                     size = block(now, "hand_size")
                     values.append(np.roll(model.value_states([now])[0], game.seat))

@@ -30,7 +30,7 @@ from ..engine.scoring import outcome
 
 @kernel
 def levels(points: int) -> int:
-    return outcome(points)[1] + 0
+    return outcome(points, 4)[1] + 0
 """
 ASK = ["-c", "from agents.rule_based.kernels.probe import probe; print(probe(0))"]
 

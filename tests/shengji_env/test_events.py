@@ -114,7 +114,7 @@ def test_positions_refuse_what_is_not_legal():
     with pytest.raises(ValueError, match="not over"):
         both.outcome()
     with pytest.raises(ValueError, match="no history"):
-        BatchEnv(2, history=True).reset(games=both.after([make_action("H3")] * 2))
+        BatchEnv(2, history=True).reset(games=Positions(both.states))
 
 
 def test_positions_come_from_any_iterable_and_keep_their_events():

@@ -201,7 +201,10 @@ def test_no_released_column_changes():
     stored, now = {}, columns()
     for path in sorted(STORED.glob("features-*.json"), reverse=True):
         stored |= json.loads(path.read_bytes())
-    assert stored.keys() == now.keys()
+    missing = {
+        f"{kind}.missing_{what}" for kind in ("SITUATION", "DEAL") for what in ("seats", "decks")
+    }
+    assert stored.keys() == now.keys() - missing and not any(now[name].any() for name in missing)
     # After a lead the fifth seat has always played; and no outlook is short of 0 points.
     constant = ["SITUATION.seat_ruffs.4", "SITUATION.outlook.0", "SITUATION.threats.4"]
     assert [name for name in stored if now[name].std() == 0] == constant

@@ -94,7 +94,7 @@ def test_with_no_bid_the_bottom_sets_the_trump(bottom, trump):
 @pytest.mark.parametrize(
     ("build", "message"),
     [
-        (lambda: Game(deck=DECK[1:]), "216 cards, not 215"),
+        (lambda: Game(deck=DECK[1:]), "216 cards under these rules, not 215"),
         (lambda: Game(deck=[*DECK[1:], "BJ"]), "5 copies of BJ"),
         (lambda: Game(level="1"), "unknown level"),
         (lambda: Game(dealer=6), "dealer"),
@@ -119,13 +119,13 @@ def test_with_no_bid_the_bottom_sets_the_trump(bottom, trump):
         (lambda: Game.from_position(HANDS, points=[80] * 6), "at most 400 points"),
         (lambda: Game.from_position(HANDS, played=["H3 H3"] + [""] * 5), "fifth"),
         (lambda: Game.from_position(HANDS, played="SA"), "played must be a list of 6"),
-        (lambda: Game.from_position(HANDS, calls="SA#1 SK#1", friends=[2]), "one of two calls"),
+        (lambda: Game.from_position(HANDS, calls="SA#1 SK#1", friends=[2]), "has answered a call"),
         (
             lambda: Game.from_position(HANDS, calls="SA#1", played=["", "SA"] + [""] * 4),
             "in friends",
         ),
         (lambda: Game.from_position(HANDS, calls="SA#1", rules=FIXED), "no calls"),
-        (lambda: Game.from_position(HANDS, friends=[1], rules=FIXED), "two and four"),
+        (lambda: Game.from_position(HANDS, friends=[1], rules=FIXED), "every second seat"),
         (lambda: Rules(packet=4), "packet must be one of 5, 1, 35"),
         (lambda: Rules(swaps="no"), "swaps must be one of true, false"),
         (lambda: Rules.from_options(["swap=false"]), "did you mean swaps"),

@@ -5,10 +5,10 @@ import random
 
 import numpy as np
 import pytest
-from helpers import finished, position, random_play, random_rules
+from helpers import SIZES, finished, game_at, position, random_play, size_for
 from plain_rules import Order
 
-from shengji_env import EVENT_KINDS, Game, Positions, View, block
+from shengji_env import EVENT_KINDS, Game, Positions, Rules, View, block
 from shengji_env.envs.rendering import render
 from shengji_env.observation import observation_space, read_view
 
@@ -27,7 +27,7 @@ def with_hidden_cards_shuffled(game, seat, rng):
     """Deal out again everything that the seat cannot see, and wipe the others' private notes."""
     changed = game.copy()
     state = changed._raw.state
-    others = [other for other in range(6) if other != seat]
+    others = [other for other in range(game.rules.seats) if other != seat]
     rows = [state["seats"][field][other] for other in others for field in ("hand", "picks")]
     rows += [state["bottom"]] if game.view(seat).bottom is None else []
     pool = rng.permutation(np.concatenate([np.arange(54).repeat(row) for row in rows]))
@@ -40,28 +40,28 @@ def with_hidden_cards_shuffled(game, seat, rng):
     return changed
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(16))
 def test_hidden_cards_never_move_an_observation(seed):
     rng, phases = np.random.default_rng(seed), set()
-    for game in random_play(
-        Game.draw(seed, rules=random_rules(random.Random(seed))), seed, every=8
-    ):
+    for game in random_play(game_at(size_for(seed), seed), seed, every=16):
         phases.add(game.phase)
-        for seat in range(6):
+        for seat in range(game.rules.seats):
             changed = with_hidden_cards_shuffled(game, seat, rng)
             assert same(game.observe(seat), changed.observe(seat))
-        seat = rng.integers(6)
+        seat = rng.integers(game.rules.seats)
         assert shown_to(game, seat) == shown_to(with_hidden_cards_shuffled(game, seat, rng), seat)
     assert phases >= {"bid", "bury", "call", "play"}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(16))
 def test_passes_and_unfinished_picks_are_private(seed):
-    game, rng, checked = Game.draw(seed), random.Random(seed), set()
+    seats, decks = size_for(seed)
+    game = Game.draw(seed, rules=Rules(seats=seats, decks=decks))
+    rng, checked = random.Random(seed), set()
     while len(game.tricks) < 3:
         mover, phase, moves = game.seat, game.phase, len(game.moves)
-        before = [(game.observe(seat, history=True), game.view(seat)) for seat in range(6)]
-        watcher = (mover + 3) % 6
+        before = [(game.observe(seat, history=True), game.view(seat)) for seat in range(seats)]
+        watcher = (mover + 3) % seats
         legal, shown = game.legal_actions(), shown_to(game, watcher)
         passes = phase in ("bid", "swap") and rng.random() < 0.9
         game.step(legal[-1] if passes else rng.choice(legal))
@@ -76,7 +76,7 @@ def test_passes_and_unfinished_picks_are_private(seed):
                 assert same(seen, game.observe(seat, history=True))
                 assert seat != watcher or shown == shown_to(game, seat)
                 checked.add(phase)
-    assert checked >= {"bid", "bury", "call", "play"}
+    assert checked >= {"bid", "bury", "play"} and ("call" in checked) == (seats == 6)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -107,12 +107,12 @@ def test_another_deck_with_the_same_public_moves_looks_the_same(seed):
     assert all(map(operator.ne, shown_to(game, 0), shown_to(other, 0)))
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_the_view_is_rebuilt_from_the_tensor(seed):
-    space = observation_space(history=True)
-    start = Game.draw(seed, rules=random_rules(random.Random(seed)))
+@pytest.mark.parametrize(("seed", "size"), list(enumerate(SIZES)))
+def test_the_view_is_rebuilt_from_the_tensor(seed, size):
+    start = game_at(size, seed)
+    space = observation_space(True, start.rules)
     for game in (*(each.copy() for each in random_play(start, seed, every=12)), start):
-        for seat in range(6):
+        for seat in range(size[0]):
             seen = game.observe(seat, history=True)
             assert space.contains(seen)
             assert View.from_observation(seen) == game.view(seat)
@@ -122,14 +122,12 @@ def test_the_view_is_rebuilt_from_the_tensor(seed):
             assert owns[0] == states["seats"][0, seat]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_view_and_the_true_hidden_cards_play_on_identically(seed):
-    for number, game in enumerate(
-        random_play(Game.draw(seed, rules=random_rules(random.Random(seed))), seed, every=25)
-    ):
+@pytest.mark.parametrize(("seed", "size"), list(enumerate(SIZES)))
+def test_a_view_and_the_true_hidden_cards_play_on_identically(seed, size):
+    for number, game in enumerate(random_play(game_at(size, seed), seed, every=25)):
         if game.phase == "bid" and number % 4:
             continue
-        hands = [game.hand(seat) for seat in range(6)]
+        hands = [game.hand(seat) for seat in range(size[0])]
         rebuilt = Game.from_observation(game.observe(game.seat), hands, game.bottom, game.undealt)
         assert same(rebuilt.observe(game.seat), game.observe(game.seat))
         original = finished(game.copy(), number)
@@ -137,15 +135,13 @@ def test_a_view_and_the_true_hidden_cards_play_on_identically(seed):
         assert rebuilt.view(0).played == original.view(0).played
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(32))
 def test_what_the_table_claims_is_true(seed):
     proven = set()
-    for game in random_play(
-        Game.draw(seed, rules=random_rules(random.Random(seed))), seed, every=6
-    ):
+    for game in random_play(game_at(size_for(seed), seed), seed, every=6):
         view, order = game.view(0), Order(game.trump, game.level)
         proven |= {seat for seat, role in enumerate(view.roles) if role == "opponent"}
-        for seat in range(6):
+        for seat in range(game.rules.seats):
             hand = game.hand(seat)
             assert not any(order.suit(card) in view.voids[seat] for card in hand)
             assert all(

@@ -1,11 +1,9 @@
 """Any array gets the right answer, or a ValueError that names the row and the cause."""
 
-import random
-
 import numpy as np
 import pytest
 import torch
-from helpers import ROOT, dense_game, random_play, random_rules, run_python
+from helpers import ROOT, dense_game, game_at, random_play, run_python, size_for
 
 import agents
 from shengji_env import PASS, BatchEnv, Game, View, block, slot_actions
@@ -33,15 +31,15 @@ def test_damaged_arrays_never_crash_hang_or_mislead_under_bounds_checks():
     assert min(map(int, done.stdout.split())) > 500  # both answered and refused
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(16))
 def test_every_real_observation_and_state_passes(seed):
-    rules = random_rules(random.Random(seed), ["called", "fixed"][seed % 2])
+    size = size_for(seed)
     for start in (
-        Game.draw(seed, rules=rules),
-        *(dense_game(seed + 8 * n, 10)[0] for n in range(5)),
+        game_at(size, seed, "called" if seed % 3 else "fixed"),
+        *(dense_game(seed + 16 * n, 10, size)[0] for n in range(3)),
     ):
         games = [*(game.copy() for game in random_play(start, seed)), start]
-        seen = [game.observe(seat) for game in games for seat in range(6)]
+        seen = [game.observe(seat) for game in games for seat in range(size[0])]
         features = action_features(*(np.stack([each[key] for each in seen]) for key in seen[0]))
         critics = critic_features(np.stack([game.state() for game in games]))
         assert all(np.isfinite(each).all() for each in (*features[:2], *critics))

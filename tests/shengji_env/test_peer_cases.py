@@ -1,4 +1,4 @@
-"""Positions from other engines' test suites. The file is not ours to ship, so it may be absent."""
+"""Positions and deals from other engines. The files are not ours to ship, so they may be absent."""
 
 import json
 import os
@@ -11,8 +11,13 @@ from plain_rules import move
 from shengji_env import Game, Rules
 from shengji_env.engine.scoring import outcome
 
-PATH = Path(os.environ.get("SHENGJI_PEER_CASES", ROOT.parent / "shared" / "peer_cases.json"))
-CASES = json.loads(PATH.read_text(encoding="utf-8"))["cases"] if PATH.exists() else []
+
+def peer_file(name, key):
+    path = Path(os.environ.get(f"SHENGJI_{name.upper()}", ROOT.parent / "shared" / f"{name}.json"))
+    return json.loads(path.read_text(encoding="utf-8"))[key] if path.exists() else []
+
+
+CASES, CLASSIC = peer_file("peer_cases", "cases"), peer_file("classic_deals", "deals")
 
 
 def combo(case, **order):
@@ -78,7 +83,10 @@ def bid(case, **_):
 
 
 def score(case):
-    assert outcome(case["points"]) == (case["expect"]["side"] == "dealer", case["expect"]["levels"])
+    assert outcome(case["points"], 4) == (
+        case["expect"]["side"] == "dealer",
+        case["expect"]["levels"],
+    )
 
 
 CHECKS = {
@@ -91,3 +99,15 @@ CHECKS = {
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
 def test_peer_case(case):
     CHECKS[case["kind"]](case, **{key: case[key] for key in ("trump", "level") if key in case})
+
+
+@pytest.mark.skipif(not CLASSIC, reason="set SHENGJI_CLASSIC_DEALS to a file of peer deals")
+@pytest.mark.parametrize("deal", CLASSIC)
+def test_a_classic_deal_ends_as_it_did_in_another_engine(deal):
+    start = {key: deal[key] for key in ("deck", "level", "dealer")}
+    game = Game(**start, rules=Rules.classic())
+    for each in deal["moves"].split(", "):
+        game.play(each)
+    assert (game.trump, [trick.winner for trick in game.tricks]) == (deal["trump"], deal["winners"])
+    for key in ("opponent_points", "level_gains", "next_dealer"):
+        assert getattr(game.result, key) == deal[key]

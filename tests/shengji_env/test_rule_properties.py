@@ -1,5 +1,6 @@
 """The engine against the plain statement of the rules, on seeded hands dense in groups."""
 
+import dataclasses
 import random
 from collections import Counter
 
@@ -7,12 +8,16 @@ import plain_rules as plain
 import pytest
 from helpers import (
     DECK,
+    SIZES,
+    deck_of,
     dense_cards,
     dense_game,
     finished,
     following,
+    game_at,
     play_trick,
     random_rules,
+    size_for,
     spellable,
 )
 from plain_rules import RANKS, Order, move
@@ -41,9 +46,9 @@ def test_the_mask_spells_exactly_the_legal_follows(seed):
             assert game.is_legal(play) == (play in legal), (lead, hand, play)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(64))
 def test_the_mask_spells_exactly_the_legal_leads(seed):
-    game, order, _ = dense_game(seed, 8)
+    game, order, _ = dense_game(seed, 8, size_for(seed))
     assert spellable(game) == order.legal_leads(game.hand(game.seat), game.rules.throws)
 
 
@@ -59,19 +64,15 @@ def test_ruffs_are_cut_in_their_best_way():
     assert 100 < ruffed < 590
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(288))
 def test_whole_play_outs_agree(seed):
-    game, order, rng = dense_game(seed, 10)
-    start, rules = game.view(0), game.rules
-    hands, taken, gone, side = (
-        [game.hand(seat) for seat in range(6)],
-        [0] * 6,
-        Counter(),
-        {game.dealer},
-    )
+    game, order, rng = dense_game(seed, 10, size_for(seed))
+    start, rules, seats = game.view(0), game.rules, game.rules.seats
+    hands = [game.hand(seat) for seat in range(seats)]
+    taken, gone, side = [0] * seats, Counter(), {game.dealer}
     while game.phase != "over":
         leader, plays = game.seat, []
-        for seat in [(leader + turn) % 6 for turn in range(6)]:
+        for seat in [(leader + turn) % seats for turn in range(seats)]:
             assert game.seat == seat
             if plays:
                 tried = play = rng.choice(
@@ -82,6 +83,9 @@ def test_whole_play_outs_agree(seed):
                     rng.choices(sorted(order.legal_leads(hands[seat], rules.throws)), k=2), key=len
                 )
                 play = order.what_is_led(tried, hands[:seat] + hands[seat + 1 :])
+            if plays and seed < 32:
+                legal = order.legal_follows(plays[0], hands[seat], rules.free_trump_bombs)
+                assert spellable(game) == legal
             game.play(tried)
             plays.append(play)
             hands[seat] = plain.without(hands[seat], play)
@@ -93,15 +97,15 @@ def test_whole_play_outs_agree(seed):
             gone += Counter(play)
             assert move(game.hand(seat)) == move(hands[seat])
             assert game.phase == "over" or game.view(0).dealer_side == sorted(side)
-        winner = (leader + order.winner(plays)) % 6
+        winner = (leader + order.winner(plays)) % seats
         taken[winner] += sum(map(plain.points, plays))
         assert (game.tricks[-1].winner, list(map(move, game.tricks[-1].plays))) == (winner, plays)
     taken[winner] += plain.points(game.bottom) * order.multiplier(
         plays, rules.multiplier == "linear"
     )
     side |= {start.burier for call in start.calls if gone[call.card] < call.copy}
-    opponent_points = sum(taken[seat] for seat in range(6) if seat not in side)
-    gains, rewards, next_dealer = plain.score(opponent_points, side, game.dealer)
+    opponent_points = sum(taken[seat] for seat in range(seats) if seat not in side)
+    gains, rewards, next_dealer = plain.score(opponent_points, side, game.dealer, *size_for(seed))
     result = game.result
     assert (result.points, result.opponent_points, result.dealer_side) == (
         taken,
@@ -112,14 +116,15 @@ def test_whole_play_outs_agree(seed):
     assert result.rewards == pytest.approx(rewards)
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", range(320))
 def test_bidding_and_swapping_agree(seed):
-    rng = random.Random(seed)
-    level, dealer, first = rng.choice(RANKS), rng.choice([None, 0, 4]), rng.randrange(6)
-    rules, eagerness = random_rules(rng), rng.choice([0, 0.05, 0.3, 0.8])
-    deck = list(DECK)
+    rng, (seats, decks) = random.Random(seed), size_for(seed)
+    level, dealer, first = rng.choice(RANKS), rng.choice([None, 0, 3]), rng.randrange(seats)
+    rules = random_rules(rng, rng.choice(["called", "called", "fixed"]), (seats, decks))
+    rules = dataclasses.replace(rules, suit_order=rng.random() < 0.6)
+    deck, eagerness = deck_of(decks), rng.choice([0, 0.05, 0.3, 0.8])
     rng.shuffle(deck)
-    if seed % 2:  # copies lie together, so that seats hold enough for big bids
+    if rng.random() < 0.5:  # copies lie together, so that seats hold enough for big bids
         place = {card: rng.random() for card in plain.CARDS}
         deck.sort(key=lambda card: place[card] + rng.random() / 100)
     game = Game(deck=deck, level=level, dealer=dealer, first=first, rules=rules)
@@ -133,11 +138,11 @@ def test_bidding_and_swapping_agree(seed):
             opening.trump,
             opening.dealer,
         )
-        assert [move(game.hand(each)) for each in range(6)] == list(map(move, opening.hands))
-        if phase == "call":
+        assert [move(game.hand(each)) for each in range(seats)] == list(map(move, opening.hands))
+        if phase in ("call", "play"):
             break
         if phase == "bury":
-            chosen = rng.sample(opening.hands[seat], 6)
+            chosen = rng.sample(opening.hands[seat], len(opening.bottom))
         else:
             assert spellable(game) == legal | {()}
             chosen = (
@@ -148,19 +153,23 @@ def test_bidding_and_swapping_agree(seed):
         game.play(chosen or "pass")
         phase, seat, legal = steps.send(chosen)
     assert (move(game.bottom), game.view(0).burier) == (move(opening.bottom), opening.burier)
+    if phase == "play":
+        assert game.view(1).dealer_side == [*range(game.dealer % 2, seats, 2)]
+        return
     callable_cards = [
         c for c in plain.CARDS if rules.trump_calls or Order(game.trump, level).suit(c) != "trump"
     ]
-    assert len(game.legal_actions()) == 4 * len(callable_cards)
-    with pytest.raises(IllegalMove, match="must differ"):
+    assert len(game.legal_actions()) == decks * len(callable_cards)
+    with pytest.raises(IllegalMove, match="must differ" if seats == 6 else "one call"):
         game.play([callable_cards[0] + "#1"] * 2)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_cards_and_points_are_conserved(seed):
-    game = finished(Game.draw(seed, rules=random_rules(random.Random(seed))), seed)
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("seed", range(6))
+def test_cards_and_points_are_conserved(seed, size):
+    game = finished(game_at(size, seed), seed)
     played = [card for trick in game.tricks for play in trick.plays for card in play]
     result = game.result
-    assert sorted(played + game.bottom) == sorted(DECK)
-    assert sum(result.points) == 400 + (result.multiplier - 1) * plain.points(game.bottom)
+    assert sorted(played + game.bottom) == sorted(deck_of(size[1]))
+    assert sum(result.points) == 100 * size[1] + (result.multiplier - 1) * plain.points(game.bottom)
     assert sum(result.rewards) == pytest.approx(0, abs=1e-5)

@@ -57,9 +57,10 @@ def played_on(model, players, game, action, bot_seats, tricks):
     game.step(action)
     while len(values) < tricks:
         if game.result:
-            values.append(smoothed_rewards(*Positions.of([game]).outcome(), 0.5)[0, mover])
+            paid = np.array([game.result.rewards])
+            values.append(smoothed_rewards(paid, Positions.of([game]), 0.5)[0, mover])
         elif is_at_rest(game) and block(now := game.state(), "hand_size") < size:
-            size, seats = block(now, "hand_size"), places_from(np.array([game.seat]))
+            size, seats = block(now, "hand_size"), places_from(np.array([game.seat]), np.array([6]))
             found = values_of(model, now[None], bot_seats[seats])
             values.append(found[0, (mover - game.seat) % 6].item())
         else:

@@ -33,7 +33,7 @@ from train.running.evaluation import FINAL_SEED, Evaluation
 @pytest.mark.parametrize("seats", [1, 3, 5])
 def test_the_learner_gets_its_seats_anywhere_and_the_opponents_share_the_deals(seats):
     config = make_config({"learner_seats": seats, "opponents": ["random", "heuristic", "search"]})
-    seating = seating_for(config, seat_draws(3000, np.random.default_rng(0)))
+    seating = seating_for(config, seat_draws(3000, np.random.default_rng(0)), np.full(3000, 6))
     assert ((seating == 0).sum(1) == seats).all()
     assert (seating == 0).mean(0) == pytest.approx([seats / 6] * 6, abs=0.04)
     assert np.bincount(seating.max(1) - 1) / 3000 == pytest.approx([1 / 3] * 3, abs=0.04)

@@ -39,7 +39,7 @@ class Evaluation:
             opponent.build()  # so that one that cannot be built fails now
 
     def evaluate(self, model: Model, deals: int, seed: int) -> Verdicts:
-        """Seat the model against a table of each opponent: on `deals` deals, or on matches of about as many."""
+        """Seat the model against each opponent, for `deals` deals or matches of about as many."""
         config, rules = self._config, self._config.house_rules
         candidate = Recipe("the model", lambda seed: NeuralAgent(model, seed))
         matches, levels = config.episode == "match", RANK_NAMES.index(rules.last_level) + 1

@@ -81,11 +81,8 @@ def advance(
             if legal and len(rests) and _is_worth_noting(state, lane):
                 rest = rests[noted[0]]
                 rest.deal, rest.order = lane.deal, lane.rests
-                rest.seat, rest.seats, rest.phase = (
-                    state.seat,
-                    state.table.rules.seats,
-                    state.table.phase,
-                )
+                rest.seat, rest.phase = state.seat, state.table.phase
+                rest.seats = state.table.rules.seats
                 copy_into(resting[noted[0]], state)
                 noted[0] += 1
                 lane.rests += 1

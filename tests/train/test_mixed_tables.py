@@ -1,0 +1,62 @@
+"""Training at tables of other sizes, and at several at once."""
+
+import warnings
+
+import numpy as np
+import pytest
+from runs import TINY, assert_resumes_to_the_same_model, explored, launch, trainer_for
+
+import agents
+from shengji_env import Game, Rules
+from train.config import make_config
+
+CLASSIC = Rules.classic()
+MIXED = {"mixed_rules": ["classic", "seats=5,decks=3"], "deals": 6}
+
+
+def test_the_tables_share_the_deals_and_missing_seats_get_nothing():
+    rollout = explored(trainer_for(MIXED | {"deals": 12}))
+    seats, picks = rollout.ends.table_seats, rollout.samples.picks
+    assert np.bincount(seats).tolist()[4:] == [4, 4, 4]
+    assert not rollout.rewards[~rollout.ends.seated].any()
+    assert rollout.rewards.sum(1) == pytest.approx(0, abs=1e-5)
+    assert (picks["seat"] < seats[picks["deal"]]).all()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"forks": 0.5, "mixed_share": 0.5, "opponents": ["heuristic", "snapshots"]},
+        {"episode": "match", "rules": {"last_level": "3"}},
+        {"endgame": 5, "learner_seats": 1, "opponents": ["baseline"]},
+    ],
+)
+def test_a_mixed_run_resumes_exactly(settings, tmp_path, monkeypatch):
+    assert_resumes_to_the_same_model(TINY | MIXED | settings, 2, tmp_path, monkeypatch)
+
+
+def test_a_model_warns_only_at_a_table_that_it_never_trained_on_and_plays_on(tmp_path):
+    result = launch(TINY | MIXED | {"final_deals": 2}, tmp_path)
+    model = agents.load(tmp_path)
+    with warnings.catch_warnings(action="error"):
+        for rules in (Rules(), CLASSIC, Rules(seats=5, decks=3)):
+            game = Game(0, rules=rules)
+            game.step(model.act(game.observe(game.seat)))
+    game = Game(0, rules=Rules(seats=4, decks=3))
+    with pytest.warns(UserWarning, match="trained with.*seats"):
+        game.step(model.act(game.observe(game.seat)))
+    assert result["finished"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"mixed_rules": ["seats=7"]}, "seats must be one of"),
+        ({"rules": CLASSIC.to_dict(), "mixed_rules": ["seats=5"]}, "four seats or six"),
+        ({"rules": CLASSIC.to_dict(), "learner_seats": 4}, "one of the 4 seats"),
+        ({"rules": CLASSIC.to_dict(), "endgame": 26}, "a hand has 25 cards"),
+    ],
+)
+def test_settings_that_a_table_cannot_meet_are_refused(settings, message):
+    with pytest.raises(ValueError, match=message):
+        make_config(settings)
