@@ -101,10 +101,10 @@ def spellable(game):
 
 
 def random_rules(rng, teams="called", size=SIZES[0]):
-    names = "swaps", "throws", "trump_calls"
+    switches = {name: rng.random() < 0.7 for name in ("swaps", "throws", "trump_calls")}
     return Rules(
         rng.choice([1, 5, 35]),
-        **{name: rng.random() < 0.7 for name in names},
+        **switches,
         free_trump_bombs=rng.random() < 0.3,
         multiplier=rng.choice(["doubling", "linear"]),
         teams="called" if size[0] == 5 else teams,
