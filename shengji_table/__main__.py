@@ -56,12 +56,12 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    shared_at = network.guests_address(options.host) if options.share else None
-    listeners = network.listen(options.port, [network.LOOPBACK, shared_at or network.LOOPBACK])
+    shared_at = network.guests_addresses(options.host) if options.share else []
+    listeners = network.listen(options.port, [network.LOOPBACK, *shared_at[:1]])
 
     # Imported late, so that a mistake is answered at once, and PyTorch sees the setting.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    from .play.bots import Bots, read_model
+    from .play.bots import OWN_MODEL, Bots, bot_name, read_model
     from .web.server import TableServer
 
     model = read_model(options.model) if options.model else None
@@ -72,8 +72,10 @@ def main() -> None:
         print(invitation := server.people.invitation_link(server.guests_url))
         if sys.stdout.isatty():
             segno.make_qr(invitation).terminal(border=2)
-        if not options.host and (others := network.home_addresses()[1:]):
-            print(f"If they cannot reach it, try --host with one of: {', '.join(others)}")
+        if others := shared_at[1:]:
+            print(f"If they cannot reach it, choose another address there: {', '.join(others)}")
+    if model:
+        print(f"The page calls {options.model} your {bot_name(OWN_MODEL, model.sha256)}.")
     sys.stdout.flush()
     if not options.no_browser:
         # In a thread, since a text-mode browser does not return until it is closed.

@@ -237,6 +237,14 @@ class Game:
         own = self._raw.state["seats"][seat_number(seat, self._raw.seats)]
         return self._raw.names(own["hand"] + own["picks"])
 
+    def dealt_to(self, seat: int) -> list[str]:
+        """A seat's share of the deck, in dealing order, with the cards that are still to come."""
+        if not isinstance(start := self._start, DeckStart):
+            raise ValueError("this game did not start from a deck")
+        seat, deck = seat_number(seat, self._raw.seats), parse_cards(start.deck)
+        receivers = self.rules.receivers(start.first if start.dealer is None else start.dealer)
+        return [CARD_NAMES[card] for card, to in zip(deck, receivers, strict=False) if to == seat]
+
     @property
     def moves(self) -> list[Move]:
         """Every finished move, private passes and buries included."""

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..arrays import JsonObject
-from ..engine.constants import CARDS, DECK_POINTS
+from ..engine.constants import CARDS, DECK_POINTS, WHOLE_HAND
 from ..engine.history import history_rows
 from ..engine.house_rules import DECLARED, MEANINGS, HouseRules, rules_record, sizes_for
 from ..engine.scoring import STEP_POINTS, outcome
@@ -87,6 +87,19 @@ class Rules(HouseRules):
     @property
     def bottom_size(self) -> int:
         return sizes_for(self.seats, self.decks)["bottom_size"]
+
+    @property
+    def packet_size(self) -> int:
+        return self.hand_size if self.packet == WHOLE_HAND else self.packet
+
+    def receivers(self, first: int) -> list[int]:
+        """The seat that gets each card of the deck but the bottom, if that seat gets the first."""
+        return [
+            (first + turn) % self.seats
+            for dealt in range(0, self.hand_size, self.packet_size)
+            for turn in range(self.seats)
+            for _ in range(min(self.packet_size, self.hand_size - dealt))
+        ]
 
     @property
     def calls(self) -> int:

@@ -21,6 +21,11 @@ _BUILT_IN = (PRETRAINED, SEARCH, "heuristic", "baseline")
 LABELS = (OWN_MODEL, *_BUILT_IN)
 
 
+def bot_name(label: str, sha256: str | None) -> str:
+    """A user's model is known by its hash too, since the next start may have another."""
+    return f"{label} {sha256[:8]}" if label == OWN_MODEL and sha256 else label
+
+
 def read_model(name: str) -> Recipe:
     if model_file(name) is None or without_suffixes(name) != name:
         raise ValueError(f"--model takes a model file, not {name}")
@@ -33,6 +38,10 @@ class Bot:
     recipe: Recipe
     agent: BatchAgent
     quick: BatchAgent  # the same without its search, whose delay would show who could bid
+
+    @property
+    def name(self) -> str:
+        return bot_name(self.label, self.recipe.sha256)
 
     def move(self, game: Game, quickly: bool = False) -> str:
         """The same position always gets the same move, so a take-back cannot re-roll a bot."""
@@ -76,9 +85,9 @@ class Bots:
         self.labels, self.own_model = list(self._bots), own_model is not None
         self.advisor = self._bots[self.labels[0]]
         self.model = cast(ModelAgent, self.advisor.agent)
+        self.teacher = cast(ModelAgent, agents[PRETRAINED])  # whatever a user's model is worth
         # The deals that a review imagines have no history.
-        imaginer = agents[PRETRAINED] if self.advisor.agent.wants_history else self.model
-        self.imaginer = cast(ModelAgent, imaginer)
+        self.imaginer = self.teacher if self.model.wants_history else self.model
         self._warm_up()
 
     def playing_for(self, label: str) -> Bot:

@@ -1,11 +1,20 @@
 """A deal as the page draws it. Unless the hands are open, it is built from one seat's view."""
 
-from shengji_env import SEATS, Game, View
+import functools
+
+from shengji_env import Game, Rules, View
 from shengji_env.arrays import JsonObject
 
 from . import stages
 
 _SIDE_SUITS = {"S": "HCD", "C": "HSD", "H": "SDC", "D": "SHC", None: "SHCD"}  # colours alternate
+
+
+@functools.cache
+def described(rules: Rules) -> JsonObject:
+    """The house rules, with the numbers that follow from them."""
+    derived = ("hand_size", "bottom_size", "packet_size", "calls", "all_points", "winning_points")
+    return rules.to_dict() | {name: getattr(rules, name) for name in derived}
 
 
 def _hand(view: View) -> list[JsonObject]:
@@ -26,7 +35,9 @@ def _last_trick(game: Game) -> JsonObject | None:
     if not (tricks := game.tricks):
         return None
     leader, plays, winner, points = tricks[-1]
-    seated = [{"seat": (leader + turn) % SEATS, "cards": cards} for turn, cards in enumerate(plays)]
+    seated = [
+        {"seat": (leader + turn) % len(plays), "cards": cards} for turn, cards in enumerate(plays)
+    ]
     return {"plays": seated, "winner": winner, "points": points}
 
 
@@ -35,6 +46,7 @@ def scene(game: Game, stage: int, seat: int, open_hands: bool = False) -> JsonOb
     points = result.points if result else view.points
     calls_are_open = any(call.gone < call.copy for call in view.calls)
     return {
+        "rules": described(view.rules),
         "seat": seat,
         "phase": view.phase,
         "dealing": stage < stages.laps(game),
@@ -53,7 +65,7 @@ def scene(game: Game, stage: int, seat: int, open_hands: bool = False) -> JsonOb
         "opponent_points": sum(points) - sum(points[each] for each in view.dealer_side),
         "provisional": calls_are_open and not result,
         "hand": _hand(view),
-        "hands": [_hand(stages.view_at(game, stage, each)) for each in range(SEATS)]
+        "hands": [_hand(stages.view_at(game, stage, each)) for each in range(view.rules.seats)]
         if open_hands
         else None,
         "bottom": game.bottom if open_hands and view.phase != "bid" else view.bottom,

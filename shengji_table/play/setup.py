@@ -2,16 +2,17 @@
 
 import time
 import uuid
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Final, Literal
 
 import pydantic
 
-from shengji_env import SEATS, Rules
-from shengji_env.arrays import JsonObject
+from shengji_env import SEATS
 from shengji_env.game.credits import LONGEST_NAME
 
 from ..base import Checked, Seat
 
+VERSION: Final = 3
 HOST = "host"  # the id of the person who runs the table
 Label = Annotated[str, pydantic.Field(max_length=40)]
 
@@ -28,26 +29,27 @@ class Seated(Checked):
 
 
 class Setup(Checked):
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = VERSION
     opponents: Label = "pretrained"
     single_deal: bool = False
     watch: bool = False
     seat: Seat = 0  # the host's
     # By seat, where they are not all `opponents`: an arena's record mixes them.
-    bots: Annotated[list[Label], pydantic.Field(min_length=SEATS, max_length=SEATS)] | None = None
+    bots: Annotated[list[Label], pydantic.Field(max_length=SEATS)] | None = None
     id: str = pydantic.Field(
         default_factory=lambda: stamped("match"), pattern=r"^[^/\\:\x00]{1,200}$"
     )
     started: float = pydantic.Field(default_factory=time.time, allow_inf_nan=False)
     host_name: str = pydantic.Field(default="", max_length=LONGEST_NAME)
     guests: list[Seated] = []
-    shared: bool = False  # it began with guests, and stays secret from all even if they leave
+    shared: bool = False  # it has had guests, and stays secret from all even if they leave
     hints: bool = True
     guided: bool = False
     autoplay: list[Seat] = []  # people's seats that a bot plays for now
     paused: bool = False
     stage: pydantic.NonNegativeInt | None = None  # of the bidding, in the last deal
     ended: list[float | None] = []  # when each finished deal did, if it was played here
+    foreknown: list[pydantic.NonNegativeInt] = []  # the deals whose cards the host had met before
 
     @property
     def people(self) -> dict[int, Seated]:
@@ -60,18 +62,43 @@ class Setup(Checked):
     def bot_at(self, seat: int) -> str:
         return self.bots[seat] if self.bots else self.opponents
 
+    def bot_labels(self, seats: int) -> set[str]:
+        return {self.bot_at(seat) for seat in range(seats) if seat not in self.people}
+
     def but(self, **changes: object) -> "Setup":
         return self.model_copy(update=changes)
 
+    def renamed(self, names: Mapping[str, str]) -> "Setup":
+        """With the names that these people have now, by their ids."""
+        guests = [
+            each.model_copy(update={"name": names.get(each.person, each.name)})
+            for each in self.guests
+        ]
+        host_name = names[HOST] or self.host_name
+        return self.but(guests=guests, host_name=host_name) if self.shared else self
 
-SIZE_RULES = ("seats", "decks")
-
-
-def playable_rules(values: JsonObject) -> Rules:
-    rules = Rules.from_dict(values)
-    if any(getattr(rules, name) != getattr(Rules, name) for name in SIZE_RULES):
-        raise ValueError(
-            f"this game has {rules.seats} seats and {rules.decks} decks, and the table plays only "
-            "six seats with four decks. To read its record, use python -m shengji_env RECORD"
+    def without(self, person: str) -> "Setup":
+        """A bot has that guest's seat. If it was the host's before, the host has it again."""
+        seat = self.seat_of(person)
+        return self.but(
+            guests=[each for each in self.guests if each.person != person],
+            autoplay=[each for each in self.autoplay if each != seat],
         )
-    return rules
+
+    def with_seat_given(self, seat: int, person: str) -> "Setup":
+        """A host whose own seat goes to a guest looks on from it, until taking another."""
+        setup = self.without(person)
+        guests = [each for each in setup.guests if each.seat != seat]
+        if person == HOST:
+            setup = setup.but(seat=seat, guests=guests)
+        else:
+            setup = setup.but(guests=[*guests, Seated(person=person, name="", seat=seat)])
+            setup = setup.but(shared=True, guided=False)
+        autoplay = {*setup.autoplay, *[setup.seat] * self.watch} - {seat}
+        setup = setup.but(watch=False)
+        return setup.but(autoplay=sorted(autoplay & setup.people.keys()))
+
+    def check_seats(self, seats: int) -> None:
+        named = [self.seat, *self.autoplay, *(each.seat for each in self.guests)]
+        if max(named) >= seats or (self.bots and len(self.bots) != seats):
+            raise ValueError(f"its players do not fit a table of {seats} seats")

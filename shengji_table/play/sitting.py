@@ -12,7 +12,7 @@ from shengji_env.seeds import seed_number
 from ..base import Refused
 from . import stages
 from .bots import Bots
-from .setup import Setup
+from .setup import Setup, stamped
 
 
 @dataclasses.dataclass(eq=False)
@@ -68,7 +68,7 @@ class Sitting:
     @property
     def open_games(self) -> list[Game]:
         """The deals that may be seen whole."""
-        return [game for game in self.match.games if game.result or self.setup.watch]
+        return [game for game in self.match.games if game.result]
 
     def decision(self, seat: int) -> Game | None:
         """The position in which this seat's person has a move to choose, if there is one."""
@@ -111,15 +111,27 @@ class Sitting:
         if (number := self.move_to_take_back(seat)) is None:
             raise Refused("nothing_to_take_back")
         had_hint = self.credits[-1][number].kind == "hint"
+        if self.game.result:
+            self.begin_another_try()
         self._rewind(number)
         self.stage, self.hinted = stages.reached(self.game), frozenset([seat] * had_hint)
         self.set_autoplay(seat, False)
 
-    def replay(self) -> None:
+    def replay(self, deal: int) -> None:
+        """Drop the deals after that one, which counts from 0, and start it again."""
         if self.setup.shared:
             raise Refused("no_shared_replay")
+        del self.match.games[deal + 1 :], self.credits[deal + 1 :]
+        self.begin_another_try()
         self._rewind(0)
         self.stage, self.hinted = stages.opening(self.game), frozenset()
+        self.setup = self.setup.but(autoplay=[], paused=False)
+
+    def begin_another_try(self) -> None:
+        """Go on as a match of its own. The try so far stays saved, and only that one can count."""
+        deal = len(self.credits) - 1
+        foreknown = [*(each for each in self.setup.foreknown if each < deal), deal]
+        self.setup = self.setup.but(id=stamped("match"), started=time.time(), foreknown=foreknown)
 
     def next_deal(self) -> None:
         if not self.has_next_deal:

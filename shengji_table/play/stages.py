@@ -7,17 +7,17 @@ most once between two bids. The engine may already be further on than the stage 
 """
 
 import dataclasses
+import math
 
-from shengji_env import SEATS, Game, View, block
+from shengji_env import Game, View, block
 
 BIDDING = ("bid", "swap")
-HAND_SIZE = 35
 _AFTER_PACKET = 2  # in the observation's "turn" block
 
 
 def laps(game: Game) -> int:
     """Stages 1 to this are the laps. Stage 0 is before the first card."""
-    return HAND_SIZE // game.rules.packet
+    return math.ceil(game.rules.hand_size / game.rules.packet_size)
 
 
 def contest(game: Game) -> int:
@@ -34,7 +34,7 @@ def reached(game: Game) -> int:
         buries = sum(move.phase == "bury" for move in game.moves)
         return before_bottom(game) + buries + (game.phase != "swap")
     if block(game.observe(game.seat)["observation"], "turn") == _AFTER_PACKET:
-        return laps(game) - len(game.undealt) // (SEATS * game.rules.packet)
+        return math.ceil(len(game.hand(game.seat)) / game.rules.packet_size)
     return contest(game) if game.dealer is None else before_bottom(game)
 
 
@@ -81,7 +81,7 @@ def view_at(game: Game, stage: int, seat: int) -> View:
     return dataclasses.replace(
         view,
         phase="bid",
-        hand=_dealt_to(seat, game, min(stage, laps(game))),
+        hand=game.dealt_to(seat)[: stage * game.rules.packet_size],
         trump=view.trump if view.bid else None,
         flipped=None,
         burier=None,
@@ -91,11 +91,3 @@ def view_at(game: Game, stage: int, seat: int) -> View:
 def _has_contest(game: Game) -> bool:
     start = game.deal_record().start
     return start is not None and start.dealer is None
-
-
-def _dealt_to(seat: int, game: Game, laps_dealt: int) -> list[str]:
-    start, packet = game.deal_record().start, game.rules.packet
-    assert start is not None
-    place = (seat - (start.first if start.dealer is None else start.dealer)) % SEATS
-    dealt = start.deck.split()[: laps_dealt * SEATS * packet]
-    return [card for index, card in enumerate(dealt) if index // packet % SEATS == place]

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.search import advice
-from shengji_env import SEATS, Game, Record
+from shengji_env import Game, Record
 from shengji_env.arrays import Floats, JsonObject
+from shengji_env.game import credits
 from shengji_env.game.game import Move
 from shengji_env.game.result import Result
 
@@ -49,12 +50,20 @@ class Gap(NamedTuple):
         return "mistake" if self.loss > 0 else "better"
 
 
-def grade(gaps: list[Gap]) -> tuple[str, float]:
-    """Small losses count too, as far as their sum is clear of its own noise."""
-    clear = sum(gap.loss for gap in gaps if gap.verdict != "close")
-    in_all = sum(gap.loss for gap in gaps) - CLEAR * math.hypot(*(gap.error for gap in gaps))
-    lost = max(0.0, clear, in_all)
-    return _GRADES[bisect.bisect(_GRADE_LIMITS, lost)], lost
+def grade(gaps: list[Gap]) -> JsonObject:
+    """The grade follows from the two losses as they are shown. A better move never hides a mistake.
+
+    `small_losses` is the sum of the unmarked moves, as far as that is clear of its own noise.
+    """
+    lost, gained = (
+        round(sum(round(abs(gap.loss), 2) for gap in gaps if gap.verdict == verdict), 2)
+        for verdict in ("mistake", "better")
+    )
+    close = [gap for gap in gaps if gap.verdict == "close"]
+    small = sum(gap.loss for gap in close) - CLEAR * math.hypot(*(gap.error for gap in close))
+    small = round(max(0.0, small), 2)
+    letter = _GRADES[bisect.bisect(_GRADE_LIMITS, round(lost + small, 2))]
+    return {"grade": letter, "lost": lost, "small_losses": small, "gained": gained}
 
 
 def _score(seat: int, result: Result | None) -> JsonObject | None:
@@ -72,6 +81,11 @@ class Analysis:
         self._bots, self._played, self._seat = bots, played, seat
         self._seated: list[Bot] = [bots.playing_for(label) for label in others]
         self._seated[seat] = bots.advisor
+        self._has_stand_ins = any(
+            bot.label != label or bot.quick is not bot.agent
+            for each, (bot, label) in enumerate(zip(self._seated, others, strict=True))
+            if each != seat
+        )
         self._turns = [
             (number, game, move)
             for number, (game, move) in enumerate(
@@ -90,8 +104,7 @@ class Analysis:
             if len(self._judged) < len(self._turns):
                 self._judged.append(self._judge(*self._turns[len(self._judged)]))
             elif self._ending is None:
-                letter, lost = grade(self._gaps)
-                self._ending = {"grade": letter, "lost": lost, "model": self._models_score()}
+                self._ending = grade(self._gaps) | {"model": self._models_score()}
             return {
                 "judged": list(self._judged),
                 "total": len(self._turns),
@@ -120,7 +133,7 @@ class Analysis:
             "verdict": gap.verdict if differs else "forced" if forced else "same",
             "chance": chance,
             "levels": levels,
-            "loss": gap.loss,
+            "loss": round(gap.loss, 2),
             "noise": CLEAR * gap.error,
             "chance_loss": models_chance - chance,
         }
@@ -135,10 +148,16 @@ class Analysis:
         )
 
     def _models_score(self) -> JsonObject | None:
-        game = self._played.rewound(0)
-        while not game.result:
+        """From the first lead, since other bids would make it another deal."""
+        if (real := self._played.result) is None:
+            return None
+        game = self._played.rewound(sum(move.phase != "play" for move in self._played.moves))
+        while not (result := game.result):
             game.play(self._seated[game.seat].move(game, quickly=True))
-        return _score(self._seat, game.result)
+        return (_score(self._seat, result) or {}) | {
+            "other_side": result.dealer_side if result.dealer_side != real.dealer_side else None,
+            "stand_ins": self._has_stand_ins,
+        }
 
 
 class Analyses:
@@ -153,7 +172,9 @@ class Analyses:
 
     def continued(self, sitting: Sitting, deal: int, seat: int) -> JsonObject:
         """The model takes the seats of people, and of players that the table does not have."""
-        setup = sitting.setup
-        others = tuple("" if each in setup.people else setup.bot_at(each) for each in range(SEATS))
-        record = sitting.match.games[deal].to_record().to_json()
-        return self._analysis_of(record, seat, others).continued()
+        game = sitting.match.games[deal]
+        others = tuple(
+            moved[0].name if [each.kind for each in moved] == ["bot"] else ""
+            for moved in credits.by_seat([game], [sitting.credits[deal]])
+        )
+        return self._analysis_of(game.to_record().to_json(), seat, others).continued()

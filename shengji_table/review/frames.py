@@ -33,4 +33,4 @@ def replayed(played: Game, seat: int) -> JsonObject:
     settled = len(moves)
     while played.result and settled and is_forced(games[settled - 1]):
         settled -= 1
-    return {"frames": frames, "log": log.entries(events), "settled": settled}
+    return {"frames": frames, "log": log.entries(events, played.view(seat)), "settled": settled}

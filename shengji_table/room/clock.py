@@ -25,8 +25,8 @@ def chance_seconds(sitting: Sitting, pace: Pace) -> float:
     """How long the people have to bid in a timed stage."""
     if sitting.stage == 0:
         return 0.0
-    packet = sitting.game.rules.packet
-    on_packet = sitting.stage <= stages.laps(sitting.game) and packet < stages.HAND_SIZE
+    packet, laps = sitting.game.rules.packet, stages.laps(sitting.game)
+    on_packet = sitting.stage <= laps and laps > 1
     return CHANCE_SECONDS[pace] * (max(_ONE_CARD, packet / 5) if on_packet else _WHOLE_HAND)
 
 

@@ -9,6 +9,10 @@ import dataclasses
 import logging
 import time
 from collections.abc import Iterator
+from typing import Protocol
+
+from shengji_env import SEATS
+from shengji_env.arrays import JsonObject
 
 from ..base import Refused
 from ..play import log
@@ -21,16 +25,10 @@ from ..saved.history import History
 from ..saved.library import Library
 from . import clock
 from .people import People
+from .presence import Presence
 
 SAVE_RETRY_SECONDS = 3.0
 _OPENED_KEPT = 4
-
-
-@dataclasses.dataclass(eq=False)
-class Page:
-    person: str | None  # None until someone with the invitation gives a name
-    attentive: bool = False  # on screen, and with nothing open over the table
-    stale: asyncio.Event = dataclasses.field(default_factory=asyncio.Event)
 
 
 @dataclasses.dataclass
@@ -40,14 +38,27 @@ class TakeBackRequest:
     agreed: set[int]
 
 
+class Sharing(Protocol):
+    """Where guests can reach the table."""
+
+    addresses: list[str]
+    guests_url: str
+
+    def share_at(self, address: str) -> None: ...
+
+
 class Room:
-    def __init__(self, library: Library, people: People, bots: Bots, guests_url: str = "") -> None:
-        self.library, self.people, self.bots, self.guests_url = library, people, bots, guests_url
+    def __init__(self, library: Library, people: People, bots: Bots, sharing: Sharing) -> None:
+        self.library, self.people, self.bots, self.sharing = library, people, bots, sharing
         self.history, self.analyses = History(library), Analyses(bots)
-        self.pages: set[Page] = set()
+        self.presence = Presence(self.refresh)
+        self.pages = self.presence.pages
+        self.news: JsonObject | None = None  # the latest thing that everyone is to be told
+        self.next_seats = library.current.match.rules.seats if library.current else SEATS
         self.opened: dict[str, notes.Opened] = {}
         self.pace: clock.Pace = "normal"
         self.offers: dict[int, str] = {}  # by seat: its answer in the timed stage
+        self.lapsed: dict[int, str] = {}  # those that the last step's bid has ruled out
         self.ready: set[int] = set()  # for the next deal
         self.take_back: TakeBackRequest | None = None
         self.step_began: float | None = None  # while the clock runs
@@ -66,8 +77,19 @@ class Room:
             raise Refused("not_now")
         return self.library.current
 
-    def is_present(self, person: str) -> bool:
-        return any(page.person == person for page in self.pages)
+    def tell(self, code: str, person: str) -> None:
+        """Say to everyone what that person has done."""
+        name = self.people.admitted[person].name if person in self.people.admitted else ""
+        self.news = {"code": code, "name": name, "time": time.time()}
+
+    def missing(self) -> list[int]:
+        """The seats of people who cannot see the table, and have no bot playing for them."""
+        setup = self.sitting.setup
+        return [
+            seat
+            for seat, each in setup.people.items()
+            if each.person not in self.presence.here and seat not in setup.autoplay
+        ]
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[Sitting]:
@@ -77,9 +99,11 @@ class Room:
         self.land(draft)
 
     def land(self, sitting: Sitting) -> None:
-        before = self.library.current
+        before, names = self.library.current, {k: v.name for k, v in self.people.admitted.items()}
+        if (setup := sitting.setup.renamed(names)) != sitting.setup:
+            sitting = dataclasses.replace(sitting, setup=setup)
         if before is None or _position(before) != _position(sitting):
-            self.offers, self.ready = {}, set()
+            self.offers, self.lapsed, self.ready = {}, {}, set()
             self._announced = before is not None and _has_news(before, sitting)
         asked = self.take_back
         if asked and (
@@ -106,10 +130,11 @@ class Room:
 
     def refresh(self) -> None:
         """After any change: act on what people have agreed, set the clock, and tell the pages."""
+        self.presence.update()
         if self.library.current and self._act_on_agreement():
             return
         self._set_clock()
-        if self.library.problem and not self._retry:
+        if (self.library.problem or self.people.unsaved) and not self._retry:
             self._retry = asyncio.get_running_loop().call_later(
                 SAVE_RETRY_SECONDS, self._save_again
             )
@@ -123,7 +148,7 @@ class Room:
             seat
             for seat, each in setup.people.items()
             if self.take_back and seat not in self.take_back.agreed
-            if self.is_present(each.person) or seat not in setup.autoplay
+            if not self.presence.is_away(each.person) or seat not in setup.autoplay
         ]
 
     def not_ready(self) -> list[int]:
@@ -134,7 +159,7 @@ class Room:
             for seat, each in setup.people.items()
             if seat not in self.ready
             and seat not in setup.autoplay
-            and self.is_present(each.person)
+            and not self.presence.is_away(each.person)
         ]
 
     def _act_on_agreement(self) -> bool:
@@ -142,6 +167,8 @@ class Room:
             seat, self.take_back = self.take_back.seat, None
             with self.changing() as sitting:
                 sitting.take_back(seat)
+                if sitting.setup.shared:
+                    self.tell("took_back", sitting.setup.people[seat].person)
             return True
         if self.ready and not self.not_ready():
             with self.changing() as sitting:
@@ -152,18 +179,19 @@ class Room:
     def _save_again(self) -> None:
         self._retry = None
         self.library.flush()
+        self.people.flush()
         self.refresh()
 
     def _runs(self, sitting: Sitting) -> bool:
-        players = {each.person for each in sitting.setup.people.values()} or {self.people.host.id}
+        players = {self.people.host.id, *(each.person for each in sitting.setup.guests)}
         watched = any(page.attentive and page.person in players for page in self.pages)
-        return watched and not sitting.waits and not sitting.setup.paused
+        return watched and not (sitting.waits or sitting.setup.paused or self.missing())
 
     def _set_clock(self) -> None:
         """A step under way starts again only if it is no longer the same step."""
         sitting = self.library.current
         key = (
-            (_position(sitting), sitting.is_timed, self.pace)
+            (_position(sitting), sitting.is_timed, self.pace, _timed_people(sitting))
             if sitting and self._runs(sitting)
             else None
         )
@@ -191,7 +219,18 @@ class Room:
             return
         await asyncio.sleep(due - time.monotonic())
         self._step = self._step_key = self.step_began = None
+        offers = self.offers
         self.land(draft if self.sitting is before else draft.with_settings_of(self.sitting))
+        self._carry_over(offers, before)
+
+    def _carry_over(self, offers: dict[int, str], before: Sitting) -> None:
+        """A bid that an earlier seat came before still stands, if it is high enough."""
+        now = self.sitting
+        made = {move[::2] for move in now.game.moves[len(before.game.moves) :]}
+        for seat, bid in offers.items():
+            if bid != "pass" and (seat, bid) not in made:
+                chance = now.decision(seat) if now.stage == before.stage else None
+                (self.offers if chance and chance.is_legal(bid) else self.lapsed)[seat] = bid
 
 
 def _advanced(sitting: Sitting, bots: Bots, offers: dict[int, str]) -> Sitting:
@@ -208,6 +247,15 @@ def _deal(sitting: Sitting) -> tuple[str, int]:
 
 def _position(sitting: Sitting) -> tuple[object, ...]:
     return *_deal(sitting), len(sitting.game.moves), sitting.stage
+
+
+def _timed_people(sitting: Sitting) -> object:
+    """Someone who is given a seat, or takes it back from a bot, gets the whole time to bid."""
+    setup = sitting.setup
+    people = {
+        (seat, each.person) for seat, each in setup.people.items() if seat not in setup.autoplay
+    }
+    return sitting.is_bidding and people
 
 
 def _has_news(before: Sitting, after: Sitting) -> bool:

@@ -1,13 +1,18 @@
 """My matches: the list, and the player's record against each opponent."""
 
+import collections
 import contextlib
 from typing import NamedTuple
 
-from shengji_env import SEATS, Game
+from shengji_env import Game
 from shengji_env.arrays import JsonObject
+from shengji_env.game.credits import Mover
+from shengji_env.game.rules import DEFAULT_RULES
 
 from ..base import Refused
 from ..play import outcomes
+from ..play.bots import bot_name
+from ..play.setup import HOST
 from ..play.sitting import Sitting
 from .library import Library
 
@@ -25,6 +30,7 @@ class _Played(NamedTuple):
 class _Digest(NamedTuple):
     row: JsonObject
     played: list[_Played]
+    first_cards: str | None  # the tries of one match share them
     live_cards: str | None  # of a deal that people have yet to finish
 
 
@@ -44,7 +50,11 @@ class History:
         record: dict[str, list[JsonObject]] = {}
         for _, date, against, won, levels in firsts.values():
             record.setdefault(against, []).append({"date": date, "won": won, "levels": levels})
-        rows = sorted((each.row for each in digests), key=lambda row: -row.get("started", 0))
+        in_all, rows = collections.Counter(each.first_cards for each in digests), []
+        left = in_all.copy()
+        for row, _, cards, _ in sorted(digests, key=lambda each: -each.row.get("started", 0)):
+            rows.append(row | {"attempt": left[cards]} if cards and in_all[cards] > 1 else row)
+            left[cards] -= 1
         return {"matches": rows, "record": record}
 
     def shows_live_deal(self, sitting: Sitting) -> bool:
@@ -65,7 +75,7 @@ class History:
         try:
             digest = _digest(self._library.load(match))
         except Refused:
-            digest = _Digest({"id": match, "unreadable": True}, [], None)
+            digest = _Digest({"id": match, "unreadable": True}, [], None, None)
         if revision is not None:
             self._known[match] = revision, digest
         return digest
@@ -78,8 +88,7 @@ def _cards(game: Game) -> str:
 
 def _digest(sitting: Sitting) -> _Digest:
     setup, match = sitting.setup, sitting.match
-    bots = sorted({setup.bot_at(seat) for seat in range(SEATS) if seat not in setup.people})
-    against = WITH_PEOPLE if setup.shared else MIXED if len(bots) > 1 else bots[0]
+    bots = {bot_name(each.name, each.model_sha256) for each in _bots_in(sitting, -1)}
     won = None
     if (result := sitting.game.result) and not sitting.has_next_deal:
         won = (
@@ -90,7 +99,9 @@ def _digest(sitting: Sitting) -> _Digest:
     row = {
         "id": setup.id,
         "started": setup.started,
-        "bots": bots,
+        "bots": sorted(bots or setup.bot_labels(match.rules.seats)),
+        "seats": match.rules.seats,
+        "decks": match.rules.decks,
         "guests": [each.name for each in setup.guests],
         "watch": setup.watch,
         "guided": setup.guided,
@@ -98,6 +109,7 @@ def _digest(sitting: Sitting) -> _Digest:
         "last_level": None if setup.single_deal else match.rules.last_level,
         "levels": match.levels,
         "deals": len(match.games),
+        "tricks": None if result else len(sitting.game.tricks),
         "open_deals": len(sitting.open_games),
         "won": won,
     }
@@ -105,23 +117,38 @@ def _digest(sitting: Sitting) -> _Digest:
         _Played(
             _cards(game),
             date,
-            against,
+            _against(sitting, number),
             outcomes.has_won(setup.seat, game.result),
             outcomes.levels_for(setup.seat, game.result),
         )
         for number, game in enumerate(match.games)
         if game.result and (date := _played_on(sitting, number))
     ]
-    return _Digest(
-        row, played, _cards(sitting.game) if setup.shared and not sitting.game.result else None
-    )
+    live = _cards(sitting.game) if setup.shared and not sitting.game.result else None
+    return _Digest(row, played, _cards(match.games[0]), live)
+
+
+def _bots_in(sitting: Sitting, deal: int) -> set[Mover]:
+    """Those that really moved in the other seats, which a restart may have changed."""
+    moves = zip(sitting.match.games[deal].moves, sitting.credits[deal], strict=True)
+    return {by for move, by in moves if by.kind == "bot" and move.seat != sitting.setup.seat}
+
+
+def _against(sitting: Sitting, deal: int) -> str:
+    """The line of the record that a deal goes on. Another table's is like `baseline@4x2`."""
+    names = {bot_name(each.name, each.model_sha256) for each in _bots_in(sitting, deal)}
+    name = WITH_PEOPLE if sitting.setup.shared else names.pop() if len(names) == 1 else MIXED
+    seats, decks = sitting.match.rules.seats, sitting.match.rules.decks
+    is_default = (seats, decks) == (DEFAULT_RULES.seats, DEFAULT_RULES.decks)
+    return name if is_default else f"{name}@{seats}x{decks}"
 
 
 def _played_on(sitting: Sitting, deal: int) -> float | None:
-    """When the host finished this deal, if they made most of their seat's moves themselves."""
+    """When the host finished this deal, if it was new to them and they made most of its moves."""
     setup = sitting.setup
     moves = zip(sitting.match.games[deal].moves, sitting.credits[deal], strict=True)
     by_hand = [mover.kind in ("person", "hint") for move, mover in moves if move.seat == setup.seat]
-    if setup.watch or setup.guided or 2 * sum(by_hand) <= len(by_hand):
+    is_fair = setup.seat_of(HOST) is not None and not setup.guided and deal not in setup.foreknown
+    if not is_fair or 2 * sum(by_hand) <= len(by_hand):
         return None
     return setup.ended[deal] if deal < len(setup.ended) else setup.started

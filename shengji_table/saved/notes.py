@@ -5,9 +5,7 @@ import json
 import re
 from typing import NamedTuple
 
-import pydantic
-
-from shengji_env import SEATS, Match, Record, RecordError
+from shengji_env import SEATS, Game, Match, Record, RecordError, Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.game import credits
 from shengji_env.game.credits import UNNAMED_PERSON, PackedCredits
@@ -16,7 +14,8 @@ from shengji_env.game.records import FORMAT, VERSION
 from ..base import Refused
 from ..play import stages
 from ..play.bots import LABELS
-from ..play.setup import Setup, playable_rules
+from ..play.setup import VERSION as TABLE_VERSION
+from ..play.setup import Setup
 from ..play.sitting import Sitting
 
 _EXPORTED = {"version", "opponents", "single_deal", "watch", "seat", "bots"}
@@ -30,13 +29,13 @@ class Opened(NamedTuple):
 
 
 def to_save(sitting: Sitting) -> Record:
-    setup = sitting.setup.but(version=2, stage=sitting.stage)
+    setup = sitting.setup.but(version=TABLE_VERSION, stage=sitting.stage)
     return sitting.match.to_record(_notes(sitting, len(sitting.credits), setup.model_dump()))
 
 
-def to_export(sitting: Sitting) -> Record:
-    """Only the deals that may be seen, without the seed that would deal another."""
-    if not (games := sitting.open_games):
+def to_export(sitting: Sitting, games: list[Game]) -> Record:
+    """Only its first deals, which may be seen, without the seed that would deal another."""
+    if not games:
         raise Refused("no_finished_deal")
     return Record(
         kind="deal" if sitting.setup.single_deal and len(games) == 1 else "match",
@@ -52,20 +51,21 @@ def from_save(record: Record, **known: object) -> Sitting:
     if not isinstance(table, dict):
         raise ValueError("its table settings are damaged")
     setup = Setup.model_validate(known | table)
-    return _resumed(record, setup, _seat_names(setup))
+    return _resumed(record, setup, _seat_names(setup, _seats_of(record)))
 
 
 def from_file(data: bytes, default_bot: str) -> Opened:
     record = _read(data)
-    names = credits.players_in(record)
+    names, seats = credits.players_in(record), _seats_of(record)
     try:
         setup = Setup.model_validate(
             {key: record.notes["table"][key] for key in record.notes["table"] if key in _EXPORTED}
         )
-        names = names or _seat_names(setup)
-    except (KeyError, TypeError, pydantic.ValidationError):
+        seated = _seat_names(setup, seats)
+        names = names or seated
+    except (KeyError, TypeError, ValueError):
         setup = _guessed_setup(record, names or [])
-    wanted = [setup.bot_at(seat) for seat in range(SEATS)]
+    wanted = [setup.bot_at(seat) for seat in range(seats)]
     bots = [label if label in LABELS else default_bot for label in wanted]
     setup = setup.but(
         opponents=collections.Counter(bots).most_common(1)[0][0],
@@ -84,7 +84,7 @@ def from_file(data: bytes, default_bot: str) -> Opened:
 
 def _notes(sitting: Sitting, deals: int, table: JsonObject) -> JsonObject:
     moved = credits.by_seat(sitting.match.games[:deals], sitting.credits[:deals])
-    seated = _seat_names(sitting.setup)
+    seated = _seat_names(sitting.setup, len(moved))
     return {
         "players": [
             credits.seat_name(each) or name for each, name in zip(moved, seated, strict=True)
@@ -94,16 +94,25 @@ def _notes(sitting: Sitting, deals: int, table: JsonObject) -> JsonObject:
     }
 
 
-def _seat_names(setup: Setup) -> list[str]:
+def _seats_of(record: Record) -> int:
+    """Rules that cannot be read are refused later, as the record is replayed."""
+    try:
+        return Rules.from_dict(record.rules).seats
+    except ValueError:
+        return SEATS
+
+
+def _seat_names(setup: Setup, seats: int) -> list[str]:
+    setup.check_seats(seats)
     people = setup.people
     return [
         people[seat].name or UNNAMED_PERSON if seat in people else setup.bot_at(seat)
-        for seat in range(SEATS)
+        for seat in range(seats)
     ]
 
 
 def _guessed_setup(record: Record, names: list[str]) -> Setup:
-    """From six names, as the arena writes them and as the table once exported them."""
+    """From a name for each seat, as the arena writes them and as the table once exported them."""
     bots = [name[:40] for name in names if name != UNNAMED_PERSON]
     usual = collections.Counter(bots or [""]).most_common(1)[0][0]
     return Setup(
@@ -116,7 +125,6 @@ def _guessed_setup(record: Record, names: list[str]) -> Setup:
 
 def _resumed(record: Record, setup: Setup, names: list[str] | None) -> Sitting:
     match = Match.from_record(record)
-    playable_rules(record.rules)
     match.games[-1] = match.game.rewound(len(match.game.moves))  # without an unfinished move
     movers = credits.credits_in(record, match.games, names)
     reached = stages.reached(match.game)

@@ -2,11 +2,14 @@
 import { el, plainScreen } from "./core/dom.js";
 import { listenToKeys } from "./core/keys.js";
 import { reportAttention, startLink } from "./core/link.js";
+import { tellNews } from "./core/notices.js";
+import { canRemember } from "./core/storage.js";
 import { isHost, liveTable, onChange, state, update } from "./core/store.js";
 import { dialog, raiseDialog } from "./dialogs/dialog.js";
 import { header } from "./dialogs/menu.js";
 import { showNewGame } from "./dialogs/new-game.js";
 import { lobbyScreen, welcomeScreen } from "./dialogs/people.js";
+import { rememberReview, restoreReview } from "./review/loading.js";
 import { reviewScreen } from "./review/screen.js";
 import { failurePhrase } from "./table/cards.js";
 import { playEffects } from "./table/effects.js";
@@ -19,7 +22,7 @@ function screen() {
   const { server, link, review } = state;
   const table = liveTable();
   if (!server) {
-    const isWaiting = link !== "unknown" && link !== "crowded";
+    const isWaiting = ["connecting", "starting", "offline"].includes(link);
     return plainScreen(
       "waiting",
       isWaiting && el(".spinner"),
@@ -36,19 +39,31 @@ function screen() {
   );
 }
 
-/** They stay for as long as they are true. */
+/** They stay for as long as they are true, or until they are dismissed. */
 function warnings() {
-  const { server, link, review } = state;
-  const unsaved = server?.host?.unsaved;
+  const { server, link, review, dismissed } = state;
+  const [table, { unsaved, set_aside: path } = {}] = [liveTable(), server?.host ?? undefined];
   const lines = [
     server && link !== "open" && ["offline", t(`link_${link}`)],
     unsaved && ["unsaved", t("unsaved", { cause: t(`error_${unsaved}`) })],
-    ...(review ? [] : (liveTable()?.warnings ?? [])).map((code) => [code, t(`warning_${code}`)]),
+    path && ["set_aside", t("set_aside", { path }), path],
+    server && !canRemember && ["no_storage", t("no_storage"), "storage"],
+    ...(review ? [] : (table?.warnings ?? [])).map((code) => [
+      code,
+      t(`warning_${code}`),
+      code + table?.match,
+    ]),
   ];
+  /** @param {string[]} line its id, its text, and the name by which it can be dismissed */
+  const banner = ([id, text, name]) => {
+    const onClick = () => update({ dismissed: [...dismissed, name] });
+    const button = el("button", { onClick, "aria-label": t("close") }, "✕");
+    return !dismissed.includes(name) && el("p", { id }, el("span.grow", {}, text), name && button);
+  };
   return el(
     ".warnings",
     { role: "alert" },
-    lines.map((line) => line && el("p", { id: line[0] }, line[1])),
+    lines.map((line) => line && banner(line)),
   );
 }
 
@@ -74,6 +89,8 @@ function draw(before) {
 
 onChange(draw);
 onChange(reportAttention);
+onChange(tellNews);
+onChange(rememberReview);
 addEventListener("resize", () => update({ width: innerWidth }));
 listenToKeys();
 draw(state);
@@ -82,5 +99,6 @@ startLink((server, elapsed) => {
   follow(server, elapsed);
   // The invitation is in that dialog too.
   const awaitsGuests = server.lobby?.length === 1 && !server.table?.settings.shared;
+  if (isFirst && restoreReview()) return;
   if (isFirst && isHost() && (!server.table || awaitsGuests)) showNewGame();
 });

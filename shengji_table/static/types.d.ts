@@ -2,6 +2,9 @@
 
 type Child = import("preact").ComponentChildren;
 type Rules = Record<string, string | number | boolean>;
+// With the numbers that follow from them.
+type Described = Rules &
+  Record<"seats" | "decks" | "calls" | "bottom_size" | "packet_size" | "winning_points", number>;
 type Pace = "slow" | "normal" | "fast" | "instant";
 type Values = Record<string, Child>;
 
@@ -12,6 +15,7 @@ type Suggestion = { move: string; probability: number };
 type Failure = { code: string; cards?: string[]; [value: string]: unknown };
 
 interface Scene {
+  rules: Described;
   seat: number;
   phase: "bid" | "swap" | "bury" | "call" | "play" | "over";
   dealing: boolean;
@@ -46,6 +50,7 @@ interface Entry {
   trick: number;
   points?: number;
   led?: string[];
+  own_calls?: string[];
 }
 
 interface Outcome {
@@ -92,31 +97,33 @@ interface Table {
   outcome: Outcome | null;
   seats: Occupant[];
   settings: Record<"single_deal" | "watch" | "shared" | "hints" | "guided" | "paused", boolean>;
-  rules: Rules;
   open_deals: number;
   has_next_deal: boolean;
   can_take_back: boolean;
   warnings: string[];
   chance_seconds: number | null;
   offer: string | null;
+  lapsed: string | null;
   take_back: { seat: number; waiting: number[] } | null;
   waiting_for: number[];
 }
 
 interface Host {
-  opponents: string[];
+  opponents: Record<string, string>;
   usual_opponents: string;
   rule_choices: Record<string, Rules[string][]>;
   set_aside: string | null;
   unsaved: string | null;
-  invitation: { link: string; code: string[] } | null;
+  invitation: { link: string; code: string[]; addresses: string[] } | null;
 }
 
 type Person = { id: string; name: string; place: number | null; away: boolean };
 
 interface ServerState {
   you: { id: string; host: boolean } | null;
-  default_rules?: Rules;
+  presets?: Record<"six" | "classic", Described>;
+  news?: { code: string; name: string; time: number } | null;
+  next_seats?: number;
   host?: Host | null;
   lobby?: Person[] | null;
   table?: Table | null;
@@ -134,6 +141,10 @@ interface SavedMatch {
   id: string;
   unreadable?: true;
   started: number;
+  attempt?: number;
+  seats: number;
+  decks: number;
+  tricks: number | null;
   bots: string[];
   guests: string[];
   watch: boolean;
@@ -173,12 +184,19 @@ interface Judgement {
 }
 
 type Score = { won: boolean; levels: number; opponent_points: number };
+type ModelScore = Score & { other_side: number[] | null; stand_ins: boolean };
 
 interface Analysis {
   judged: Judgement[];
   total: number;
   result: Score | null;
-  ending: { grade: string; lost: number; model: Score } | null;
+  ending: {
+    grade: string;
+    lost: number;
+    small_losses: number;
+    gained: number;
+    model: ModelScore | null;
+  } | null;
 }
 
 interface Review {
@@ -202,7 +220,8 @@ interface NewGame {
 }
 
 type Dialog =
-  | { kind: "menu" | "rules" | "people" | "log" | "last_trick" | "replay" }
+  | { kind: "menu" | "rules" | "people" | "log" | "last_trick" }
+  | { kind: "question"; key: string; action: () => void; values?: Values }
   | { kind: "new_game"; form: NewGame }
   | { kind: "summary"; table: Table }
   | { kind: "matches"; listing: Listing | null; deleting: string | null }
@@ -218,7 +237,7 @@ interface Preferences {
 }
 
 interface State {
-  link: "connecting" | "starting" | "open" | "offline" | "unknown" | "crowded";
+  link: "connecting" | "starting" | "open" | "offline" | "unknown" | "removed" | "crowded";
   server: ServerState | null;
   // How far the timed stage had run when the page first heard of it.
   elapsed: number;
@@ -227,11 +246,15 @@ interface State {
   hidden: boolean;
   chosen: string[];
   calls: Call[];
+  // The bid that a hint has chosen.
+  bid: string | null;
   hint: Suggestion[] | null;
+  reasons: string[];
   refusal: Failure | null;
   sending: boolean;
   summarySeen: boolean;
   notice: { key: string; values?: Values; failure?: Failure } | null;
+  dismissed: string[];
   dialog: Dialog | null;
   review: Review | null;
 }
@@ -245,11 +268,11 @@ interface Board {
 }
 
 interface Replies {
-  hint: { best: Suggestion[] };
+  hint: { best: Suggestion[]; reasons: string[] };
   name: { key: string } | null;
   matches: Listing;
   export: { text: string; left_out: number | null };
-  play_on: { replaced: string[] };
+  play_on: { replaced: string[]; was_over: boolean };
   sheet: { deals: Outcome[] };
   review: ReviewedDeal;
   analyse: Analysis;

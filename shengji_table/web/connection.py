@@ -17,12 +17,13 @@ from shengji_env.files import first_problem
 from ..base import Checked, Refused
 from ..room.commands import COMMANDS, Asker, Slow
 from ..room.people import MOST_GUESTS, People
-from ..room.room import Page, Room
+from ..room.presence import Page
+from ..room.room import Room
 from ..room.state import state_for
 from ..saved.library import cause_of
 from . import limits
 
-UNKNOWN, CROWDED = 4401, 4429  # close codes, which the page explains
+UNKNOWN, REMOVED, CROWDED = 4401, 4403, 4429  # close codes, which the page explains
 _STARTING_SECONDS = 0.5
 # One for each person, apart from those in which the bots think.
 _SLOW_THREADS = ThreadPoolExecutor(MOST_GUESTS + 1)
@@ -83,7 +84,7 @@ class Door:
         people = self._people
         person = people.redeem(hello.ticket) or people.owner_of(hello.key)
         if not person and not people.invites(hello.invitation):
-            return UNKNOWN
+            return REMOVED if people.was_removed(hello.key) else UNKNOWN
         await _tell(socket, {"welcome": {"key": person and person.key}})
         while not self._room.done():
             await _tell(socket, {"starting": True})
@@ -94,8 +95,9 @@ class Door:
         room, page = self._room.result(), Page(person.id if person else None)
         if person and sum(each.person == person.id for each in room.pages) >= limits.PAGES_A_PERSON:
             return CROWDED
-        await _Connection(self, socket, room, page, hello.invitation).run()
-        return UNKNOWN
+        connection = _Connection(self, socket, room, page, hello.invitation)
+        await connection.run()
+        return REMOVED if people.was_removed(connection.key) else UNKNOWN
 
 
 class _Connection:
@@ -103,7 +105,7 @@ class _Connection:
         self, door: Door, socket: WebSocket, room: Room, page: Page, invitation: str
     ) -> None:
         self._door, self._socket, self._room, self._page = door, socket, room, page
-        self._invitation = invitation
+        self._invitation, self.key = invitation, ""
         self._sent: JsonObject | None = None
         self._sending = asyncio.Lock()
 
@@ -124,6 +126,7 @@ class _Connection:
         people, person = self._room.people, self._page.person
         if not (person in people.admitted if person else people.invites(self._invitation)):
             raise Dismissed
+        self.key = people.admitted[person].key if person else ""
 
     async def _push(self) -> None:
         """Only the newest state is ever waiting, so a page that stalls costs nothing."""

@@ -10,7 +10,7 @@ MESSAGES_A_SECOND, MESSAGE_BURST = 20, 100  # for each person
 REQUESTS_A_SECOND, REQUEST_BURST = 100, 1000  # over HTTP, for each address
 SLOW_JOBS = 4  # hints, reviews and lists that one person has waiting
 PAGES_A_PERSON = 8
-CONNECTIONS_AN_ADDRESS, CONNECTIONS = 64, 512
+CONNECTIONS_AN_ADDRESS, CONNECTIONS = 64, 384  # Windows can wait on 512 sockets at most
 HELLO_SECONDS = 10
 
 

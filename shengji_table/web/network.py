@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import re
 import socket
 
 import ifaddr
@@ -9,23 +10,38 @@ import ifaddr
 LOOPBACK = "127.0.0.1"
 # Home routers use the first most, and containers and VPNs the last.
 _HOME_NETWORKS = [*map(ipaddress.IPv4Network, ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12"))]
+# Parts of an adapter's name, on Linux, macOS or Windows.
+_VIRTUAL = re.compile(
+    r"virtual|vmware|hyper-v|vpn|wsl|tailscale|zerotier|wireguard|wintun"
+    r"|^(docker|br-|bridge|veth|virbr|vbox|vmnet|vnic|lx[cd]br|podman|u?tun|tap|wg|zt|ppp)",
+    re.IGNORECASE,
+)
+_WIRELESS = re.compile(r"wi-?fi|wireless|wlan|802\.11|^wl|^en0$", re.IGNORECASE)
 
 
 def home_addresses() -> list[str]:
-    """This machine's private addresses, the likeliest to be the home network's first."""
-    own = [
-        ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)
-    ]
-    return [ip for network in _HOME_NETWORKS for ip in own if ipaddress.IPv4Address(ip) in network]
+    """This machine's private addresses: a wireless adapter's first, and virtual adapters' last."""
+    ranked = []
+    for adapter in ifaddr.get_adapters():
+        for ip in (each for each in adapter.ips if isinstance(each.ip, str)):
+            names = adapter.nice_name, ip.nice_name
+            kind = any(map(_VIRTUAL.search, names)), not any(map(_WIRELESS.search, names))
+            ranked += [
+                (kind, place, str(ip.ip))
+                for place, network in enumerate(_HOME_NETWORKS)
+                if ipaddress.IPv4Address(ip.ip) in network
+            ]
+    return list(dict.fromkeys(address for *_, address in sorted(ranked)))
 
 
-def guests_address(chosen: str | None) -> str:
+def guests_addresses(chosen: str | None) -> list[str]:
+    """Those that the table may be shared at. It starts with the first."""
     if chosen is None:
         if not (found := home_addresses()):
             raise ValueError(
                 "this computer is on no private network: join one, or give --host ADDRESS"
             )
-        return found[0]
+        return found
     try:
         address = ipaddress.IPv4Address(chosen)
     except ValueError:
@@ -34,7 +50,7 @@ def guests_address(chosen: str | None) -> str:
         ) from None
     if address.is_unspecified:
         raise ValueError("--host takes the address of one interface, since the invitation names it")
-    return str(address)
+    return [str(address)]
 
 
 def listen(port: int, addresses: list[str]) -> list[socket.socket]:

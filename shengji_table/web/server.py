@@ -16,7 +16,7 @@ from ..room.room import Room
 from ..saved.library import Library
 from . import limits
 from .app import create_app
-from .network import LOOPBACK, host_header
+from .network import LOOPBACK, host_header, listen
 
 _PING_SECONDS = 5.0  # a phone that has locked is shown as away within three of these
 # A review holds Python's lock in its thread, and by default would keep it for 5 ms at a time.
@@ -25,25 +25,49 @@ _SWITCH_SECONDS = 0.00005
 
 
 class TableServer:
-    def __init__(
-        self, listeners: list[socket.socket], folder: Path, guests_address: str | None
-    ) -> None:
-        port = listeners[0].getsockname()[1]
+    def __init__(self, listeners: list[socket.socket], folder: Path, addresses: list[str]) -> None:
+        """`addresses` are those that the table may be shared at. It listens on the first already."""
+        self._port, self.addresses = listeners[0].getsockname()[1], addresses
         self._listeners, self._library = listeners, Library(folder)
-        self.people = People(folder, sharing=guests_address is not None)
-        self.url = f"http://{host_header(LOOPBACK, port)}/"
-        self.guests_url = f"http://{host_header(guests_address, port)}/" if guests_address else ""
+        self.people = People(folder, sharing=bool(addresses))
+        self.url = self._url_at(LOOPBACK)
+        self.guests_url = self._url_at(addresses[0]) if addresses else ""
         self.room: Future[Room] = Future()
         self._hosts = {
-            host_header(name, port) for name in (LOOPBACK, "localhost", guests_address) if name
+            host_header(name, self._port) for name in (LOOPBACK, "localhost", *addresses[:1])
         }
         self._server: uvicorn.Server | None = None
+        self._opening: asyncio.Task[None] | None = None
+
+    def _url_at(self, address: str) -> str:
+        return f"http://{host_header(address, self._port)}/"
+
+    def share_at(self, address: str) -> None:
+        """Listen there too, and name it in the invitation."""
+        if (host := host_header(address, self._port)) not in self._hosts:
+            [listener] = listen(self._port, [address])
+            self._hosts.add(host)
+            self._opening = asyncio.create_task(self._accept_on(listener))
+        self.guests_url = self._url_at(address)
+
+    async def _accept_on(self, listener: socket.socket) -> None:
+        server = self._server
+        assert server is not None
+        server.servers.append(
+            await asyncio.get_running_loop().create_server(
+                lambda: limits.CountedProtocol(server.config, server.server_state, {}),
+                sock=listener,
+            )
+        )
 
     def run(self, load_bots: Callable[[], Bots]) -> None:
         sys.setswitchinterval(_SWITCH_SECONDS)
         try:
-            asyncio.run(self._serve(load_bots))
+            # Windows' usual loop closes a listener when one connection to it is aborted.
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+                runner.run(self._serve(load_bots))
         finally:
+            self.people.flush()
             self._library.close()
         if self.room.done():
             self.room.result()  # raises whatever stopped it from opening
@@ -75,7 +99,7 @@ class TableServer:
         try:
             bots = load_bots()
             self._library.open()
-            self.room.set_result(Room(self._library, self.people, bots, self.guests_url))
+            self.room.set_result(Room(self._library, self.people, bots, self))
         except Exception as error:
             self.room.set_exception(error)
             self.stop()

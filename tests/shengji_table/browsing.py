@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from rig import PATIENCE, usual_bots
 
 DESK, UPRIGHT, SIDEWAYS, TABLET = (1280, 760), (390, 844), (844, 390), (820, 1180)
-SMALL_PHONE = (375, 660)  # what a browser's own bars leave
+SMALL_PHONE, SMALLEST = (375, 660), (360, 640)  # what a browser's own bars leave
 CHOSEN = '#hand [aria-pressed="true"]'
 DECISION = "#prompt.yours, #prompt.error, #summary-points"
 _DOUBLE_TAP_MS = 600  # the page takes two taps within this as one
@@ -27,15 +27,25 @@ _FAULTS = """() => {
       faults.push(`raw text: ${data}`);
   }
   const inside = `dialog, dialog .buttons *, header button, .controls button,
-    .live :is(#hand .card, #actions *, .bid, #picker, .plate)`;
+    .live :is(#hand .card, #actions *, .bid, #picker, .plate, .fact-trump, .fact-level, .total)`;
   for (const element of document.querySelectorAll(inside)) {
     const { left, top, right, bottom } = element.getBoundingClientRect();
-    const above = top < 0 && !element.matches(".plate");  // a short screen scrolls those away
-    if (left < 0 || above || right > innerWidth + 0.5 || bottom > innerHeight + 0.5)
+    if (left < 0 || top < 0 || right > innerWidth + 0.5 || bottom > innerHeight + 0.5)
       faults.push(`off screen: ${name(element)}`);
   }
-  for (const element of document.querySelectorAll("html, .anchored, .screen, dialog .content")) {
+  for (const element of document.querySelectorAll("html, .screen, .felt, dialog .scroller, dialog .content")) {
     if (element.scrollWidth > element.clientWidth + 1) faults.push(`too wide: ${name(element)}`);
+  }
+  const unscrolled = "html, .live, .live:not(.calling) .felt, .live aside";
+  for (const element of document.querySelectorAll(unscrolled)) {
+    const extra = element.scrollHeight - element.clientHeight;
+    if (extra > 1) faults.push(`too tall by ${extra}: ${name(element)}`);
+  }
+  for (const slot of document.querySelectorAll(".felt .slot:not(:last-child)")) {
+    if (slot.checkVisibility() && slot.offsetWidth < 12) faults.push(`hidden card: ${name(slot)}`);
+  }
+  for (const heading of document.querySelectorAll(".sheet th")) {
+    if (heading.scrollWidth > heading.clientWidth + 1) faults.push(`cut: ${name(heading)}`);
   }
   return faults;
 }"""
@@ -55,7 +65,7 @@ def look(page, name):
     if folder := os.environ.get("TABLE_SCREENSHOTS"):
         language, size = page.evaluate("document.documentElement.lang")[:2], page.viewport_size
         page.screenshot(path=Path(folder) / f"{name}-{language}-{size['width']}.png")
-    assert not (faults := page.evaluate(_FAULTS)), faults
+    assert not (faults := page.evaluate(_FAULTS)), (name, page.viewport_size, faults)
 
 
 def cards_too_small_to_tap(page):

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import warnings
 
@@ -8,7 +9,9 @@ from playwright.sync_api import sync_playwright
 from rig import PATIENCE, Table
 
 from agents.players.model import RulesWarning
+from shengji_env import Match
 from shengji_table.review import analysis
+from shengji_table.room.commands import matches
 
 QUIET = [
     "--disable-gpu",
@@ -40,6 +43,28 @@ def hasty_reviews(monkeypatch):
     monkeypatch.setattr(analysis, "MORE_SAMPLES", 8)
 
 
+@pytest.fixture
+def next_opening(monkeypatch):
+    """The deal that the next Start is to use."""
+    return lambda game: monkeypatch.setattr(matches, "Match", lambda **_: Match(1, opening=game))
+
+
+@pytest.fixture
+def party(table, next_opening):
+    """The host in seat 0, Ann in 1 and Bo in 3, at this deal."""
+
+    def party(opening, **settings):
+        host = table.start(share=True).client()
+        ann, bo = table.guest("Ann", 1), table.guest("Bo", 3)
+        next_opening(opening)
+        host.ask("start", opponents="baseline", **settings)
+        for guest in (ann, bo):
+            guest.until(bool)
+        return host, ann, bo
+
+    return party
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -66,12 +91,11 @@ def visit(browser, table, hasty_reviews):
         contexts.append(context)
         context.set_default_timeout(PATIENCE * 1000)
         page, url = context.new_page(), table.url
+        own = re.compile(rf"blob:|http://127\.0\.0\.\d:{table.port}/")
         page.by_touch, page.last_pressed = size != DESK, None
-        page.add_init_script(f"if (location.host) localStorage.pace ??= '{pace}'")
+        page.add_init_script(f"try {{ localStorage.pace ??= '{pace}' }} catch {{}}")
         page.on("pageerror", lambda error: problems.append(error))
-        page.on(
-            "request", lambda sent: sent.url.startswith((url, "blob:")) or problems.append(sent.url)
-        )
+        page.on("request", lambda sent: own.match(sent.url) or problems.append(sent.url))
         if before:
             before(page)
         page.goto(link or f"{url}#key={table.key}")

@@ -20,7 +20,7 @@ from shengji_table.room.room import Room
 from shengji_table.web import network
 from shengji_table.web.server import TableServer
 
-PATIENCE = 90  # seconds: only a failing test waits this long
+PATIENCE = 20  # seconds: only a failing test waits this long
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -36,12 +36,14 @@ class Table:
         self.folder, self.port, self.server, self.clients = folder, 0, None, []
 
     def start(self, opening=None, share=False, bots=usual_bots, wait=True, **settings):
+        """`share` may be the loopback addresses to share it at."""
+        addresses = [network.LOOPBACK] if share is True else share or []
         if opening:
             notes = {"table": {"opponents": "baseline"} | settings}
             Match(1, opening=opening).save(self.folder / "match.json", notes)
-        listeners = network.listen(self.port, [network.LOOPBACK])
+        listeners = network.listen(self.port, [network.LOOPBACK, *addresses[:1]])
         self.port = listeners[0].getsockname()[1]
-        self.server = TableServer(listeners, self.folder, network.LOOPBACK if share else None)
+        self.server = TableServer(listeners, self.folder, addresses)
         self._thread = threading.Thread(target=self.server.run, args=[bots], daemon=True)
         self._thread.start()
         self.url, self.key = self.server.url, self.server.people.host.key
@@ -195,12 +197,11 @@ def short_position(first="H3 H4 S5", **options):
 
 def dealt_first(held, dealer=0, rules=DEFAULT_RULES, **options):
     """A shuffled deal at level 2, in which each of these seats gets these cards first."""
-    deck = Game(11).deal_record().start.deck.split()
-    fixed = set()
+    deck = Game(11, rules=rules).deal_record().start.deck.split()
+    fixed, receivers = set(), rules.receivers(dealer or 0)
     for seat, short in held.items():
-        for offset, card in enumerate(cards(short)):
-            lap, within = divmod(offset, rules.packet)
-            place = rules.packet * (6 * lap + (seat - (dealer or 0)) % 6) + within
+        places = [place for place, receiver in enumerate(receivers) if receiver == seat]
+        for place, card in zip(places, cards(short), strict=False):
             other = next(i for i, each in enumerate(deck) if each == card and i not in fixed)
             deck[place], deck[other] = deck[other], deck[place]
             fixed.add(place)
@@ -214,7 +215,7 @@ def passed_until(game, stop):
 
 
 def burying(**options):
-    """Seat 0 has bid ♦2 and holds 41 cards."""
+    """Seat 0 has bid ♦2 and holds the bottom."""
     game = dealt_first({0: "D2"} | options.pop("others", {}), **options)
     game.play("D2")
     return passed_until(game, lambda game: game.phase == "bury")

@@ -20,7 +20,7 @@ TABLE_KEYS = {
         "seats",
         "settings",
     ),
-    *("rules", "open_deals", "has_next_deal", "can_take_back", "warnings", "chance_seconds"),
+    *("lapsed", "open_deals", "has_next_deal", "can_take_back", "warnings", "chance_seconds"),
     *("offer", "take_back", "waiting_for"),
 }
 
@@ -52,10 +52,15 @@ def _check_deal(table, views, events, seat):
     scene, log, options = table["scene"], table.pop("log"), table.pop("options") or {}
     hand = collections.Counter(each["card"] for each in scene.pop("hand"))
     assert [(entry["seat"], entry["cards"]) for entry in log] == events[: len(log)]
-    assert all(entry.keys() <= {"kind", "seat", "cards", "trick", "points", "led"} for entry in log)
-    assert {*cards_in([options.get("bids"), options.get("playable"), table.pop("offer")])} <= {
-        *hand
-    }
+    assert all(
+        entry.keys() <= {"kind", "seat", "cards", "trick", "points", "led", "own_calls"}
+        for entry in log
+    )
+    assert {
+        *cards_in(
+            [options.get("bids"), options.get("playable"), table.pop("offer"), table.pop("lapsed")]
+        )
+    } <= {*hand}
     assert scene["seat"] == seat and scene["hands"] is None
     assert scene["turn"] is None or scene["phase"] not in ("bid", "swap")
 
@@ -64,8 +69,8 @@ def _check_deal(table, views, events, seat):
     bottom, unseen = scene.pop("bottom"), scene.pop("unseen")
     if scene["phase"] == "bid":
         most = collections.Counter(next(view for view in views if view.phase != "bid").hand)
-        assert hand <= most and hand.total() <= 35 and bottom is None
-        assert unseen == {card: 4 - hand[card] for card in unseen}
+        assert hand <= most and hand.total() <= views[0].rules.hand_size and bottom is None
+        assert unseen == {card: views[0].rules.decks - hand[card] for card in unseen}
     else:
         own = (hand, bottom, unseen)
         assert any(

@@ -23,7 +23,7 @@ from rig import (
     short_position,
 )
 
-from shengji_env import Game, Record, Rules
+from shengji_env import Game, Match, Record, Rules
 from shengji_table.base import Refused
 from shengji_table.play.bots import Bots, read_model
 from shengji_table.room.commands import matches
@@ -90,6 +90,11 @@ def test_a_match_against_your_model_stays_so_and_a_new_game_chooses_it(table, vi
     table.restart(bots=lambda: with_model)
     expect(page.locator(".caption", has_text="your model")).to_have_count(5)
     expect(page.locator("#model_missing")).to_have_count(0)
+
+    page.click("#autoplay")
+    page.click("#dialog-close")
+    table.restart(bots=lambda: Bots(read_model(str(STORED / "model-v2.safetensors"))))
+    expect(page.locator("#model_changed")).to_be_visible()
 
     go_to(page, "new_game")
     page.select_option("#opponents", "pretrained")
@@ -224,3 +229,149 @@ def test_a_records_text_stays_text(table, visit):
         expect(page.locator(shown).first).to_contain_text(markup)
         record["deals"][0]["moves"][3] = markup
     assert page.locator("img").count() == 0
+
+
+def finish_by_hand(page, table):
+    while next_decision(page) == "play":
+        make_move(page, table.game)
+    page.wait_for_selector("#summary-points")
+
+
+def rows_of(page, selector):
+    go_to(page, "matches")
+    page.wait_for_selector(".match")
+    rows = page.locator(selector).all_inner_texts()
+    page.keyboard.press("Escape")
+    return rows
+
+
+def test_a_lost_deal_still_counts_after_it_is_taken_back(table, visit):
+    hands = ["H3 H4", "HK HK", "HK HK", "HT HT", "HT HT", "HA HA"]
+    table.start(Game.from_position(hands, trump="S", bottom="CK CK CT CT DK DK"), single_deal=True)
+    page = visit()
+    finish_by_hand(page, table)
+    expect(page.locator("#summary-points")).to_contain_text("You lost")
+    page.click("#dialog-close")
+    while any(move.seat == 0 for move in table.game.moves):
+        submit(page, "#do-take_back")
+    [record] = rows_of(page, ".record")
+    finish_by_hand(page, table)
+    page.click("#dialog-close")
+    assert "Won 0 of 1 deal" in record and rows_of(page, ".record") == [record]
+
+
+def test_a_replay_from_half_way_does_not_count_and_the_tries_are_told_apart(table, visit):
+    table.start(short_position(), single_deal=True)
+    page = visit()
+    for _ in range(2):
+        next_decision(page)
+        make_move(page, table.game)
+        go_to(page, "replay")
+        submit(page, "#dialog-replay")
+    finish_by_hand(page, table)
+    page.click("#dialog-close")
+    assert rows_of(page, ".record") == []
+    assert [re.search(r"try \d", row)[0] for row in rows_of(page, ".match")] == [
+        "try 3",
+        "try 2",
+        "try 1",
+    ]
+
+
+def test_each_model_has_a_record_of_its_own(table, visit):
+    page, names = None, set()
+    for first, file in (("H3 H4 S5", "model-v1"), ("H5 H6 S7", "model-v2")):
+        bots = Bots(read_model(str(STORED / f"{file}.safetensors")))
+        if page:
+            (table.folder / "earlier").mkdir()
+            shutil.copy(table.folder / "match.json", table.folder / "earlier/first.json")
+        table.restart(
+            opening=short_position(first), bots=lambda bots=bots: bots, opponents="model", id=file
+        )
+        page = visit()
+        finish_by_hand(page, table)
+        names.add(f"Against your model {bots.advisor.recipe.sha256[:8]}")
+    page.click("#dialog-close")
+    assert {*rows_of(page, ".record b")} == names and len(names) == 2
+
+
+def test_play_on_in_a_finished_deal_starts_it_again_and_wins_nothing(table, visit):
+    table.start(short_position())
+    page = visit()
+    rules = Rules(multiplier="linear", throws=False)
+    open_record(page, played_out(short_position("H5 H6 S7", rules=rules)).to_record().to_json())
+    page.click("#play-on")
+    expect(page.locator("#notice")).to_contain_text("That deal was over, so it starts again.")
+    assert next_decision(page) == "play" and table.game.moves == []
+    assert not any("won" in row for row in rows_of(page, ".match"))
+
+    go_to(page, "new_game")
+    expect(page.locator("#changed-rules")).to_contain_text("Throws: no, Bottom multiplier: Linear")
+    page.click("#usual-rules")
+    submit(page, "#dialog-start")
+    assert table.game.rules == Rules()
+
+
+def test_save_and_replay_act_on_the_file_or_the_deal_that_is_reviewed(table, visit):
+    match = Match(1, opening=played_out(short_position("H5 H6 S7")))
+    played_out(match.next_deal())
+    table.start(short_position())
+    page = visit()
+    open_record(page, match.to_record().to_json())
+    page.select_option("#review-seat", "2")
+    expect(page.locator(".reviewing")).to_have_attribute("data-seat-shown", "2")
+    assert download(page).deals == match.to_record().deals
+    go_to(page, "replay")
+    page.click("#dialog-replay")
+    expect(page.locator(".live .place-0")).to_have_attribute("data-seat", "2")
+    assert [each.deal_record().position for each in table.saved().games] == [
+        match.games[0].deal_record().position
+    ]
+
+
+def test_a_second_tabs_old_summary_replays_its_own_deal(table, visit):
+    table.start(played_out(short_position()))
+    page, other = visit(), visit()
+    other.wait_for_selector("#summary-points")
+    submit(page, "#dialog-next_deal")
+    other.click("#dialog-replay")
+    expect(page.locator("#hand .card")).to_have_count(3)
+    assert len(table.saved().games) == 1
+
+
+def test_a_watched_deal_is_not_reviewed_before_its_end(table, visit):
+    table.start(Game(5), watch=True, paused=True)
+    page = visit()
+    go_to(page, "review")
+    expect(page.locator("#notice")).to_contain_text("once it is over")
+
+
+def test_after_quick_changes_of_seat_the_last_is_analysed_and_a_reload_keeps_it(
+    table, visit, slow_review
+):
+    table.start(played_out(short_position()))
+    page = visit()
+    page.click("#dialog-review")
+    for seat in "123412341":
+        page.select_option("#review-seat", seat)
+    slow_review.set()
+    expect(page.locator(".reviewing")).to_have_attribute("data-seat-shown", "1")
+    page.wait_for_selector("#ending")
+    page.fill("#review-slider", "4")
+    page.wait_for_function("() => history.state.at === 4")
+    page.reload()
+    expect(page.locator(".reviewing")).to_have_attribute("data-seat-shown", "1")
+    expect(page.locator("#review-slider")).to_have_value("4")
+
+
+def test_the_review_sums_the_mistakes_that_it_shows_and_owns_up_to_stand_ins(
+    table, visit, monkeypatch
+):
+    monkeypatch.setattr("shengji_table.review.analysis.MORE_SAMPLES", 200)
+    table.start(blunder(), opponents="pretrained+search")
+    page = visit()
+    page.click("#dialog-review")
+    total = re.search(r"[\d.]+", page.inner_text("#ending .lost"))[0]
+    shown = re.findall(r"worth ([\d.]+)", page.inner_text("#choices"))
+    assert sum(map(float, shown)) == pytest.approx(float(total)) and shown
+    expect(page.locator("#model-score")).to_contain_text("Other players differed too")

@@ -30,6 +30,7 @@ from rig import (
     short_position,
 )
 
+from agents.search import advice
 from shengji_env import Game, Rules
 from shengji_table.saved import library
 
@@ -122,7 +123,7 @@ def test_a_total_is_provisional_until_the_burier_turns_out_to_be_the_friend(tabl
     choose(page, ["H3"])
     submit(page)
     next_decision(page)
-    expect(page.locator(".total")).to_contain_text("25provisional")
+    expect(page.locator(".total")).to_contain_text("25/ 160provisional")
     submit(page)
     expect(page.locator("#buried-friend")).to_have_text(
         re.compile("♦.?A 1st was never played.*Plum, whose 50 points do not count")
@@ -239,28 +240,38 @@ def test_a_quick_drag_takes_every_card_that_it_crosses(table, visit):
     expect(page.locator(CHOSEN)).to_have_count(16)
 
 
-def test_a_finger_drags_too(table, visit):
+@pytest.mark.parametrize(("moves", "taken"), [([(4, 0), (8, 0)], 9), ([(0, 1)], 1), ([(4, 1)], 5)])
+def test_a_finger_drags_along_its_row_and_a_slip_into_the_next_takes_nothing(
+    table, visit, moves, taken
+):
     table.start(burying())
     page = visit(UPRIGHT)
     next_decision(page)
     touch = page.context.new_cdp_session(page)
-    for kind, index in (("touchStart", 1), ("touchMove", 5), ("touchMove", 9)):
-        box = page.locator("#hand button").nth(index).bounding_box()
-        point = {"x": box["x"] + 9, "y": box["y"] + 20}
+    box = page.locator("#hand button").nth(1).bounding_box()
+    for number, (cards, slips) in enumerate([(0, 0), *moves]):
+        # A browser ignores the first few pixels that a touch moves.
+        point = {
+            "x": box["x"] + 9 + cards * box["width"],
+            "y": box["y"] + box["height"] - 18 + 22 * slips,
+        }
+        kind = "touchMove" if number else "touchStart"
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    expect(page.locator(CHOSEN)).to_have_count(9)
+    expect(page.locator(CHOSEN)).to_have_count(taken)
 
 
-def test_four_clicks_take_back_four_moves(table, visit):
+def test_a_double_click_takes_back_one_move(table, visit):
     table.start(played_out(Game(3), stop=lambda game: len(game.tricks) > 6 and game.seat == 0))
     page = visit()
     next_decision(page)
     before = own_moves(table)
-    held = len(table.game.hand(0)) + sum(len(trick.plays[0]) for trick in table.game.tricks[-4:])
-    page.click("#do-take_back", click_count=4)
+    held = len(table.game.hand(0)) + len(table.game.tricks[-1].plays[0])
+    page.dblclick("#do-take_back", delay=150)
     expect(page.locator("#hand .card")).to_have_count(held)
-    assert own_moves(table) == before[:-4]
+    go_to(page, "sheet")  # its answer comes after those to both clicks
+    page.wait_for_selector(".sheet")
+    assert own_moves(table) == before[:-1]
 
 
 def test_a_failed_throw_says_what_could_be_beaten_and_stays_in_the_log(table, visit):
@@ -279,7 +290,7 @@ def test_a_failed_throw_says_what_could_be_beaten_and_stays_in_the_log(table, vi
 def test_bots_wait_behind_a_dialog_and_watch_remembers_its_pause(table, visit):
     table.start(Game(5), watch=True)
     page = visit(pace="slow")
-    page.wait_for_selector(".open-hand .tile")
+    page.wait_for_selector(".open-hand .tile:visible")
     go_to(page, "rules")
     eventually(
         lambda: (
@@ -373,3 +384,82 @@ def test_play_goes_on_with_a_full_disk_and_is_saved_when_there_is_room(table, vi
         assert table.game.tricks and not table.saved().game.moves
     expect(page.locator("#unsaved")).to_have_count(0)
     assert table.saved().game.moves == table.game.moves
+
+
+def swapping(**options):
+    """Seat 0 may swap with four big jokers, after the dealer's bury."""
+    game = dealt_first({1: "D2", 0: "BJ BJ BJ BJ"}, dealer=1, **options)
+    game.play("D2")
+    passed_until(game, lambda game: game.phase == "bury").play(game.hand(1)[:6])
+    return passed_until(game, lambda game: game.seat == 0)
+
+
+@pytest.mark.parametrize(("key", "made"), [("Enter", "BJ BJ BJ"), ("p", "pass")])
+def test_a_hinted_swap_is_made_by_enter(table, visit, monkeypatch, key, made):
+    hinted = [advice.Suggestion(move, 0.5, ()) for move in ("pass", "BJ BJ BJ")]
+    monkeypatch.setattr(advice, "best_moves", lambda *_: hinted)
+    table.start(swapping())
+    page, before = visit(), len(own_moves(table))
+    next_decision(page)
+    page.click("#do-hint")
+    page.click(".suggestion >> nth=1")
+    expect(page.locator("#primary")).to_have_text("Swap")
+    page.keyboard.press(key)
+    eventually(lambda: own_moves(table)[before:])
+    assert own_moves(table)[before] == made
+
+
+def test_the_log_tells_of_the_dealers_own_call_and_keeps_the_bottom_in_the_last_trick(table, visit):
+    game = short_position("H3 H4 S5", calls="H3#1 DA#1", bottom="DA DK")
+    game.play("H3")
+    table.start(played_out(game))
+    page = visit()
+    expect(page.locator(".side-log .entry-own_call")).to_have_text(
+        re.compile("called ♥.?3 1st, so")
+    )
+    expect(page.locator(".side-log .entry-bottom")).to_be_attached()
+    expect(page.locator(".side-log h3").first).to_have_text(f"Trick {len(game.tricks)}")
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_replay_after_autoplay_is_the_players_own(table, visit, finished):
+    table.start(short_position(), autoplay=[0])
+    page = visit()
+    page.wait_for_selector("#summary-points")
+    if not finished:
+        page.click("#dialog-close")
+        go_to(page, "replay")
+    page.click("#dialog-replay")
+    expect(page.locator("#prompt.yours")).to_be_visible()
+    assert table.game.moves == [] and not page.is_checked("#autoplay")
+
+
+def test_it_plays_without_local_storage_and_says_what_it_cannot_keep(table, visit):
+    forbid = """Object.defineProperty(window, "localStorage", {
+      get() { throw new DOMException("denied", "SecurityError"); } })"""
+    table.start(short_position())
+    page = visit(before=lambda page: page.add_init_script(forbid))
+    expect(page.locator("#no_storage")).to_contain_text("a reload forgets")
+    page.click("#counter")
+    page.click("#no_storage button")
+    next_decision(page)
+    make_move(page, table.game)
+    assert len(own_moves(table)) == 1 and page.locator("#no_storage").count() == 0
+
+
+def test_an_open_page_is_told_of_a_damaged_save(table, visit):
+    table.start(short_position())
+    page = visit()
+    next_decision(page)
+    table.stop()
+    (table.folder / "match.json").write_text("{")
+    table.start()
+    expect(page.locator("#set_aside")).to_contain_text("could not be read")
+
+
+def test_the_rules_scroll_by_keyboard(table, visit):
+    table.start(short_position())
+    page = visit()
+    go_to(page, "rules")
+    page.keyboard.press("PageDown")
+    page.wait_for_function("() => document.querySelector('dialog .content').scrollTop > 200")

@@ -10,6 +10,7 @@ from browsing import (
     DESK,
     SIDEWAYS,
     SMALL_PHONE,
+    SMALLEST,
     TABLET,
     UPRIGHT,
     cards_too_small_to_tap,
@@ -30,6 +31,7 @@ from rig import (
 
 from shengji_env import Game, Rules
 from shengji_env.game.rules import CHOICES
+from shengji_table.play.choices import is_forced
 
 SCREENS = [(UPRIGHT, "zh-CN"), (SIDEWAYS, "en-GB"), (DESK, "en-GB")]
 if os.environ.get("TABLE_SCREENSHOTS"):
@@ -86,7 +88,7 @@ def test_a_whole_deal_and_every_screen_after_it(table, visit, size, locale):
     expect(page.locator(".plot polyline")).to_have_count(2)
     expect(page.locator(".ticks span").first).to_have_text("1")
     press(page, "#choices .verdict >> nth=8")
-    expect(page.locator(".open-hand")).to_have_count(5)
+    expect(page.locator(".open-hand:visible")).to_have_count(5)
     expect(page.locator("#prompt")).to_contain_text("%")
     look(page, "review-moves")
     page.evaluate(
@@ -148,12 +150,15 @@ def test_the_guided_deal_teaches_each_step_and_is_won(table, visit, size, locale
     press(page, "#start-guide")
     while next_decision(page) and not page.is_visible("#coach-finish"):
         lessons.append(page.get_attribute("#coach", "data-lesson"))
+        if lessons[-1] != "bid" and not is_forced(table.game):
+            expect(page.locator("#coach .reason").first).to_be_visible()
         look(page, f"guide-{lessons[-1]}")
         submit(page, ".bid >> nth=-1" if lessons[-1] == "bid" else "#primary")
     assert lessons[:4] == ["bid", "bury", "call", "first_lead"] and {"lead", "follow"} <= {*lessons}
     press(page, "#coach-finish")
     page.wait_for_selector("#summary-points")
     assert table.game.result.rewards[0] > 0
+    assert not any(event.kind == "fail" for event in table.game.events)
 
 
 def test_the_rules_page_follows_the_house_rules(table, visit):
@@ -184,10 +189,66 @@ def test_the_rules_page_follows_the_house_rules(table, visit):
     for words in (
         "nobody may take the bottom",
         "there are no throws",
-        "×6 for a triple",
+        "×8 for a tractor",
         "past level 5",
     ):
         expect(page.locator("dialog")).to_contain_text(words)
+
+
+@pytest.mark.parametrize(
+    ("game", "rules", "size", "locale", "words"),
+    [
+        ("classic", Rules.classic(), SMALLEST, "zh-CN", "4 个人打 2 副牌"),
+        ("other", Rules(seats=5, decks=3), UPRIGHT, "en-GB", "The 7 left over"),
+    ],
+)
+def test_a_whole_deal_at_another_table_by_touch(
+    table, visit, monkeypatch, game, rules, size, locale, words
+):
+    dealt = dealt_first({0: "S2" + "2" * (rules.decks - 1)}, rules=rules)
+    monkeypatch.setattr(
+        Game,
+        "draw",
+        lambda *_, rules, **__: Game(deck=dealt.deal_record().start.deck, dealer=0, rules=rules),
+    )
+    table.start()
+    page, met = visit(size, locale), set()
+    page.select_option("#game", game)
+    page.select_option("#opponents", "heuristic")
+    look(page, f"new-{game}")
+    press(page, "#dialog-start")
+    while (decision := next_decision(page)) in ("pass", "bury", "call", "play"):
+        if decision not in met:
+            look(page, f"{game}-{decision}")
+        met.add(decision)
+        if decision == "pass":
+            submit(
+                page,
+                "#do-pass_until_dealt" if page.is_visible("#do-pass_until_dealt") else "#primary",
+            )
+        else:
+            make_move(page, table.game)
+    assert (
+        table.game.rules == rules
+        and met >= {"bury", "play"}
+        and ("call" in met) == bool(rules.calls)
+    )
+    expect(page.locator("#summary-points")).to_contain_text(f"{rules.winning_points}")
+    expect(page.locator("dialog tbody tr")).to_have_count(rules.seats)
+    look(page, f"{game}-summary")
+    press(page, "#dialog-review")
+    expect(page.locator("#ending .grade b")).to_be_visible()
+    expect(page.locator("#review-seat option")).to_have_count(rules.seats)
+    look(page, f"{game}-review")
+    press(page, "#leave-review")
+    for place, shown, text in (
+        ("rules", ".rules", words),
+        ("matches", ".record", f"{rules.seats} "),
+    ):
+        go_to(page, place)
+        expect(page.locator(shown)).to_contain_text(text)
+        look(page, f"{game}-{place}")
+        page.keyboard.press("Escape")
 
 
 def test_fixed_teams_are_known_at_once_and_nobody_calls(table, visit):
@@ -198,7 +259,7 @@ def test_fixed_teams_are_known_at_once_and_nobody_calls(table, visit):
     make_move(page, table.game)
     assert next_decision(page) == "play" and page.locator(".provisional").count() == 0
     go_to(page, "rules")
-    expect(page.locator("dialog")).to_contain_text("固定三打三")
+    expect(page.locator("dialog")).to_contain_text("固定对家")
     page.keyboard.press("Escape")
     go_to(page, "new_game")
     expect(page.locator("#rule-teams")).to_have_value("fixed")

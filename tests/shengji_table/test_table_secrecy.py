@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from helpers import random_rules
+from helpers import SIZES, random_rules, size_for
 from rig import (
     dealt_first,
     usual_bots,
@@ -33,14 +33,14 @@ class Script:
     def move(self, game):
         if game.phase in stages.BIDDING:
             return self.bids.get((game.seat, stages.reached(game)), "pass")
-        return " ".join(game.hand(game.seat)[:6])
+        return " ".join(game.hand(game.seat)[: game.rules.bottom_size])
 
 
 def traffic(game, guests, bids):
     """Seat 0's states up to the calls, each with the pause that follows it."""
     setup = Setup(id="match", guests=guests, shared=bool(guests))
     sitting, bots, told = Sitting.begin(Match(0, opening=game), setup), Script(bids), []
-    while sitting.is_bidding or sitting.game.phase != "call":
+    while sitting.is_bidding or sitting.game.phase not in ("call", "play"):
         told.append(
             (deal_for(sitting, 0), sitting.waits, clock.pause_seconds(sitting, "normal", False))
         )
@@ -57,9 +57,9 @@ def traffic(game, guests, bids):
 
 def with_others_shuffled(game, seat, kept, rng):
     """Another deck, in which the seat, the bottom and the first card of the `kept` seat are the same."""
-    start, packet = game.deal_record().start, game.rules.packet
+    start = game.deal_record().start
     deck, first = start.deck.split(), start.first if start.dealer is None else start.dealer
-    owners = [(first + index // packet) % 6 for index in range(210)]
+    owners = game.rules.receivers(first)
     free = [
         index for index, owner in enumerate(owners) if owner != seat and index != owners.index(kept)
     ]
@@ -86,6 +86,20 @@ def test_the_bidding_looks_and_lasts_the_same_whoever_could_bid(guests, dealer, 
     assert min(pause for _, waits, pause in first if not waits) >= clock.BIDDING_SECONDS
 
 
+@pytest.mark.parametrize(
+    "rules", [Rules.classic(), *(Rules(seats=seats, decks=decks) for seats, decks in SIZES[1:])]
+)
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize("bids", [{}, {(2, 1): "S2"}], ids=["no bid", "a bid"])
+def test_it_does_so_at_every_table(rules, shared, bids):
+    rng, guests = random.Random(0), GUESTS[: rules.seats - 1] * shared
+    for dealer in (None, 3):
+        opening = dealt_first({2: "S2"}, dealer, rules)
+        rivals = [opening.copy()] + [with_others_shuffled(opening, 0, 2, rng) for _ in range(2)]
+        first, *others = (traffic(each, guests, bids) for each in rivals)
+        assert all(other == first for other in others)
+
+
 @pytest.mark.parametrize("guests", [[], GUESTS], ids=["alone", "six"])
 @pytest.mark.parametrize("dealer", [None, 0, 1])
 def test_the_dealer_and_the_flip_wait_even_when_nobody_else_can_bid(guests, dealer):
@@ -108,14 +122,20 @@ def test_a_round_that_the_engine_skips_is_shown_all_the_same():
     assert len(lengths) == 1
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(16))
 def test_every_seat_gets_the_engines_chances_in_the_engines_order(seed):
-    """Six people bid at random. Each move is the one offered, on the hand and options that were shown."""
+    """Everyone bids at random. Each move is the one offered, on the hand and options that were shown."""
     rng = random.Random(seed)
-    game = Game.draw(seed, rules=random_rules(rng), dealer=None if seed % 2 else 3, level="2")
-    sitting = Sitting.begin(Match(0, opening=game), Setup(guests=GUESTS, shared=True))
+    rules = random_rules(rng, size=size_for(seed))
+    game = Game.draw(seed, rules=rules, dealer=None if seed % 3 else 3, level="2")
+    sitting = Sitting.begin(
+        Match(0, opening=game), Setup(guests=GUESTS[: rules.seats - 1], shared=True)
+    )
     while sitting.is_bidding or sitting.game.phase == "bury":
-        shown, engine = [deal_for(sitting, seat) for seat in range(6)], sitting.game.copy()
+        shown, engine = (
+            [deal_for(sitting, seat) for seat in range(rules.seats)],
+            sitting.game.copy(),
+        )
         sitting = sitting.draft()
         if not sitting.is_bidding:
             sitting.play(engine.seat, Script().move(engine))
@@ -138,7 +158,8 @@ def test_every_seat_gets_the_engines_chances_in_the_engines_order(seed):
         assert not offers or made[-1].text != "pass"
 
 
-def test_a_lone_player_is_sent_only_what_their_seat_knows(table):
-    host = table.start(Game(3), seat=2).client()
+@pytest.mark.parametrize("size", SIZES)
+def test_a_lone_player_is_sent_only_what_their_seat_knows(table, size):
+    host = table.start(Game(3, rules=Rules(seats=size[0], decks=size[1])), seat=2).client()
     host.finish_deal()
     assert_only_what_the_seat_knows(host.heard, table.game, 2)

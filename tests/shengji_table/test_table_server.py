@@ -253,7 +253,7 @@ def test_stored_matches_resume_whole_with_their_settings(table, stored):
         resumed.append(now := Record.load(table.folder / "match.json"))
         [old] = [each for each in originals if each.deals == now.deals]
         assert old.rules.items() <= now.rules.items() and now.seed == old.seed
-        assert old.notes["table"].items() <= now.notes["table"].items()
+        assert (old.notes["table"] | {"version": 3}).items() <= now.notes["table"].items()
         assert bool(host.table["scene"]["hands"]) == old.notes["table"]["watch"]
     assert len(resumed) == len(originals) == len([*table.folder.rglob("match*.json")])
 
@@ -349,9 +349,13 @@ def test_a_loss_within_the_noise_is_no_mistake():
         "close",
         "better",
     ]
-    assert grade([Gap(0.5, 0.2)]) == ("A", 0)
-    assert grade([Gap(0.7, 0.2), Gap(-0.3, 0.1)]) == ("B", pytest.approx(0.4))
-    assert grade([Gap(0.5, 0.2)] * 9) == ("E", pytest.approx(4.5 - 2.6 * 0.6))
+    assert grade([Gap(0.5, 0.2)]) == {"grade": "A", "lost": 0, "small_losses": 0, "gained": 0}
+    assert grade([Gap(0.5, 0.2)] * 9)["small_losses"] == pytest.approx(4.5 - 2.6 * 0.6)
+
+
+def test_a_better_move_hides_no_mistake():
+    graded = grade([Gap(loss, 0.01) for loss in (0.35, 0.14, 0.11, -0.5)])
+    assert graded == {"grade": "C", "lost": 0.6, "small_losses": 0, "gained": 0.5}
 
 
 def test_a_hint_merges_the_spellings_of_a_move():

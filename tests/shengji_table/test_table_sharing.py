@@ -30,33 +30,11 @@ from rig import (
 from secrecy import assert_only_what_the_seat_knows, cards_in
 from websockets.exceptions import ConnectionClosed
 
-from shengji_env import Game, Match, Record, Rules
+from shengji_env import Game, Record, Rules
 from shengji_table.play.moments import deal_for
 from shengji_table.room import clock
 from shengji_table.room.commands import COMMANDS, matches
 from shengji_table.web import limits, network
-
-
-@pytest.fixture
-def next_opening(monkeypatch):
-    """The deal that the next Start is to use."""
-    return lambda game: monkeypatch.setattr(matches, "Match", lambda **_: Match(1, opening=game))
-
-
-@pytest.fixture
-def party(table, next_opening):
-    """The host in seat 0, Ann in 1 and Bo in 3, at this deal."""
-
-    def party(opening, **settings):
-        host = table.start(share=True).client()
-        ann, bo = table.guest("Ann", 1), table.guest("Bo", 3)
-        next_opening(opening)
-        host.ask("start", opponents="baseline", **settings)
-        for guest in (ann, bo):
-            guest.until(bool)
-        return host, ann, bo
-
-    return party
 
 
 def test_three_people_play_a_deal_through_a_swap_a_drop_and_a_restart(
@@ -131,9 +109,10 @@ def test_three_people_play_a_deal_through_a_swap_a_drop_and_a_restart(
     assert len(table.saved().games) == 2
 
 
-def test_nobody_is_sent_what_their_seat_may_not_know(table, party, monkeypatch):
+@pytest.mark.parametrize("rules", [Rules(), Rules.classic(), Rules(seats=5, decks=3)])
+def test_nobody_is_sent_what_their_seat_may_not_know(table, party, monkeypatch, rules):
     monkeypatch.setattr(clock, "pause_seconds", lambda *_: 0)
-    people = dict(zip((0, 1, 3), party(Game(3)), strict=True))
+    people = dict(zip((0, 1, 3), party(Game(3, rules=rules)), strict=True))
     standing, nameless = table.guest("Cy"), table.client(invitation=table.invitation)
     host = people[0].attend()
     while True:
@@ -178,9 +157,11 @@ def test_an_offered_bid_shows_to_nobody_else_until_the_time_is_up(table, party, 
     again = bo.until(lambda now: now["log"])
     assert (again["log"][0]["seat"], again["offer"], "BJ BJ BJ" in again["options"]["bids"]) == (
         1,
-        None,
+        "BJ BJ BJ",
         True,
     )
+    held.tick()
+    assert bo.until(lambda now: len(now["log"]) > 1)["log"][1]["cards"] == ["BJ"] * 3
 
 
 def test_a_guest_has_none_of_the_hosts_powers_and_no_other_seat(table, party):
@@ -198,7 +179,8 @@ def test_a_guest_has_none_of_the_hosts_powers_and_no_other_seat(table, party):
         "guide": {},
         "matches": {},
         "replay": {},
-        "pause": {"on": True},
+        "plan": {"seats": 4},
+        "share_at": {"address": "127.0.0.1"},
         "remove": {"person": bo.id},
         "give_seat": {"person": standing.id, "seat": 2},
         "play_on": {"match": old, "seat": 0},
@@ -214,7 +196,7 @@ def test_a_guest_has_none_of_the_hosts_powers_and_no_other_seat(table, party):
         "consent": {"seat": 0, "agree": True},
         "next_deal": {"after": 1},
     }
-    assert COMMANDS.keys() - hosts.keys() - seated.keys() == {"attend", "name"}
+    assert COMMANDS.keys() - hosts.keys() - seated.keys() == {"attend", "name", "pause"}
     before = host.attend(False).state
     for guest in (ann, standing, nameless):
         for command, fields in (hosts | seated).items():
@@ -225,6 +207,8 @@ def test_a_guest_has_none_of_the_hosts_powers_and_no_other_seat(table, party):
             )
             with pytest.raises(Refusal, match=expected):
                 guest.ask(command, **fields)
+    with pytest.raises(Refusal, match="not_allowed"):
+        standing.ask("pause", on=True)
     with pytest.raises(Refusal, match="not_your_turn"):
         ann.move("HA")
     with pytest.raises(Refusal, match="no_hints"):
@@ -275,8 +259,8 @@ def test_the_host_hands_a_seat_to_a_bot_and_back_and_removes_a_guest(table, part
 
     old_invitation, waiting = table.invitation, table.client(invitation=table.invitation)
     host.ask("remove", person=bo.id)
-    for dismissed in (bo, waiting):
-        with pytest.raises(ConnectionClosed, match="4401"):
+    for dismissed, code in ((bo, "4403"), (waiting, "4401")):
+        with pytest.raises(ConnectionClosed, match=code):
             while True:
                 dismissed.listen()
     host.until(lambda now: now["scene"]["turn"] == 1)
@@ -284,8 +268,8 @@ def test_the_host_hands_a_seat_to_a_bot_and_back_and_removes_a_guest(table, part
     host.ask("give_seat", person=cy.id, seat=3)
     assert cy.until(bool)["scene"]["seat"] == 3
     table.restart(share=True)
-    for secrets in ({"key": bo.key}, {"invitation": old_invitation}):
-        with pytest.raises(ConnectionClosed, match="4401"):
+    for secrets, code in (({"key": bo.key}, "4403"), ({"invitation": old_invitation}, "4401")):
+        with pytest.raises(ConnectionClosed, match=code):
             table.client(**secrets)
     table.restart()
     with pytest.raises(ConnectionClosed, match="4401"):
@@ -298,6 +282,9 @@ def test_names_and_seats_are_checked(table):
     assert ann.state["lobby"][1]["name"] == "Ann"
     for name, code in (("ann", "name_taken"), (" ", "bad_name"), ("x" * 17, "bad_name")):
         with pytest.raises(Refusal, match=code):
+            table.guest(name)
+    for name in ("You", "ＨＯＳＴ", "你", "桌主"):
+        with pytest.raises(Refusal, match="name_reserved"):
             table.guest(name)
     with pytest.raises(Refusal, match="seat_taken"):
         table.guest("Bo", 2)
@@ -355,20 +342,27 @@ def test_sizes_pages_and_connections_are_limited(table):
 
 
 def test_the_address_comes_from_the_interfaces(monkeypatch):
-    def machine(*addresses):
-        adapter = network.ifaddr.Adapter(
-            "eth", "eth", [network.ifaddr.IP(each, 24, "eth") for each in addresses]
-        )
-        monkeypatch.setattr(network.ifaddr, "get_adapters", lambda: [adapter])
+    def machine(*named):
+        adapters = [
+            network.ifaddr.Adapter(name, name, [network.ifaddr.IP(address, 24, name)])
+            for name, address in named
+        ]
+        monkeypatch.setattr(network.ifaddr, "get_adapters", lambda: adapters)
 
-    machine("127.0.0.1", "172.17.0.1", ("fe80::1", 0, 1), "192.168.1.5")
-    assert network.guests_address(None) == "192.168.1.5"
-    machine("127.0.0.1", "203.0.113.7")
+    for virtual, wireless in (
+        ("VirtualBox Host-Only Ethernet Adapter", "Intel(R) Wi-Fi 6 AX201 160MHz"),
+        ("virbr0", "wlp3s0"),
+        ("bridge100", "en0"),
+    ):
+        wired = ("eth0", "192.168.7.2"), ("eth0", ("fe80::1", 0, 1))
+        machine(("lo", "127.0.0.1"), (virtual, "192.168.56.1"), *wired, (wireless, "10.0.0.5"))
+        assert network.guests_addresses(None) == ["10.0.0.5", "192.168.7.2", "192.168.56.1"]
+    machine(("lo", "127.0.0.1"), ("eth0", "203.0.113.7"))
     for chosen, words in (
         (None, "no private network"),
         ("0.0.0.0", "one interface"),
         ("wifi", "IPv4"),
     ):
         with pytest.raises(ValueError, match=words):
-            network.guests_address(chosen)
+            network.guests_addresses(chosen)
     assert_one_line_error(run_python("-m", "shengji_table", "--host", "127.0.0.1"), "needs --share")

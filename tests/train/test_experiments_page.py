@@ -152,6 +152,7 @@ EFFECTS = {
 def test_a_run_shows_the_effects_of_its_own_settings_and_of_no_others(watched, line):
     run, asked = watched(line), [words for words in EFFECTS if words in line]
     assert asked or line.endswith("selfplay")
+    asked += [f"--eval-against {GULLIBLE}"] * ("--learner-seats" in line)  # its default there
     assert [words for words, shows in EFFECTS.items() if shows(run)] == asked
 
 

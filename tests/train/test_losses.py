@@ -132,7 +132,7 @@ def test_an_example_objective_is_short_and_learns_from_random_weights(name, tmp_
     assert len((ROOT / f"examples/{name}.py").read_bytes().splitlines()) < 50
     own = {"objective": f"examples.{name}:Objective"}
     assert_resumes_to_the_same_model(TINY | own, 2, tmp_path, monkeypatch)
-    alone = {"warm_start": 0, "mixed_share": 0.0, "deals": 64, "minibatch": 256, "updates": 20}
+    alone = {"warm_start": 0, "mixed_share": 0.0, "deals": 64, "minibatch": 256, "updates": 32}
     widths = {"width": 16, "action_width": 16, "critic_width": 16}
     monkeypatch.undo()
     launch(TINY | own | alone | widths | {"learning_rate": 6e-3}, tmp_path / "run")

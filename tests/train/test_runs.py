@@ -36,6 +36,7 @@ from train.optimizing.ranks import Ranks
 from train.running import metrics, rank, run_folder, stopping
 from train.running.checkpoint import Checkpoint
 from train.running.records import read_metrics
+from train.running.starting import first_model
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 
@@ -130,7 +131,8 @@ def test_a_new_run_never_overwrites_an_old_one(tmp_path, monkeypatch):
 
 def test_a_run_starts_from_a_model(tmp_path):
     launch(BRIEF | {"init": "pretrained", "learning_rate": 1e-5}, tmp_path)
-    start = Model.load(PRETRAINED).state_dict()
+    start = first_model(BRIEF | {"init": "pretrained"}, torch.device("cpu"))[1].state_dict()
+    assert torch.equal(start[name := min(start)], Model.load(PRETRAINED).state_dict()[name])
     end = Model.load(tmp_path / "model.safetensors").state_dict()
     assert 0 < max((start[name] - end[name]).abs().max() for name in start) < 1e-4
 

@@ -3,6 +3,7 @@
 from shengji_env.engine.bidding import strain_of
 from shengji_env.engine.cards import card_at, points_of, slots_of, strength_of, suit_of
 from shengji_env.engine.constants import (
+    DECKS,
     HAND_SIZE,
     NO_TRUMP,
     NOBODY,
@@ -42,9 +43,9 @@ def score_bid(table: Table, own: Own, count: Count, slot: int, copies: int) -> f
     if table.bidder == own.seat:
         return worth - 2.0  # reinforce only a suit worth defending
     # An early bid rests on few cards, and cards kept back can still swap later.
-    # With fewer decks a bid is seldom beaten, so a fair suit is worth naming first.
-    undealt = 1.0 - count.hand_size / table.rules.hand_size
-    patience = 0.75 * (table.rules.decks - 2) + 1.5 * undealt
+    patience = 1.5 + 1.5 * (1.0 - count.hand_size / table.rules.hand_size)
+    if not table.rules.swaps:  # and with fewer decks the first bid is seldom beaten
+        patience -= 0.75 * (DECKS - table.rules.decks)
     return worth - 0.5 * now - patience - 0.3 * copies
 
 

@@ -7,8 +7,8 @@ from shengji_env.arrays import JsonObject
 
 from ...base import Checked, Refused
 from ...play.setup import HOST
-from ..room import Page, Room
-from ..state import viewpoint
+from ..presence import Page
+from ..room import Room
 
 Slow = Callable[[], JsonObject]  # work for a thread, which must not change the room
 
@@ -30,7 +30,7 @@ class Asker(NamedTuple):
     @property
     def seat(self) -> int:
         """It comes from the asker's secret, and never from a request."""
-        if (seat := viewpoint(self.room.sitting, self.person)) is None:
+        if (seat := self.room.sitting.setup.seat_of(self.person)) is None:
             raise Refused("not_allowed")
         return seat
 

@@ -2,11 +2,13 @@
 
 import pydantic
 
+from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 
 from ...base import Refused, Seat
-from ...play.setup import Seated
+from ...play.setup import Setup
 from ..clock import Pace
+from ..room import Room
 from .base import Asker, Command
 
 
@@ -15,10 +17,11 @@ class Attend(Command):
 
     open_to = "the invited"
     attentive: bool
+    visible: bool = True
     pace: Pace | None = None
 
     def run(self, asker: Asker) -> None:
-        asker.page.attentive = self.attentive
+        asker.page.attentive, asker.page.visible = self.attentive, self.visible
         if asker.is_host and self.pace:
             asker.room.pace = self.pace
 
@@ -28,12 +31,35 @@ class GiveName(Command):
     name: str = pydantic.Field(max_length=200)
 
     def run(self, asker: Asker) -> JsonObject | None:
+        room = asker.room
         if asker.page.person:
-            asker.room.people.rename(asker.person, self.name)
+            room.people.rename(asker.person, self.name)
+            if room.library.current:
+                room.land(room.sitting)
             return None
-        guest = asker.room.people.join(self.name)
+        guest = room.people.join(self.name, room.presence.here)
         asker.page.person = guest.id
+        room.tell("arrived", guest.id)
         return {"key": guest.key}
+
+
+class Plan(Command):
+    """How many seats the lobby offers for the next match."""
+
+    seats: int
+
+    def run(self, asker: Asker) -> None:
+        asker.room.next_seats = Rules(seats=self.seats).seats
+        asker.room.people.fit(self.seats)
+
+
+class ShareAt(Command):
+    address: str
+
+    def run(self, asker: Asker) -> None:
+        if self.address not in asker.room.sharing.addresses:
+            raise Refused("not_now")
+        asker.room.sharing.share_at(self.address)
 
 
 class Sit(Command):
@@ -51,21 +77,19 @@ class Sit(Command):
 
 
 class GiveSeat(Command):
-    """A latecomer takes over from a bot. Only among people, where the host has seen no other hand."""
+    """Any seat of the match at the table, with its level, to anyone in the lobby. Everyone is told."""
 
     person: str
     seat: Seat
 
     def run(self, asker: Asker) -> None:
-        guest = asker.room.people.admitted.get(self.person)
-        with asker.room.changing() as sitting:
-            setup = sitting.setup
-            if not (guest and setup.shared) or setup.seat_of(guest.id) is not None:
-                raise Refused("not_now")
-            if self.seat in setup.people:
-                raise Refused("seat_taken")
-            seated = Seated(person=guest.id, name=guest.name, seat=self.seat)
-            sitting.setup = setup.but(guests=[*setup.guests, seated])
+        room, before = asker.room, asker.room.sitting.setup
+        if self.person not in room.people.admitted or self.seat >= room.sitting.match.rules.seats:
+            raise Refused("not_now")
+        if self.seat in before.people:
+            room.people.succeed(self.person, before.people[self.seat].person)
+        _reseat(room, before.with_seat_given(self.seat, self.person))
+        room.tell("seated", self.person)
 
 
 class Remove(Command):
@@ -75,19 +99,27 @@ class Remove(Command):
         room = asker.room
         if self.person == asker.person:
             raise Refused("not_now")
-        if room.library.current and (seat := room.sitting.setup.seat_of(self.person)) is not None:
-            room.take_back = None
-            room.offers.pop(seat, None)
-            with room.changing() as sitting:
-                sitting.set_autoplay(seat, False)
-                guests = [each for each in sitting.setup.guests if each.seat != seat]
-                sitting.setup = sitting.setup.but(guests=guests)
+        if room.library.current and room.sitting.setup.seat_of(self.person) is not None:
+            _reseat(room, room.sitting.setup.without(self.person))
         room.people.remove(self.person)
+
+
+def _reseat(room: Room, setup: Setup) -> None:
+    """What a seat had asked for goes with the person who asked."""
+    kept = {
+        seat for seat, each in room.sitting.setup.people.items() if setup.people.get(seat) == each
+    }
+    room.offers = {seat: bid for seat, bid in room.offers.items() if seat in kept}
+    room.take_back, room.ready = None, room.ready & kept
+    with room.changing() as sitting:
+        sitting.setup, sitting.passing = setup, False
 
 
 COMMANDS: dict[str, type[Command]] = {
     "attend": Attend,
     "name": GiveName,
+    "plan": Plan,
+    "share_at": ShareAt,
     "sit": Sit,
     "give_seat": GiveSeat,
     "remove": Remove,

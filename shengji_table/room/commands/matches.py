@@ -4,14 +4,16 @@ from collections.abc import Callable
 
 import pydantic
 
-from shengji_env import Game, Match
+from shengji_env import Game, Match, Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.game import credits
+from shengji_env.game.notation import seat_number
 
 from ...base import Refused, Seat
 from ...play import outcomes
+from ...play.bots import bot_name
 from ...play.guide import GUIDE_OPPONENTS, guided_deal
-from ...play.setup import HOST, Label, Seated, Setup, playable_rules, stamped
+from ...play.setup import HOST, Label, Seated, Setup, stamped
 from ...play.sitting import Sitting
 from ...review.frames import replayed
 from ...saved import notes
@@ -26,10 +28,12 @@ class Start(Command):
     rules: JsonObject = {}
 
     def run(self, asker: Asker) -> None:
-        room, host = asker.room, asker.room.people.host
+        room = asker.room
         if self.opponents not in room.bots.labels:
             raise Refused("no_such_bot")
-        rules = playable_rules(self.rules)
+        rules = Rules.from_dict(self.rules)
+        if not self.watch and not room.people.fit(rules.seats):
+            raise Refused("too_many_people", count=rules.seats)
         guests = [
             Seated(person=each.id, name=each.name, seat=each.place)
             for each in room.people.admitted.values()
@@ -37,13 +41,12 @@ class Start(Command):
         ]
         setup = Setup(
             **self.model_dump(exclude={"rules"}),
-            seat=host.place or 0,
-            host_name=host.name if guests else "",
+            seat=0 if self.watch else room.people.host.place or 0,
             guests=guests,
             shared=bool(guests),
         )
         match = Match(rules=rules, opening=Game.draw(rules=rules) if self.single_deal else None)
-        room.usual_opponents = self.opponents
+        room.usual_opponents, room.next_seats = self.opponents, rules.seats
         room.land(Sitting.begin(match, setup))
 
 
@@ -97,7 +100,7 @@ class Export(AboutMatch):
         def export() -> JsonObject:
             sitting, games = read()
             left_out = len(games) + 1 if len(games) < len(sitting.match.games) else None
-            return {"text": notes.to_export(sitting).to_json(), "left_out": left_out}
+            return {"text": notes.to_export(sitting, games).to_json(), "left_out": left_out}
 
         return export
 
@@ -110,11 +113,43 @@ class PlayOn(AboutMatch):
     def run(self, asker: Asker) -> JsonObject:
         if (opened := asker.room.opened.get(self.match)) is None:
             raise Refused("no_such_match")
-        sitting = opened.sitting.draft()
-        finished = [None for game in sitting.match.games if game.result]
-        sitting.setup = sitting.setup.but(id=stamped("match"), seat=self.seat, ended=finished)
+        sitting = _taken_up(opened, self.seat)
+        was_over = sitting.game.phase == "over" and not sitting.has_next_deal
+        if sitting.has_next_deal:
+            sitting.setup = sitting.setup.but(id=stamped("match"))
+            sitting.next_deal()
+        elif was_over:
+            sitting.replay(len(sitting.credits) - 1)
+        else:
+            sitting.begin_another_try()
         asker.room.land(sitting)
-        return {"replaced": opened.replaced}
+        return {"replaced": opened.replaced, "was_over": was_over}
+
+
+def _taken_up(opened: notes.Opened, seat: int) -> Sitting:
+    """None of its finished deals was played here."""
+    sitting = opened.sitting.draft()
+    finished = [None for game in sitting.match.games if game.result]
+    sitting.setup = sitting.setup.but(seat=seat, ended=finished)
+    sitting.setup.check_seats(sitting.match.rules.seats)
+    return sitting
+
+
+class Replay(Command):
+    """The deal that a page shows: by default, the one at the table. The first try is kept too."""
+
+    match: str | None = None
+    deal: int | None = pydantic.Field(None, ge=1)
+    seat: Seat = 0  # in an opened record
+
+    def run(self, asker: Asker) -> None:
+        room, match = asker.room, self.match or asker.room.sitting.setup.id
+        opened = room.opened.get(match)
+        sitting = _taken_up(opened, self.seat) if opened else room.library.load(match).draft()
+        if (deal := self.deal or len(sitting.credits)) > len(sitting.credits):
+            raise Refused("not_now")
+        sitting.replay(deal - 1)
+        room.land(sitting)
 
 
 class ScoreSheet(AboutMatch):
@@ -141,7 +176,8 @@ class AboutDeal(AboutMatch):
             sitting, games = read()
             if not 0 < (deal := self.deal or len(games)) <= len(games):
                 raise Refused("no_finished_deal")
-            return sitting, len(games), deal - 1, sitting.setup.seat if seat is None else seat
+            chosen = sitting.setup.seat if seat is None else seat
+            return sitting, len(games), deal - 1, seat_number(chosen, sitting.match.rules.seats)
 
         return choose
 
@@ -159,7 +195,10 @@ class Review(AboutDeal):
                 "seat": seat,
                 "own_seat": sitting.setup.seat_of(person),
                 "movers": [
-                    [each.model_dump(include={"name", "kind"}) for each in moved]
+                    [
+                        {"name": bot_name(each.name, each.model_sha256), "kind": each.kind}
+                        for each in moved
+                    ]
                     for moved in credits.by_seat([game], [movers])
                 ],
                 **replayed(game, seat),
@@ -189,6 +228,7 @@ COMMANDS: dict[str, type[Command]] = {
     "delete": Delete,
     "export": Export,
     "play_on": PlayOn,
+    "replay": Replay,
     "sheet": ScoreSheet,
     "review": Review,
     "analyse": Analyse,

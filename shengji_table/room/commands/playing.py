@@ -9,12 +9,12 @@ from shengji_env import Game, IllegalMove
 from shengji_env.arrays import JsonObject
 
 from ...base import Refused, Seat
-from ...play import choices
+from ...play import choices, guide
 from ...play.moments import deal_for
-from ...play.setup import stamped
 from ..room import TakeBackRequest
 from .base import Asker, Command, Slow
 
+_NO_SEAT = -1
 _WIDTH_OWED = {"follow_pair": 2, "follow_triple": 3, "follow_bomb": 4}
 
 
@@ -68,10 +68,14 @@ class Hint(Decision):
             with room.changing() as sitting:
                 sitting.hinted |= {asker.seat}
 
+        guided = room.sitting.setup.guided
+
         def best() -> JsonObject:
-            moves = advice.best_moves(room.bots.model, game)
+            moves = advice.best_moves(room.bots.teacher if guided else room.bots.model, game)
+            is_taught = guided and game.phase != "bid"
             return {
-                "best": [{"move": each.move, "probability": each.probability} for each in moves]
+                "best": [{"move": each.move, "probability": each.probability} for each in moves],
+                "reasons": guide.reasons_for(game, moves[0].move) if is_taught else [],
             }
 
         return best
@@ -82,7 +86,7 @@ class TakeBack(Command):
 
     def run(self, asker: Asker) -> None:
         room, seat = asker.room, asker.seat
-        if room.sitting.setup.watch or (move := room.sitting.move_to_take_back(seat)) is None:
+        if (move := room.sitting.move_to_take_back(seat)) is None:
             raise Refused("nothing_to_take_back")
         if room.take_back and room.take_back.seat != seat:
             raise Refused("not_now")
@@ -102,15 +106,20 @@ class Consent(Command):
             room.take_back.agreed.add(own)
         else:
             room.take_back = None
+            room.tell("withdrew" if own == self.seat else "refused", asker.person)
 
 
 class NextDeal(Command):
     open_to = "people"
     after: int
+    match: str | None = None
 
     def run(self, asker: Asker) -> None:
-        sitting, seat = asker.room.sitting, asker.seat
-        if self.after != len(sitting.match.games) or not sitting.has_next_deal:
+        sitting = asker.room.sitting
+        looks_on = asker.is_host and sitting.setup.seat_of(asker.person) is None
+        seat = _NO_SEAT if looks_on else asker.seat
+        is_shown = self.match in (None, sitting.setup.id) and self.after == len(sitting.credits)
+        if not (is_shown and sitting.has_next_deal):
             raise Refused("stale")
         asker.room.ready.add(seat)
 
@@ -131,18 +140,18 @@ class Autoplay(Command):
 
 
 class Pause(Command):
+    """The host or anyone with a seat may stop the clock, and start it again."""
+
+    open_to = "people"
     on: bool
 
     def run(self, asker: Asker) -> None:
+        if not asker.is_host and asker.room.sitting.setup.seat_of(asker.person) is None:
+            raise Refused("not_allowed")
         with asker.room.changing() as sitting:
             sitting.setup = sitting.setup.but(paused=self.on)
-
-
-class Replay(Command):
-    def run(self, asker: Asker) -> None:
-        with asker.room.changing() as sitting:
-            sitting.replay()
-            sitting.setup = sitting.setup.but(id=stamped("match"))  # the first try is kept too
+        if sitting.setup.shared:
+            asker.room.tell("paused" if self.on else "resumed", asker.person)
 
 
 COMMANDS: dict[str, type[Command]] = {
@@ -153,5 +162,4 @@ COMMANDS: dict[str, type[Command]] = {
     "next_deal": NextDeal,
     "autoplay": Autoplay,
     "pause": Pause,
-    "replay": Replay,
 }

@@ -1,7 +1,15 @@
 // Every element is described here and drawn by Preact, so a string only ever becomes text.
 import { h } from "../vendor/preact.js";
 
-export const SEATS = [0, 1, 2, 3, 4, 5];
+/** @param {number} count @returns {number[]} from 0 */
+export const range = (count) => [...Array(count).keys()];
+
+/**
+ * A click handler for which a double click is one click.
+ * @param {(() => void) | undefined} action
+ */
+export const once = (action) => (/** @type {MouseEvent} */ event) =>
+  event.detail !== 2 && action?.();
 
 /**
  * `el("button.primary", { onClick }, "Play")`. `marks` are classes that apply while true.

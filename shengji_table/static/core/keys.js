@@ -1,6 +1,6 @@
 // The keyboard. Keys press the page's own buttons, so they can do no more than a click can.
 import { go, leaveReview } from "../review/loading.js";
-import { PICKER_COLUMNS, setCopy } from "../table/picker.js";
+import { PICKER_COLUMNS } from "../table/picker.js";
 import { all, one } from "./dom.js";
 import { state } from "./store.js";
 
@@ -10,7 +10,7 @@ const BUTTONS = {
   h: "#do-hint",
   l: "#do-last_trick",
   n: '#primary[data-action="next_deal"]',
-  p: '#primary[data-action="pass"]',
+  p: '#primary[data-action="pass"], #do-pass',
   u: "#do-take_back",
 };
 /** @type {Record<string, number>} */
@@ -50,7 +50,7 @@ function atTable(key, target) {
   if (Math.abs(step) === 1) return () => moveFocus(bids.length ? bids : all("#hand button"), step);
   if (key === "arrowup" && target.matches("#hand button")) return () => target.click();
   if (/^[1-4]$/.test(key) && cells.length)
-    return () => setCopy(state.calls.length - 1, Number(key));
+    return () => one(`#copy-${state.calls.length - 1}-${key}`)?.click();
   if (/^[1-9]$/.test(key)) return () => bids[Number(key) - 1]?.click();
   const isOnControl = target.matches("button, input") && !target.closest("#hand, #picker .grid");
   const selector = key === "enter" && !isOnControl ? "#primary" : BUTTONS[key];

@@ -1,11 +1,12 @@
 // The connection to the table. It comes back by itself, and a command waits until it has.
+import { recall, remember } from "./storage.js";
 import { state, update } from "./store.js";
 
 const RETRY_MS = 700;
 const HEARTBEAT_MS = 5000;
 const SILENCE_MS = 15000;
 /** @type {Record<number, State["link"]>} */
-const FINAL_CLOSES = { 4401: "unknown", 4429: "crowded" };
+const FINAL_CLOSES = { 4401: "unknown", 4403: "removed", 4429: "crowded" };
 // These name the moment that they answer, or change nothing, so sending one twice does no harm.
 const REPEATABLE = ["move", "hint", "next_deal", "matches", "sheet", "review", "analyse", "export"];
 
@@ -22,14 +23,18 @@ let accept = () => {};
 const waiting = new Map();
 
 /**
- * A link's secret is after its #, which a browser never sends. It leaves the address bar at once.
+ * A link's secret is after its #, which a browser never sends. A key leaves the address bar at once.
+ * An invitation stays, since a chat app passes the address on to the real browser.
  */
 function takeSecrets() {
   const given = new URLSearchParams(location.hash.slice(1));
   for (const name of ["key", "ticket", "invitation"]) {
-    secrets[name] = given.get(name) ?? localStorage.getItem(name) ?? "";
+    secrets[name] = given.get(name) ?? recall(name) ?? "";
   }
-  history.replaceState(null, "", location.pathname);
+  const kept = given.has("invitation")
+    ? `#invitation=${encodeURIComponent(secrets.invitation)}`
+    : "";
+  history.replaceState(history.state, "", location.pathname + kept);
 }
 
 function connect() {
@@ -64,7 +69,7 @@ function hear(message) {
  */
 export function keep(name, secret) {
   secrets[name] = secret;
-  localStorage.setItem(name, secret);
+  remember(name, secret);
 }
 
 /** @param {State["link"]} [final] why it is no use trying again */
@@ -111,10 +116,10 @@ export function ask(name, fields = {}) {
   });
 }
 
-/** The bots wait while nobody is looking at the table. */
+/** The bots wait while nobody is looking at the table, and the clock while any player cannot. */
 export function reportAttention() {
   const attentive = !state.hidden && !state.dialog && !state.review;
-  const report = { attentive, pace: state.preferences.pace };
+  const report = { attentive, visible: !state.hidden, pace: state.preferences.pace };
   if (state.link !== "open" || attention === JSON.stringify(report)) return;
   attention = JSON.stringify(report);
   ask("attend", report).catch(() => {});

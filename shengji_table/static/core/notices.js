@@ -1,4 +1,5 @@
 // Telling the player how a command went.
+import { t } from "../text/text.js";
 import { ask } from "./link.js";
 import { state, update } from "./store.js";
 
@@ -29,3 +30,24 @@ export const command = (name, fields) => ask(name, fields).catch(report);
 /** @param {Dialog} dialog */
 export const show = (dialog) => update({ dialog });
 export const closeDialog = () => update({ dialog: null });
+
+/**
+ * Do it only if the player then says so. The phrase `KEY_question` asks.
+ * @param {string} key
+ * @param {() => void} action
+ * @param {Values} [values]
+ */
+export const confirmFirst = (key, action, values) =>
+  show({ kind: "question", key, action, values });
+
+/**
+ * Say what others have done since the last state.
+ * @param {State} before
+ */
+export function tellNews({ server: earlier }) {
+  const { news, table } = state.server ?? {};
+  if (!earlier?.you || earlier === state.server) return;
+  if (table?.lapsed && table.lapsed !== earlier.table?.lapsed) notify({ key: "bid_lapsed" });
+  else if (news && news.time !== earlier.news?.time)
+    notify({ key: `news_${news.code}`, values: { name: news.name || t("host") } });
+}

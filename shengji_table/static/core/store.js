@@ -1,4 +1,5 @@
 // The page's one state. Everything on screen is drawn from it, and only `update` changes it.
+import { recall, remember } from "./storage.js";
 
 /** @type {Pace[]} */
 export const PACES = ["slow", "normal", "fast", "instant"];
@@ -7,13 +8,13 @@ const FIRST_PACES = ["1400", "750", "300", "0"]; // as the first release stored 
 /** @returns {Preferences} */
 function savedPreferences() {
   const speaks = navigator.language.toLowerCase().startsWith("zh") ? "zh" : "en";
-  const { language, pace, counter, sound, fourColours } = localStorage;
+  const [language, pace] = [recall("language"), recall("pace")];
   return {
-    language: ["en", "zh"].includes(language) ? language : speaks,
+    language: language === "en" || language === "zh" ? language : speaks,
     pace: PACES.find((name, index) => pace === name || pace === FIRST_PACES[index]) ?? "normal",
-    counter: counter === "true",
-    sound: sound === "true",
-    fourColours: fourColours === "true",
+    counter: recall("counter") === "true",
+    sound: recall("sound") === "true",
+    fourColours: recall("fourColours") === "true",
   };
 }
 
@@ -27,11 +28,14 @@ export let state = {
   hidden: document.hidden,
   chosen: [],
   calls: [],
+  bid: null,
   hint: null,
+  reasons: [],
   refusal: null,
   sending: false,
   summarySeen: false,
   notice: null,
+  dismissed: [],
   dialog: null,
   review: null,
 };
@@ -51,9 +55,12 @@ export function update(changes) {
 
 /** @param {Partial<Preferences>} changes */
 export function prefer(changes) {
-  Object.assign(localStorage, changes);
+  for (const [name, value] of Object.entries(changes)) remember(name, value);
   update({ preferences: { ...state.preferences, ...changes } });
 }
 
 export const liveTable = () => state.server?.table ?? null;
 export const isHost = () => Boolean(state.server?.you?.host);
+
+/** False for a host who only looks on. @param {Table} table */
+export const hasSeat = ({ seats, scene }) => seats[scene.seat].person?.id === state.server?.you?.id;

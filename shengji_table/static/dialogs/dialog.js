@@ -7,10 +7,10 @@ import { failurePhrase, fan } from "../table/cards.js";
 import { liveBoard } from "../table/felt.js";
 import { logList } from "../table/log.js";
 import { seatNames, t } from "../text/text.js";
-import { cells, frame } from "./frame.js";
+import { cells, frame, readingFrame } from "./frame.js";
 import { matchesDialog } from "./matches.js";
 import { menuDialog } from "./menu.js";
-import { bringToTable, newGameDialog } from "./new-game.js";
+import { newGameDialog } from "./new-game.js";
 import { peopleDialog } from "./people.js";
 import { sheetDialog, summaryDialog } from "./results.js";
 import { rulesDialog } from "./rules.js";
@@ -45,14 +45,16 @@ function contents(dialog) {
     case "summary":
       return dialog.table.outcome && summaryDialog(dialog.table, dialog.table.outcome);
     case "log":
-      return frame(t("log"), table && logList(liveBoard(table)));
+      return readingFrame(t("log"), table && logList(liveBoard(table)));
     case "last_trick":
       return frame(t("last_trick"), table && lastTrick(table));
-    case "replay":
-      return frame(t("replay"), t("replay_question"), [
-        ["cancel"],
-        ["replay", () => bringToTable("replay")],
-      ]);
+    case "question":
+      return frame(
+        t(dialog.key),
+        t(`${dialog.key}_question`, dialog.values),
+        [["cancel"], [dialog.key, dialog.action]],
+        "title",
+      );
     case "complaint":
       return frame(t("open"), el("p", { id: "complaint" }, failurePhrase(dialog.failure)));
   }

@@ -3,13 +3,15 @@ import { closeDialog } from "../core/notices.js";
 import { t } from "../text/text.js";
 
 /**
- * A dialog's contents. The last button is gold, and has the focus unless `cautious`.
+ * A dialog's contents. The last button is gold.
  * @param {Child} title
  * @param {Child} content
  * @param {([string, (() => void)?] | false | null | undefined)[]} buttons
- * @param {boolean} cautious for a dialog that opens by itself, perhaps under a key or a finger
+ * @param {"button" | "content" | "title"} focus "content" lets the keys scroll it. "title" is for a
+ *   dialog that may open under a key or a finger
  */
-export function frame(title, content, buttons = [["close"]], cautious = false) {
+export function frame(title, content, buttons = [["close"]], focus = "button") {
+  const cautious = focus === "title";
   const present = buttons.filter((each) => Array.isArray(each));
   const row = present.map(([key, action], index) => {
     const primary = index === present.length - 1;
@@ -19,12 +21,12 @@ export function frame(title, content, buttons = [["close"]], cautious = false) {
       closeDialog();
       action?.();
     };
-    const marks = { primary, "first-focus": primary && !cautious };
+    const marks = { primary, "first-focus": primary && focus === "button" };
     return el("button", { id: `dialog-${key}`, marks, onClick }, t(key));
   });
   return [
     el("h2", { id: "dialog-title", tabIndex: -1, marks: { "first-focus": cautious } }, title),
-    el(".content", {}, content),
+    el(".content", { tabIndex: -1, marks: { "first-focus": focus === "content" } }, content),
     el(".row.buttons", {}, row),
   ];
 }
@@ -55,3 +57,6 @@ export const grid = (headings, rows) =>
 
 /** @param {Child[]} cells */
 export const cells = (cells) => cells.map((cell) => el("td", {}, cell));
+
+/** One that is only to be read. @param {Child} title @param {Child} content */
+export const readingFrame = (title, content) => frame(title, content, [["close"]], "content");

@@ -1,11 +1,11 @@
 // My matches, the player's record, and records as files.
-import { el, SEATS } from "../core/dom.js";
+import { el, range } from "../core/dom.js";
 import { ask, upload } from "../core/link.js";
 import { command, notify, report, show } from "../core/notices.js";
 import { liveTable, state } from "../core/store.js";
 import { openReview } from "../review/loading.js";
 import { line, plot } from "../review/plot.js";
-import { botName, dateText, list, percent, rankText, signed, t } from "../text/text.js";
+import { botName, dateText, list, percent, rankText, signed, sizeText, t } from "../text/text.js";
 import { frame } from "./frame.js";
 import { bringToTable, lengthText } from "./new-game.js";
 import { showSheet } from "./results.js";
@@ -45,6 +45,7 @@ export async function openFile({ currentTarget: input }) {
 
 /** @param {string} against @param {PlayedDeal[]} deals */
 function recordAgainst(against, deals) {
+  const [, name, seats, decks] = /^(.*?)(?:@(\d)x(\d))?$/s.exec(against) ?? [];
   const totals = [0];
   for (const { levels } of deals) totals.push(totals[totals.length - 1] + levels);
   const [count, won] = [deals.length, deals.filter((deal) => deal.won).length];
@@ -54,7 +55,8 @@ function recordAgainst(against, deals) {
   return el(
     "li.record",
     {},
-    el("b", {}, t("against", { names: botName(against) })),
+    el("b", {}, t("against", { names: botName(name) })),
+    seats && el(".soft", {}, sizeText({ seats: Number(seats), decks: Number(decks) })),
     el("", {}, t("record_line", tally)),
     plot(t("record"), [signed(reach), "0", signed(-reach)], line(points)),
     el(
@@ -66,19 +68,9 @@ function recordAgainst(against, deals) {
 }
 
 /** @param {SavedMatch} match */
-function description({
-  bots,
-  guests,
-  watch,
-  guided,
-  seat,
-  levels,
-  deals,
-  last_level,
-  won,
-  started,
-  id,
-}) {
+function description(match) {
+  const { bots, guests, watch, guided, seat, levels, deals, last_level, won, id } = match;
+  const { attempt, tricks } = match;
   const names = list([...guests, ...bots.map(botName)]);
   const own = watch ? -1 : seat;
   const marks = [
@@ -90,15 +82,18 @@ function description({
       ".row",
       {},
       el("b", {}, guided ? t("guide") : t(watch ? "watched" : "against", { names })),
+      attempt && el("span.badge", {}, t("attempt", { attempt })),
       marks.map((key) => key && el("span.badge", {}, t(key))),
     ),
     el(
       ".soft",
       {},
       [
-        dateText(started),
+        dateText(match.started),
+        sizeText(match),
         lengthText(last_level ?? "deal"),
         last_level && t("deal_count", { count: deals }),
+        tricks !== null && t("stopped_at", { trick: tricks + 1 }),
       ]
         .filter(Boolean)
         .join(" · "),
@@ -122,7 +117,7 @@ function matchItem(match, listing, isDeleting) {
     el(`button.${key}`, { key, onClick, disabled: !usable }, t(key));
   /** @param {string | null} deleting */
   const confirm = (deleting) => () => show({ kind: "matches", listing, deleting });
-  const names = SEATS.map((at) =>
+  const names = range(match.seats ?? 0).map((at) =>
     at === seat && !watch ? t("you") : t("seat_number", { seat: at }),
   );
   const question = [

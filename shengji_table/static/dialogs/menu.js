@@ -1,7 +1,7 @@
 // The header, and the menu that holds all of it and more where the screen is narrow.
 import { checkbox, el, one } from "../core/dom.js";
-import { closeDialog, command, show } from "../core/notices.js";
-import { isHost, liveTable, PACES, prefer, state } from "../core/store.js";
+import { closeDialog, command, confirmFirst, show } from "../core/notices.js";
+import { hasSeat, isHost, liveTable, PACES, prefer, state } from "../core/store.js";
 import { openReview } from "../review/loading.js";
 import { setAutoplay } from "../table/moves.js";
 import { sound } from "../table/sounds.js";
@@ -19,6 +19,10 @@ const IN_HEADER = ["new_game", "matches", "people", "replay", "review", "open", 
  */
 function places() {
   const [table, host, ready] = [liveTable(), isHost(), Boolean(state.server?.you)];
+  // What is on the screen, which in a review may not be what is at the table.
+  const shown = state.review ?? table;
+  const deal = shown && { match: shown.match, deal: shown.deal, seat: state.review?.seat ?? 0 };
+  const canReplay = shown?.match !== table?.match || !table?.settings.shared;
   /** @type {Record<string, (() => void) | false | null | undefined>} */
   const actions = {
     new_game: host && showNewGame,
@@ -27,13 +31,20 @@ function places() {
       table && (state.server?.lobby || table.settings.shared)
         ? () => show({ kind: "people" })
         : null,
-    replay: host && table && !table.settings.shared && (() => show({ kind: "replay" })),
+    replay:
+      host &&
+      deal &&
+      canReplay &&
+      (() => confirmFirst("replay", () => bringToTable("replay", deal))),
     review: table && (() => openReview(table.match, false, null)),
     open: host && (() => one("#file")?.click()),
-    save: host && table && (() => exportMatch(table.match)),
+    save: host && shown && (() => exportMatch(shown.match)),
     rules: ready && (() => show({ kind: "rules" })),
-    log: table && (() => show({ kind: "log" })),
-    sheet: table && (() => showSheet(table.match, seatNames(table), table.settings.single_deal)),
+    log: table && !state.review && (() => show({ kind: "log" })),
+    sheet:
+      table &&
+      shown?.match === table.match &&
+      (() => showSheet(table.match, seatNames(table), table.settings.single_deal)),
     guide: host && (() => bringToTable("guide")),
   };
   return Object.entries(actions).flatMap(([key, action]) => (action ? [[key, action]] : []));
@@ -50,12 +61,17 @@ const preference = (prefix, key) =>
   });
 
 /** @param {Table} table */
-function autoplay({ settings, seats, scene }) {
-  if (settings.watch)
-    return toggle("pause", "pause", settings.paused, (on) => command("pause", { on }));
-  return toggle("autoplay", "autoplay", seats[scene.seat].autoplay, (on) =>
-    setAutoplay(scene.seat, on),
-  );
+function switches(table) {
+  const { settings, seats, scene } = table;
+  /** @param {boolean} on */
+  const pause = (on) => command("pause", { on });
+  /** @param {boolean} on */
+  const handOver = (on) => setAutoplay(scene.seat, on);
+  const canPause = settings.watch || settings.shared || settings.paused;
+  return [
+    canPause && toggle("pause", "pause", settings.paused, pause),
+    hasSeat(table) && toggle("autoplay", "autoplay", seats[scene.seat].autoplay, handOver),
+  ];
 }
 
 /**
@@ -81,7 +97,7 @@ export function header() {
       {},
       links.map(([key, onClick]) => el("button", { id: key, key, onClick }, t(key))),
     ),
-    table && autoplay(table),
+    table && switches(table),
     table && preference("", "counter"),
     table && paceButton("pace"),
     el("button", { id: "language", onClick: () => prefer({ language }) }, t("other_language")),

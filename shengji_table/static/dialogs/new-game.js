@@ -1,32 +1,55 @@
 import { checkbox, el, select } from "../core/dom.js";
-import { command, show } from "../core/notices.js";
+import { command, confirmFirst, show } from "../core/notices.js";
 import { liveTable, state, update } from "../core/store.js";
-import { botName, hasPhrase, rankText, t } from "../text/text.js";
+import { botName, rankText, t } from "../text/text.js";
 import { field, frame } from "./frame.js";
+import { houseRules, tableChoice } from "./house-rules.js";
 import { invitation, nextSeats } from "./people.js";
 
 const ONE_DEAL = "deal";
 
+/** The lobby offers as many seats as the form has. @param {NewGame} form */
+function showForm(form) {
+  const { lobby, next_seats } = state.server ?? {};
+  if (lobby && form.rules.seats !== next_seats) command("plan", { seats: form.rules.seats });
+  show({ kind: "new_game", form });
+}
+
 export function showNewGame() {
-  const [host, table] = [state.server?.host, liveTable()];
-  if (!host) return;
+  const [{ host, presets } = {}, table] = [state.server ?? undefined, liveTable()];
+  if (!host || !presets) return;
   const last = table?.settings.guided ? null : table;
-  const rules = last?.rules ?? state.server?.default_rules ?? {};
+  const rules = last?.scene.rules ?? presets.six;
   const length = last?.settings.single_deal ? ONE_DEAL : String(rules.last_level);
   const hints = !last?.settings.shared || last.settings.hints;
-  const form = { length, opponents: host.usual_opponents, watch: false, hints, rules };
-  show({ kind: "new_game", form });
+  showForm({ length, opponents: host.usual_opponents, watch: false, hints, rules });
+}
+
+/**
+ * Ask first, if that would take a match away from people who are playing it.
+ * @param {() => void} action
+ */
+export function leavingGuests(action) {
+  const table = liveTable();
+  const isLive = table?.settings.shared && (!table.outcome || table.has_next_deal);
+  if (isLive) confirmFirst("leave_match", action);
+  else action();
+}
+
+/** @param {string} name @param {object} [fields] */
+function replaceMatch(name, fields) {
+  command(name, fields);
+  update({ dialog: null, review: null });
 }
 
 /**
  * Put another match on the table, and go there.
  * @param {string} name
- * @param {object} [fields]
+ * @param {{ match?: string, [field: string]: unknown }} [fields]
  */
 export function bringToTable(name, fields) {
-  const sent = command(name, fields);
-  update({ dialog: null, review: null });
-  return sent;
+  if (fields?.match === liveTable()?.match) replaceMatch(name, fields);
+  else leavingGuests(() => replaceMatch(name, fields));
 }
 
 /** @param {string} level */
@@ -37,41 +60,36 @@ export const lengthText = (level) =>
 
 /** @param {NewGame} form @param {Host} host */
 export function newGameDialog(form, host) {
-  const { last_level: levels, ...choices } = host.rule_choices;
+  const levels = host.rule_choices.last_level;
   const table = liveTable();
   /** @param {Partial<NewGame>} changes */
-  const edit = (changes) => show({ kind: "new_game", form: { ...form, ...changes } });
-  /** @param {Rules[string]} value @returns {[Rules[string], string]} */
-  const choice = (value) => [
-    value,
-    hasPhrase(`choice_${value}`) ? t(`choice_${value}`) : `${value}`,
-  ];
-  const ruleFields = Object.entries(choices).map(([name, values]) => {
-    const [id, now] = [`rule-${name}`, form.rules[name]];
-    /** @param {Rules[string]} value */
-    const set = (value) => edit({ rules: { ...form.rules, [name]: value } });
-    const input =
-      typeof now === "boolean" ? checkbox(id, now, set) : select(id, values.map(choice), now, set);
-    return field(id, `rule_${name}`, input);
-  });
+  const edit = (changes) => showForm({ ...form, ...changes });
+  /** @param {Rules} rules */
+  const setRules = (rules) => edit({ rules });
   /** @type {[string, string][]} */
   const lengths = [ONE_DEAL, ...levels.slice(1).map(String)].map((each) => [
     each,
     lengthText(each),
   ]);
   /** @type {[string, string][]} */
-  const bots = host.opponents.map((label) => [
+  const bots = Object.entries(host.opponents).map(([label, name]) => [
     label,
-    t(`about_${label}`, { name: botName(label) }),
+    t(`about_${label}`, { name: botName(name) }),
   ]);
   const start = () => {
     const { length, rules, ...others } = form;
     const single_deal = length === ONE_DEAL;
     const last_level = single_deal ? levels[levels.length - 1] : length;
-    bringToTable("start", { ...others, single_deal, rules: { ...rules, last_level } });
+    const named = Object.keys(host.rule_choices).map((name) => [name, rules[name]]);
+    replaceMatch("start", {
+      ...others,
+      single_deal,
+      rules: { ...Object.fromEntries(named), last_level },
+    });
   };
   const content = [
     host.set_aside && el("p.warning", {}, t("set_aside", { path: host.set_aside })),
+    tableChoice(form.rules, host, setRules),
     host.invitation && !form.watch && [invitation(host.invitation), nextSeats()],
     field(
       "length",
@@ -94,7 +112,7 @@ export function newGameDialog(form, host) {
       "watch",
       checkbox("watch", form.watch, (watch) => edit({ watch })),
     ),
-    el("details", {}, el("summary", {}, t("house_rules")), ruleFields),
+    houseRules(form.rules, host, setRules),
     el(
       "p.row.soft",
       {},

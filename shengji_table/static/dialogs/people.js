@@ -1,11 +1,11 @@
 // The lobby: the invitation, names, the seats for the next match, and who has those in this one.
-import { el, plainScreen, SEATS } from "../core/dom.js";
+import { el, plainScreen, range, select } from "../core/dom.js";
 import { ask, keep } from "../core/link.js";
-import { command, report } from "../core/notices.js";
+import { command, confirmFirst, report } from "../core/notices.js";
 import { isHost, liveTable, state } from "../core/store.js";
 import { setAutoplay } from "../table/moves.js";
 import { botName, seatNames, t } from "../text/text.js";
-import { frame } from "./frame.js";
+import { field, frame } from "./frame.js";
 
 const QUIET_ZONE = 4;
 const LONGEST_NAME = 16;
@@ -21,13 +21,22 @@ function qrCode(rows) {
 }
 
 /** @param {NonNullable<Host["invitation"]>} invited */
-export const invitation = ({ link, code }) =>
-  el(
-    ".invitation",
-    {},
-    qrCode(code),
-    el("", {}, el("p", {}, t("invite_help")), el("code", { id: "invitation" }, link)),
-  );
+export function invitation({ link, code, addresses }) {
+  /** @type {[string, string][]} */
+  const entries = addresses.map((address) => [address, address]);
+  /** @param {string} address */
+  const shareAt = (address) => command("share_at", { address });
+  return [
+    el(
+      ".invitation",
+      {},
+      qrCode(code),
+      el("", {}, el("p", {}, t("invite_help")), el("code", { id: "invitation" }, link)),
+    ),
+    addresses.length > 1 &&
+      field("address", "address", select("address", entries, new URL(link).hostname, shareAt)),
+  ];
+}
 
 /** @param {string} action @param {string} current */
 function nameForm(action, current) {
@@ -67,19 +76,24 @@ const named = (name, away) => [el("b", {}, name), away && el("span.warning", {},
 /** @param {Person} person @param {Child} place */
 function personLine({ id, name, away, place: seat }, place) {
   const [isOwn, isGuest] = [id === state.server?.you?.id, id !== "host"];
+  const remove = () => command("remove", { person: id });
   const canStand = isGuest && seat !== null && (isOwn || isHost());
   return line(
     place,
     named(name || t("host"), away),
     canStand && small("stand_up", () => command("sit", { person: id, place: null })),
-    isGuest && isHost() && small("remove", () => command("remove", { person: id })),
+    isGuest && isHost() && small("remove", () => confirmFirst("remove", remove, { name })),
   );
 }
 
 export function nextSeats() {
   const people = state.server?.lobby ?? [];
   const own = people.find(({ id }) => id === state.server?.you?.id);
-  const seats = SEATS.map((seat) => {
+  const count = Math.max(
+    state.server?.next_seats ?? 0,
+    ...people.map(({ place }) => (place ?? 0) + 1),
+  );
+  const seats = range(count).map((seat) => {
     const [place, person] = [
       t("seat_number", { seat }),
       people.find((each) => each.place === seat),
@@ -104,18 +118,27 @@ export function nextSeats() {
 
 /** @param {Table} table */
 function presentSeats(table) {
-  const names = seatNames(table);
+  const [names, lobby] = [seatNames(table), state.server?.lobby ?? []];
   const seated = table.seats.map(({ person }) => person?.id);
-  const latecomers = (state.server?.lobby ?? []).filter(({ id }) => !seated.includes(id));
   const lines = table.seats.map(({ person, bot, away, autoplay }, seat) => {
-    /** @param {Person} guest */
-    const give = ({ id, name }) =>
-      small("give_seat", () => command("give_seat", { person: id, seat }), { name });
+    /** @param {string} id */
+    const give = (id) => {
+      const send = () => command("give_seat", { person: id, seat });
+      const name = lobby.find((each) => each.id === id)?.name || t("host");
+      // A seat that is free or empty can go to a newcomer with no harm done.
+      if ((!person || away) && !seated.includes(id)) send();
+      else confirmFirst("give_seat", send, { name, seat });
+    };
+    /** @type {[string, string][]} */
+    const others = lobby
+      .filter(({ id }) => id !== person?.id)
+      .map(({ id, name, away }) => [id, `${name || t("host")}${away ? ` (${t("away")})` : ""}`]);
     const hand = small(autoplay ? "hand_back" : "hand_to_bot", () => setAutoplay(seat, !autoplay));
+    const giving = select(`give-${seat}`, [["", t("give_to")], ...others], "", give, t("give_to"));
     return line(
       t("seat_number", { seat }),
       person ? named(names[seat], away) : `${names[seat]} · ${botName(bot)}`,
-      isHost() && (person ? hand : latecomers.map(give)),
+      isHost() && [person && hand, others.length > 0 && giving],
     );
   });
   return [el("h3", {}, t("this_match")), el("ul.people", { id: "present-seats" }, lines)];
@@ -124,7 +147,7 @@ function presentSeats(table) {
 export function peopleDialog() {
   const [table, invited] = [liveTable(), state.server?.host?.invitation];
   return frame(t("people"), [
-    table?.settings.shared && presentSeats(table),
+    table && presentSeats(table),
     invited && invitation(invited),
     state.server?.lobby && nextSeats(),
   ]);

@@ -1,15 +1,15 @@
 // A deal's summary, and the match's score sheet.
-import { el, SEATS } from "../core/dom.js";
+import { el } from "../core/dom.js";
 import { ask } from "../core/link.js";
-import { command, report, show } from "../core/notices.js";
-import { isHost } from "../core/store.js";
+import { report, show } from "../core/notices.js";
+import { hasSeat, isHost } from "../core/store.js";
 import { openReview } from "../review/loading.js";
 import { callText, chips, fan, SYMBOLS } from "../table/cards.js";
 import { role } from "../table/felt.js";
 import { nextDeal } from "../table/moves.js";
 import { list, phrase, rankText, seatNames, t } from "../text/text.js";
-import { cells, frame, grid } from "./frame.js";
-import { showNewGame } from "./new-game.js";
+import { cells, frame, grid, readingFrame } from "./frame.js";
+import { bringToTable, showNewGame } from "./new-game.js";
 
 /** @param {Outcome} outcome @param {number} seat */
 const hasWon = (outcome, seat) => outcome.dealer_side.includes(seat) === outcome.dealer_won;
@@ -52,7 +52,7 @@ function explanation(outcome, names) {
 export function summaryDialog(table, outcome) {
   const { settings, scene, has_next_deal } = table;
   const names = seatNames(table);
-  const rows = SEATS.map((seat) => {
+  const rows = names.map((_, seat) => {
     const rise = outcome.level_gains[seat] ? ` → ${levelAfter(outcome, seat)}` : "";
     const level = rankText(outcome.levels_before[seat]) + rise;
     const row = [names[seat], t(role(outcome, seat)), outcome.points[seat], level];
@@ -64,8 +64,8 @@ export function summaryDialog(table, outcome) {
     el(
       "p",
       { id: "summary-points" },
-      !settings.watch && el("b", {}, t(hasWon(outcome, scene.seat) ? "you_won" : "you_lost"), " "),
-      t("result_points", { points: outcome.opponent_points }),
+      hasSeat(table) && el("b", {}, t(hasWon(outcome, scene.seat) ? "you_won" : "you_lost"), " "),
+      t("result_points", { points: outcome.opponent_points, needed: scene.rules.winning_points }),
     ),
     explanation(outcome, names),
     grid(
@@ -79,12 +79,16 @@ export function summaryDialog(table, outcome) {
     content,
     [
       ["close"],
-      isHost() && !settings.shared && ["replay", () => command("replay")],
+      isHost() &&
+        !settings.shared && [
+          "replay",
+          () => bringToTable("replay", { match: table.match, deal: table.deal }),
+        ],
       !settings.single_deal && ["sheet", () => showSheet(table.match, names, false)],
       ["review", () => openReview(table.match, false, table.deal)],
       has_next_deal ? ["next_deal", () => nextDeal(table)] : isHost() && ["new_game", showNewGame],
     ],
-    true,
+    "title",
   );
 }
 
@@ -100,13 +104,16 @@ export function sheetDialog(deals, names, single) {
   const marks = { dealer: "★", friend: "☆", opponent: "" };
   const rows = deals.map((deal, index) => {
     const trump = `${rankText(deal.level)} ${deal.trump ? SYMBOLS[deal.trump] : t("no_trump")}`;
-    const levels = SEATS.map((seat) => {
+    const levels = names.map((_, seat) => {
       const level = single ? rankText(deal.levels_after[seat]) : levelAfter(deal, seat);
       return el("td", { marks: { won: hasWon(deal, seat) } }, level, marks[role(deal, seat)]);
     });
     return el("tr", {}, cells([index + 1, trump, deal.opponent_points]), levels);
   });
-  const sheet = grid(["#", t("trump"), t("points"), ...names], rows);
+  const sheet = grid(
+    ["#", t("trump"), t("points"), ...names.map((name) => el("span", {}, name))],
+    rows,
+  );
   const content = deals.length ? [sheet, el("p.soft", {}, t("sheet_help"))] : t("sheet_empty");
-  return frame(t("sheet"), el(".sheet", {}, content));
+  return readingFrame(t("sheet"), el(".sheet", {}, content));
 }

@@ -7,15 +7,19 @@ import { cells, frame, grid } from "./frame.js";
 import { bringToTable } from "./new-game.js";
 import { resultText } from "./results.js";
 
-/** @type {[string, boolean, number][]} */
-const SCORING = [
-  ["0", true, 3],
-  ["5–75", true, 2],
-  ["80–155", true, 1],
-  ["160–235", false, 0],
-  ["240–315", false, 1],
-  ["320–395", false, 2],
-];
+/** @param {number} step @returns {[string, boolean, number][]} */
+function scoringRows(step) {
+  /** @param {number} steps */
+  const span = (steps) => `${Math.max(5, steps * step)}–${(steps + 1) * step - 5}`;
+  return [
+    ["0", true, 3],
+    [span(0), true, 2],
+    [span(1), true, 1],
+    [span(2), false, 0],
+    [span(3), false, 1],
+    [span(4), false, 2],
+  ];
+}
 
 /** @param {string} key @param {Values} [values] */
 const say = (key, values) => el("p", {}, t(`rules_${key}`, values));
@@ -36,17 +40,29 @@ function picture(plays, caption) {
 /** @param {string} key @param {Child[]} content */
 const section = (key, ...content) => [el("h3", {}, t(`rules_${key}_title`)), content];
 
-/** @param {Rules} rules */
+/** @param {Described} rules */
 function sections(rules) {
-  /** @param {string} name */
-  const house = (name) => say(`${name}_${rules[name]}`);
-  const scoring = SCORING.map(([points, dealerWon, levels]) =>
+  const { seats, decks, calls } = rules;
+  /** @param {string} name @param {Values} [values] */
+  const house = (name, values) => say(`${name}_${rules[name]}`, values);
+  const scoring = scoringRows(rules.winning_points / 2).map(([points, dealerWon, levels]) =>
     el("tr", {}, cells([points, resultText(dealerWon, levels)])),
   );
-  const called = [say("teams_called"), house("trump_calls"), picture("SA, SA!", "call_example")];
+  const called = [
+    say("calls", { count: calls }),
+    say("teams_called"),
+    house("trump_calls"),
+    picture("SA, SA!", "call_example"),
+  ];
+  const trick = [...["H9", "H5", "HA!", "HT", "HA"].slice(0, seats - 1), "CK"];
+  if (seats === 4) trick[0] = "HT";
   return [
-    section("aim", say("aim"), el(".row", {}, picture("D5", "five"), picture("CT, HK", "ten"))),
-    section("tricks", say("tricks"), picture("H9, H5, HA!, HT, HA, CK", "trick_example")),
+    section(
+      "aim",
+      say("aim", rules),
+      el(".row", {}, picture("D5", "five"), picture("CT, HK", "ten")),
+    ),
+    section("tricks", say("tricks"), picture(trick.join(", "), "trick_example")),
     section(
       "levels",
       say("levels"),
@@ -55,20 +71,22 @@ function sections(rules) {
     section(
       "bidding",
       say("bidding"),
-      say("packet", { count: rules.packet }),
+      say("jokers", { count: Math.min(3, decks) }),
+      house("suit_order"),
+      say("packet", { count: rules.packet_size }),
       picture("S7, D7 D7!", "bid_example"),
     ),
-    section("bottom", say("bottom"), house("swaps")),
+    section("bottom", say("bottom", rules), house("swaps")),
     section("sides", rules.teams === "fixed" ? house("teams") : called),
     section(
       "shapes",
-      say("shapes"),
+      say(`shapes_${decks}`),
       el(
         ".row",
         {},
         picture("CQ CQ", "pair"),
-        picture("D8 D8 D8", "triple"),
-        picture("H4 H4 H4 H4", "bomb"),
+        decks > 2 && picture("D8 D8 D8", "triple"),
+        decks > 3 && picture("H4 H4 H4 H4", "bomb"),
         picture("C9 C9 CT CT", "tractor"),
       ),
       house("throws"),
@@ -78,23 +96,27 @@ function sections(rules) {
       "following",
       say("following"),
       picture("HA HA, S3 S3!", "ruff_example"),
-      house("free_trump_bombs"),
+      decks > 2 && say("wider_groups"),
+      decks > 3 && house("free_trump_bombs"),
     ),
     section(
       "scoring",
       house("multiplier"),
       grid([t("rules_points_heading"), t("rules_result_heading")], scoring),
-      say("match", { level: rankText(String(rules.last_level)) }),
+      say("next_dealer"),
+      house("defend_last_level", { level: rankText(String(rules.last_level)) }),
     ),
   ];
 }
 
 export function rulesDialog() {
-  const table = liveTable();
-  const rules = table?.rules ?? state.server?.default_rules;
-  const content = [table && el("p.soft", {}, t("rules_in_force")), rules && sections(rules)];
-  return frame(t("rules"), el(".rules", {}, content), [
-    isHost() && ["guide", () => bringToTable("guide")],
-    ["close"],
-  ]);
+  const scene = state.review?.shown?.frames[0].scene ?? liveTable()?.scene;
+  const rules = scene?.rules ?? state.server?.presets?.six;
+  const content = [scene && el("p.soft", {}, t("rules_in_force")), rules && sections(rules)];
+  return frame(
+    t("rules"),
+    el(".rules", {}, content),
+    [isHost() && ["guide", () => bringToTable("guide")], ["close"]],
+    "content",
+  );
 }

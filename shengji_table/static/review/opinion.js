@@ -1,7 +1,7 @@
 // The model's opinion of a deal: the graphs, the grade, and each move's verdict.
 import { el, one } from "../core/dom.js";
 import { moveChips } from "../table/cards.js";
-import { phrase, signed, t } from "../text/text.js";
+import { list, phrase, signed, t } from "../text/text.js";
 import { go } from "./loading.js";
 import { line, placed, plot } from "./plot.js";
 
@@ -80,26 +80,43 @@ function graphs(shown, { judged, result, total }, at) {
   );
 }
 
-/** @param {Analysis} analysis */
-function ending({ ending, result, judged, total }) {
+/** @param {ModelScore} model @param {string[]} names */
+function modelsScore({ other_side, stand_ins, ...score }, names) {
+  const side = other_side?.map((seat) => names[seat]);
+  return [
+    t("model_scored", { score: scoreText(score) }),
+    side && t("model_other_side", { names: list(side) }),
+    stand_ins && t("model_stand_ins"),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** @param {Analysis} analysis @param {string[]} names */
+function ending({ ending, result, judged, total }, names) {
   if (!ending) return el("section", {}, t("review_progress", { done: judged.length, total }));
-  const lost = ending.lost.toFixed(1);
+  /** @param {"lost" | "small_losses" | "gained"} key */
+  const sum = (key) =>
+    ending[key] > 0 && el(`p.${key}`, {}, t(`grade_${key}`, { levels: ending[key].toFixed(2) }));
   return el(
     "section.ending",
     { id: "ending" },
-    el(".grade", { title: t("grade") }, el("span.soft", {}, t("grade")), el("b", {}, ending.grade)),
+    el(".grade", {}, el("span.soft", {}, t("grade")), el("b", {}, ending.grade)),
     el(
       "",
       {},
-      el("p", {}, t(Number(lost) ? "grade_lost" : "grade_clean", { lost })),
+      sum("lost") || el("p", {}, t("grade_clean")),
+      sum("small_losses"),
+      sum("gained"),
+      el("p.soft", {}, t("grade_help")),
       result && el("p", {}, t("review_result", { score: scoreText(result) })),
-      el("p.soft", {}, t("model_scored", { score: scoreText(ending.model) })),
+      ending.model && el("p.soft", { id: "model-score" }, modelsScore(ending.model, names)),
     ),
   );
 }
 
-/** @param {ReviewedDeal} shown @param {Analysis} analysis @param {number} at */
-export function opinion(shown, analysis, at) {
+/** @param {ReviewedDeal} shown @param {Analysis} analysis @param {number} at @param {string[]} names */
+export function opinion(shown, analysis, at, names) {
   /** @param {Judgement} judgement */
   const row = (judgement) => {
     const frame = frameOf(shown, judgement.number);
@@ -117,7 +134,7 @@ export function opinion(shown, analysis, at) {
   const worst = mistakes.sort((one, other) => other.loss - one.loss).slice(0, WORST_SHOWN);
   return [
     graphs(shown, analysis, at),
-    ending(analysis),
+    ending(analysis, names),
     worst.length > 0 &&
       el("section", { id: "worst" }, el("h3", {}, t("worst_moves")), worst.map(row)),
     el("section", { id: "choices" }, el("h3", {}, t("all_moves")), choices.map(row)),

@@ -1,6 +1,7 @@
 // Stepping through a deal with all hands open.
-import { el, plainScreen, SEATS, select } from "../core/dom.js";
+import { el, plainScreen, select } from "../core/dom.js";
 import { isHost } from "../core/store.js";
+import { leavingGuests } from "../dialogs/new-game.js";
 import { moveChips } from "../table/cards.js";
 import { facts } from "../table/facts.js";
 import { felt } from "../table/felt.js";
@@ -57,7 +58,7 @@ function controls(review, shown, names) {
     t("deal_number", { deal: index + 1 }),
   ]);
   /** @type {[number | null, string][]} */
-  const seats = SEATS.map((each) => [each, names[each]]);
+  const seats = names.map((name, each) => [each, name]);
   const slider = {
     id: "review-slider",
     type: "range",
@@ -82,7 +83,12 @@ function controls(review, shown, names) {
       {},
       shown.deals > 1 && select("review-deal", deals, deal, (deal) => load({ deal }), t("deal")),
       isHost() && select("review-seat", seats, seat, (seat) => load({ seat }), t("seat")),
-      opened && el("button", { id: "play-on", onClick: () => playOn(review) }, t("play_on")),
+      opened &&
+        el(
+          "button",
+          { id: "play-on", onClick: () => leavingGuests(() => playOn(review)) },
+          t("play_on"),
+        ),
       leaveButton(),
     ),
   );
@@ -96,7 +102,7 @@ export function reviewScreen(review) {
   const { shown, analysis, at, loading } = review;
   if (!shown) return plainScreen("loading", el("p", {}, t("review_loading")), leaveButton());
   const { scene, told } = shown.frames[at];
-  const names = SEATS.map((seat) => seatName(review, shown, seat));
+  const names = shown.movers.map((_, seat) => seatName(review, shown, seat));
   const captions = shown.movers.map((movers) => {
     const told = movers.filter(
       ({ kind }) => review.opened || movers.length > 1 || kind !== "person",
@@ -110,7 +116,7 @@ export function reviewScreen(review) {
     el(
       "aside",
       {},
-      analysis ? opinion(shown, analysis, at) : el("section", {}, t("review_loading")),
+      analysis ? opinion(shown, analysis, at, names) : el("section", {}, t("review_loading")),
     ),
     facts(board, shown.deal),
     felt(board),

@@ -1,5 +1,5 @@
 // The prompt and the buttons. Each button keeps its place, so none can slide under the pointer.
-import { el } from "../core/dom.js";
+import { el, once } from "../core/dom.js";
 import { command } from "../core/notices.js";
 import { isHost, state } from "../core/store.js";
 import { showNewGame } from "../dialogs/new-game.js";
@@ -8,24 +8,33 @@ import { chip, failurePhrase, moveChips } from "./cards.js";
 import * as moves from "./moves.js";
 
 const NUMBER_KEYS = 9;
+// Past these, a small screen shortens the bids, and shows only the best suggestion.
+const FEW_BIDS = 2;
+const FEW_CARDS = 6;
 
 /** @param {Table} table */
 function waitingPhrase(table) {
-  const { scene, seats, settings, waiting_for } = table;
-  const names = seatNames(table);
+  const { scene, settings, waiting_for } = table;
+  const [names, absent] = [seatNames(table), absentees(table)];
   if (waiting_for.length)
     return t("waiting_for", { names: list(waiting_for.map((seat) => names[seat])) });
   if (settings.paused) return t("paused");
-  if (scene.turn === null) return t(`waiting_${scene.phase}`);
-  const { away, autoplay } = seats[scene.turn];
-  return t(`waiting_${away && !autoplay ? "away" : scene.phase}`, { name: names[scene.turn] });
+  if (absent.length && scene.phase !== "over")
+    return t("waiting_away", { names: list(absent), count: absent.length });
+  return t(`waiting_${scene.phase}`, { name: scene.turn === null ? "" : names[scene.turn] });
 }
+
+/** The names of those for whom the clock has stopped. @param {Table} table */
+const absentees = (table) =>
+  seatNames(table).filter((_, seat) => table.seats[seat].away && !table.seats[seat].autoplay);
 
 /** @param {Table} table */
 function promptPhrase(table) {
-  const { scene, options, offer, rules } = table;
+  const { scene, options, offer, settings } = table;
+  const { rules } = scene;
   if (state.refusal) return failurePhrase(state.refusal);
-  if (!options) return waitingPhrase(table);
+  const isStopped = options?.bids && (settings.paused || absentees(table).length > 0);
+  if (!options || isStopped) return waitingPhrase(table);
   if (offer)
     return phrase(offer === "pass" ? "prompt_passed" : "prompt_offered", {
       cards: moveChips(offer),
@@ -34,7 +43,8 @@ function promptPhrase(table) {
   const play = options.forced ? "forced" : scene.trick.length ? "follow" : lead;
   const bid = scene.dealer === null ? "contest" : "bid";
   const key = scene.phase === "play" ? play : scene.phase === "bid" ? bid : scene.phase;
-  return t(`prompt_${key}`, { count: state.chosen.length, size: scene.trick[0]?.cards.length });
+  const size = scene.trick[0]?.cards.length ?? rules.bottom_size;
+  return t(`prompt_${key}`, { count: rules.calls, chosen: state.chosen.length, size });
 }
 
 /**
@@ -52,14 +62,17 @@ function mainAction(table) {
   }
   const isBidding = scene.phase === "bid" || scene.phase === "swap";
   if (!options) return [isBidding ? "pass" : "play"];
-  if (isBidding) return ["pass", () => moves.makeMove("pass")];
-  const isComplete = options.callable ? state.calls.length === 2 : state.chosen.length > 0;
+  const { bid } = state;
+  if (isBidding) return [bid ? scene.phase : "pass", () => moves.makeMove(bid ?? "pass")];
+  const isComplete = options.callable
+    ? state.calls.length === scene.rules.calls
+    : state.chosen.length > 0;
   return [scene.phase, isComplete ? () => moves.makeMove(moves.chosenMove(table)) : undefined];
 }
 
 /** @param {string} key @param {unknown} usable @param {() => void} onClick */
 const button = (key, usable, onClick) =>
-  el("button", { id: `do-${key}`, disabled: !usable, onClick }, t(key));
+  el("button", { id: `do-${key}`, disabled: !usable, onClick: once(onClick) }, t(key));
 
 /** @param {Table} table */
 export function bar(table) {
@@ -69,8 +82,7 @@ export function bar(table) {
     id: "primary",
     "data-action": key,
     disabled: !action || state.sending,
-    // A double click is one click.
-    onClick: (/** @type {MouseEvent} */ event) => event.detail !== 2 && action?.(),
+    onClick: once(action),
   };
   const marks = { error: state.refusal, yours: options };
   return el(
@@ -85,7 +97,11 @@ export function bar(table) {
       button("hint", options && settings.hints, moves.askHint),
       outcome
         ? button("summary", true, moves.showSummary)
-        : button("clear", state.chosen.length + state.calls.length, moves.clearChoice),
+        : button(
+            "clear",
+            state.chosen.length || state.calls.length || state.bid,
+            moves.clearChoice,
+          ),
       el("button.primary", primary, t(key)),
     ),
   );
@@ -95,19 +111,19 @@ export function bar(table) {
 function bidButtons({ scene, options, offer, settings }) {
   const bids = options?.bids?.map((bid, index) => {
     const cards = bid.split(" ");
-    /** @param {MouseEvent} event */
-    const onClick = (event) => event.detail !== 2 && moves.makeMove(bid);
+    const onClick = once(() => moves.makeMove(bid));
     return el(
       "button.bid",
-      { key: bid, value: bid, "aria-pressed": offer === bid, onClick },
+      { key: bid, value: bid, "aria-pressed": (state.bid ?? offer) === bid, onClick },
       index < NUMBER_KEYS && el("kbd", {}, index + 1),
-      `${t(scene.phase)} `,
+      el("span.verb", {}, `${t(scene.phase)} `),
       chip(cards[0], cards.length),
     );
   });
   const canSkip = scene.dealing && !settings.shared;
   const skip = canSkip && button("pass_until_dealt", true, () => moves.makeMove("pass", true));
-  return bids && el(".choices", {}, bids, skip);
+  const pass = state.bid && button("pass", true, () => moves.makeMove("pass"));
+  return bids && el(".choices", { marks: { many: bids.length > FEW_BIDS } }, bids, pass, skip);
 }
 
 /** @param {Suggestion[]} hint */
@@ -120,7 +136,8 @@ function suggestions(hint) {
       ` ${percent(probability)}`,
     ),
   );
-  return el(".choices.hint", {}, el("span.soft", {}, t("hint_title")), buttons);
+  const long = hint.flatMap(({ move }) => [...new Set(move.split(" "))]).length > FEW_CARDS;
+  return el(".choices.hint", { marks: { long } }, el("span.soft", {}, t("hint_title")), buttons);
 }
 
 /** @param {Table} table @param {NonNullable<Table["take_back"]>} request */

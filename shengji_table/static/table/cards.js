@@ -64,13 +64,23 @@ export const chips = (names) =>
 export const callText = (call) => `${call.card}#${call.copy}`;
 
 /** @param {string} move */
-export const moveChips = (move) => (move === "pass" ? t("pass") : chips(move.split(" ")));
+export function moveChips(move) {
+  if (move === "pass") return t("pass");
+  const names = move.split(" ");
+  const groups = [...new Set(names)].map((name) =>
+    chip(name, names.filter((each) => each === name).length),
+  );
+  return el("span.chips", {}, groups);
+}
 
-/** @param {{ card: string, trump?: boolean }} held */
-export const tile = ({ card: name, trump }) =>
+/**
+ * @param {{ card: string, trump?: boolean }} held
+ * @param {string} [before] the card before it: a small screen writes their suit once
+ */
+export const tile = ({ card: name, trump }, before = "") =>
   el(
     `span.chip.tile.${suitClass(name)}`,
-    { marks: { trump } },
+    { marks: { trump, joker: isJoker(name), repeats: !isJoker(name) && before[0] === name[0] } },
     lines(name).map((line) => el("span", {}, line)),
   );
 

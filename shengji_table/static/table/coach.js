@@ -1,5 +1,6 @@
 // The guided deal's lessons. Each follows from the position, so the player may stray.
 import { el } from "../core/dom.js";
+import { state } from "../core/store.js";
 import { t } from "../text/text.js";
 import { SYMBOLS } from "./cards.js";
 import { setAutoplay } from "./moves.js";
@@ -22,6 +23,9 @@ function lesson({ scene, options }) {
   return isSideSuit && !holdsSuit ? "void" : "follow";
 }
 
+/** @param {string} code */
+const because = (code) => el("span.reason", { "data-reason": code }, " ", t(`reason_${code}`));
+
 /** @param {Table} table */
 export function coach(table) {
   const { scene, outcome, seats } = table;
@@ -35,7 +39,14 @@ export function coach(table) {
   return el(
     "section",
     { id: "coach", role: "status", "data-lesson": topic },
-    el("p", {}, el("b", {}, t("coach_title")), " ", t(`coach_${topic}`)),
+    el(
+      "p",
+      {},
+      el("b", {}, t("coach_title")),
+      " ",
+      t(`coach_${topic}`),
+      state.reasons.map(because),
+    ),
     canFinish && el("button", finish, t("coach_finish")),
   );
 }

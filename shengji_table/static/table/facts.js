@@ -3,27 +3,30 @@ import { el } from "../core/dom.js";
 import { list, rankText, t } from "../text/text.js";
 import { callText, chip, chips, RANKS, SYMBOLS } from "./cards.js";
 
-const BAR_POINTS = 320;
-const STEPS = [80, 160, 240];
+const STEPS_SHOWN = 4;
 
 /** @param {string | null} trump */
 export const trumpText = (trump) => (trump ? `${SYMBOLS[trump]} ${t(trump)}` : t("no_trump"));
 
 /** @param {Scene} scene */
-function total({ opponent_points, provisional }) {
+function total({ opponent_points, provisional, rules }) {
+  const step = rules.winning_points / 2;
   /** @param {number} points */
-  const along = (points) => `${Math.min(100, (100 * points) / BAR_POINTS)}%`;
+  const along = (points) => `${Math.min(100, (100 * points) / (STEPS_SHOWN * step))}%`;
   return el(
     ".total",
     { title: provisional ? t("provisional_help") : undefined },
     el("span.soft", {}, t("opponents_total")),
     el("b", { id: "total" }, opponent_points),
+    el("span.soft.target", {}, `/ ${rules.winning_points}`),
     provisional && el("span.soft.provisional", {}, t("provisional")),
     el(
       ".meter",
       {},
       el(".fill", { style: { width: along(opponent_points) } }),
-      STEPS.map((points) => el("span.mark", { style: { left: along(points) } }, points)),
+      [step, 2 * step, 3 * step].map((points) =>
+        el("span.mark", { style: { left: along(points) } }, points),
+      ),
     ),
   );
 }
@@ -41,7 +44,8 @@ export function facts({ scene, names }, deal) {
     el("span.call", {}, chip(callText(call)), " ", t("call_gone", { count: call.gone }));
   /** @param {string} key @param {Child} value @param {boolean} minor */
   const fact = (key, value, minor = false) =>
-    value && el(".fact", { marks: { minor } }, el("dt", {}, t(key)), el("dd", {}, value));
+    value &&
+    el(`.fact.fact-${key}`, { marks: { minor } }, el("dt", {}, t(key)), el("dd", {}, value));
   const undecided = scene.phase === "bid" && !bid;
   return el(
     "section.facts",

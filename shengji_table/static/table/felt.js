@@ -1,8 +1,13 @@
-// The six seats round the felt, with the viewer's at the bottom.
-import { el, SEATS } from "../core/dom.js";
+// The seats round the felt, with the viewer's at the bottom.
+import { el } from "../core/dom.js";
 import { botName, rankText, seatNames, t } from "../text/text.js";
 import { fan, SYMBOLS, tile } from "./cards.js";
 import { announcements, BIDS } from "./log.js";
+
+// Which of the six places round the felt are used, in playing order from the viewer's.
+/** @type {Record<number, number[]>} */
+const PLACES = { 4: [0, 1, 3, 5], 5: [0, 1, 2, 4, 5], 6: [0, 1, 2, 3, 4, 5] };
+const SHORT_PLAY = 4; // a longer one gets a whole line of a phone
 
 /** @param {{ dealer: number | null, dealer_side: number[] }} deal @param {number} seat */
 export function role({ dealer, dealer_side }, seat) {
@@ -63,11 +68,20 @@ function played({ scene, log }, seat) {
   );
 }
 
+/** @param {HeldCard[]} cards */
+const openHand = (cards) =>
+  el(
+    ".open-hand",
+    {},
+    cards.map((held, index) => tile(held, cards[index - 1]?.card)),
+  );
+
 /** @param {Board} board */
 export function felt(board) {
   const { scene } = board;
-  const seats = SEATS.map((seat) => {
-    const place = (seat - scene.seat + SEATS.length) % SEATS.length;
+  const count = scene.rules.seats;
+  const seats = PLACES[count].map((place, turn) => {
+    const seat = (scene.seat + turn) % count;
     const marks = {
       "to-move": scene.turn === seat,
       "dealer-side": role(scene, seat) !== "opponent",
@@ -76,9 +90,11 @@ export function felt(board) {
       `.seat.place-${place}`,
       { marks, "data-seat": seat },
       plate(board, seat),
-      scene.hands && place > 0 && el(".open-hand", {}, scene.hands[seat].map(tile)),
+      scene.hands && openHand(scene.hands[seat]),
       played(board, seat),
     );
   });
-  return el("main.felt", { marks: { open: scene.hands } }, seats, announcements(board));
+  const lead = scene.trick[0] ?? scene.last_trick?.plays[0];
+  const marks = { open: scene.hands, lined: scene.hands || (lead?.cards.length ?? 0) > SHORT_PLAY };
+  return el(`main.felt.seats-${count}`, { marks }, seats, announcements(board));
 }

@@ -5,9 +5,11 @@ import { t } from "../text/text.js";
 import { card, cardLabel } from "./cards.js";
 
 const NARROWEST_REM = 1.55;
+const FEW_ROWS = 3;
+const SLIP_PX = 10; // a finger that moves less than this has tapped
 const CARD_AND_MARGINS_REM = 3.7;
 
-/** @type {{ from: number, choosing: boolean, before: string[] } | null} */
+/** @type {{ from: number, x: number, y: number, choosing: boolean, before: string[] } | null} */
 let drag = null;
 
 /**
@@ -28,9 +30,9 @@ function choose(ids, choosing, before = state.chosen) {
   update({ chosen: choosing ? [...others, ...ids] : others, refusal: null });
 }
 
-/** @param {PointerEvent} event */
-function indexUnder({ clientX, clientY }) {
-  const under = document.elementFromPoint(clientX, clientY)?.closest("#hand button");
+/** @param {number} x @param {number} y */
+function indexAt(x, y) {
+  const under = document.elementFromPoint(x, y)?.closest("#hand button");
   return under instanceof HTMLElement ? Number(under.dataset.index) : null;
 }
 
@@ -47,12 +49,14 @@ function columns(count) {
 export function hand(cards, { choosable = false, playable, dotted = [] } = {}) {
   /** @param {HeldCard} held */
   const isDimmed = (held) => playable && !playable.includes(held.card);
-  // A drag takes everything between its ends, since a quick one skips over cards.
+  const across = columns(cards.length);
+  // A drag takes everything between its ends, since a quick one skips over cards. It keeps to its row.
   /** @param {PointerEvent} event */
   const dragOn = (event) => {
-    const to = indexUnder(event);
-    if (!drag || to === null || !event.buttons) return;
-    const { from, choosing, before } = drag;
+    if (!drag || !event.buttons) return;
+    const { from, x, y, choosing, before } = drag;
+    const to = Math.abs(event.clientX - x) < SLIP_PX ? from : indexAt(event.clientX, y);
+    if (to === null || Math.floor(to / across) !== Math.floor(from / across)) return;
     const run = cards.slice(Math.min(from, to), Math.max(from, to) + 1);
     const taken = run.filter((held) => held === cards[from] || !choosing || !isDimmed(held));
     choose(
@@ -78,7 +82,13 @@ export function hand(cards, { choosable = false, playable, dotted = [] } = {}) {
         /** @param {PointerEvent} event */
         onPointerDown(event) {
           if (!choosable || event.button) return;
-          drag = { from: index, choosing: !chosen, before: state.chosen };
+          drag = {
+            from: index,
+            x: event.clientX,
+            y: event.clientY,
+            choosing: !chosen,
+            before: state.chosen,
+          };
           choose([held.id], !chosen);
         },
         // A click with no pointer behind it comes from a key, or from a screen reader.
@@ -94,7 +104,8 @@ export function hand(cards, { choosable = false, playable, dotted = [] } = {}) {
       role: "group",
       tabIndex: 0,
       "aria-label": t("hand"),
-      style: { "--overlapped": Math.max(1, columns(cards.length) - 1) },
+      marks: { large: cards.length > FEW_ROWS * across },
+      style: { "--overlapped": Math.max(1, across - 1) },
       onPointerMove: dragOn,
     },
     el(".rows", {}, cards.map(slot)),

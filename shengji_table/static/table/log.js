@@ -3,17 +3,7 @@ import { el } from "../core/dom.js";
 import { phrase, t } from "../text/text.js";
 import { chips } from "./cards.js";
 
-const BEFORE_PLAY = [
-  "bid",
-  "overturn",
-  "swap",
-  "dealer",
-  "flip",
-  "take",
-
-  "bury",
-  "call",
-];
+const BEFORE_PLAY = ["bid", "overturn", "swap", "dealer", "flip", "take", "bury", "call"];
 const QUIET = ["play", "win", "bottom", "take", "bury"];
 export const BIDS = ["bid", "overturn", "swap"];
 export const PLAYS = ["play", "ruff", "bomb"];
@@ -22,6 +12,16 @@ const ANNOUNCED_AT_ONCE = 2;
 /** @param {Entry} entry @param {string[]} names */
 export const entryPhrase = ({ kind, seat, cards, points, led }, names) =>
   phrase(`log_${kind}`, { name: names[seat], cards: chips(cards), points, led: chips(led ?? []) });
+
+/**
+ * A dealer's play of its own called copy gets a line of its own.
+ * @param {Entry[]} log
+ * @returns {Entry[]}
+ */
+const spelledOut = (log) =>
+  log.flatMap((entry) =>
+    entry.own_calls ? [entry, { ...entry, kind: "own_call", cards: entry.own_calls }] : [entry],
+  );
 
 /**
  * A finished trick stays on the table until the next lead.
@@ -34,7 +34,7 @@ export const trickOnTable = (scene) => scene.tricks - Number(scene.tricks && !sc
  * @param {Board} board
  */
 export function announcements({ scene, log, names }) {
-  const told = log
+  const told = spelledOut(log)
     .map((entry, index) => ({ entry, index }))
     .filter(({ entry }) => !QUIET.includes(entry.kind) && entry.trick >= trickOnTable(scene))
     .filter(({ entry }) => !(scene.trick.length && BEFORE_PLAY.includes(entry.kind)));
@@ -54,7 +54,7 @@ export function announcements({ scene, log, names }) {
 export function logList({ log, names }) {
   /** @type {Map<string, Entry[]>} */
   const parts = new Map();
-  for (const entry of log) {
+  for (const entry of spelledOut(log)) {
     const early = BEFORE_PLAY.includes(entry.kind);
     const title = early ? t("before_play") : t("trick_number", { trick: entry.trick + 1 });
     parts.set(title, [...(parts.get(title) ?? []), entry]);

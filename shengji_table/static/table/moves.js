@@ -34,7 +34,9 @@ export function follow(server, elapsed) {
     elapsed,
     chosen: forced ? idsOf(hand, forced) : kept.filter((id) => hand.some((each) => each.id === id)),
     calls: [],
+    bid: null,
     hint: null,
+    reasons: [],
     refusal: null,
     sending: false,
     summarySeen: false,
@@ -60,7 +62,7 @@ export function showSummary() {
 export async function makeMove(move, untilDealt = false) {
   const moment = liveTable()?.moment;
   if (state.sending) return;
-  update({ sending: true, refusal: null });
+  update({ sending: true, bid: null, refusal: null });
   const refusal = await ask("move", { moment, move, until_dealt: untilDealt }).then(
     () => null,
     (failure) => failure,
@@ -78,6 +80,7 @@ export function chosenMove({ scene, options }) {
 export function takeSuggestion(move) {
   const table = liveTable();
   const words = move.split(" ");
+  if (table?.options?.bids) update({ bid: move === "pass" ? null : move, refusal: null });
   if (table?.options?.playable) update({ chosen: idsOf(table.scene.hand, words), refusal: null });
   if (table?.options?.callable) {
     const parts = words.map((word) => word.split("#"));
@@ -89,15 +92,15 @@ export async function askHint() {
   const moment = liveTable()?.moment;
   const answer = await ask("hint", { moment }).catch(report);
   if (!answer || liveTable()?.moment !== moment) return;
-  update({ hint: answer.best });
+  update({ hint: answer.best, reasons: answer.reasons });
   takeSuggestion(answer.best[0].move);
 }
 
-export const clearChoice = () => update({ chosen: [], calls: [], refusal: null });
+export const clearChoice = () => update({ chosen: [], calls: [], bid: null, refusal: null });
 export const showLastTrick = () => show({ kind: "last_trick" });
 
 /** @param {Table} table */
-export const nextDeal = (table) => command("next_deal", { after: table.deal });
+export const nextDeal = (table) => command("next_deal", { match: table.match, after: table.deal });
 
 /** @param {number} seat @param {boolean} on */
 export const setAutoplay = (seat, on) => command("autoplay", { seat, on });

@@ -1,15 +1,17 @@
-// The dealer's two calls, under the story of the bidding that they depend on.
-import { el } from "../core/dom.js";
+// The dealer's calls, under the story of the bidding that they depend on.
+import { el, range } from "../core/dom.js";
 import { state, update } from "../core/store.js";
 import { t } from "../text/text.js";
 import { cardLabel, chip, RANKS, SYMBOLS, tile } from "./cards.js";
 import { BIDS, entryPhrase } from "./log.js";
 
-const COPIES = [1, 2, 3, 4];
 export const PICKER_COLUMNS = RANKS.length + 1;
 
+/** @param {Described} rules */
+const copiesUnder = ({ decks }) => range(decks).map((index) => index + 1);
+
 /** @param {number} index @param {number} copy */
-export function setCopy(index, copy) {
+function setCopy(index, copy) {
   const calls = state.calls.map((call, at) => (at === index ? { ...call, copy } : call));
   update({ calls, refusal: null });
 }
@@ -19,18 +21,20 @@ export function setCopy(index, copy) {
  * @param {Scene} scene
  * @param {string} card
  */
-function pick({ hand }, card) {
-  const kept = state.calls.slice(-1);
+function pick({ hand, rules }, card) {
+  const kept = rules.calls > 1 ? state.calls.slice(-1) : [];
   const held = hand.filter((each) => each.card === card).length;
-  const free = COPIES.filter((copy) => !(kept[0]?.card === card && kept[0].copy === copy));
+  const free = copiesUnder(rules).filter(
+    (copy) => !(kept[0]?.card === card && kept[0].copy === copy),
+  );
   const copy = free.find((each) => each > held) ?? free[free.length - 1];
   update({ calls: [...kept, { card, copy }], refusal: null });
 }
 
-/** @param {number} index */
-function callRow(index) {
+/** @param {Described} rules @param {number} index */
+function callRow(rules, index) {
   const call = state.calls[index];
-  const copies = COPIES.map((copy) =>
+  const copies = copiesUnder(rules).map((copy) =>
     el(
       "button",
       {
@@ -73,6 +77,10 @@ export function picker({ scene, log, names }, callable) {
     { id: "picker" },
     el(".story", {}, story),
     el(".grid", {}, grid),
-    el(".calls", {}, [0, 1].map(callRow)),
+    el(
+      ".calls",
+      {},
+      range(scene.rules.calls).map((index) => callRow(scene.rules, index)),
+    ),
   );
 }

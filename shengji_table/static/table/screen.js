@@ -1,6 +1,6 @@
 // The live table.
 import { el } from "../core/dom.js";
-import { state } from "../core/store.js";
+import { hasSeat, state } from "../core/store.js";
 import { bar, tray } from "./bar.js";
 import { coach } from "./coach.js";
 import { counter, facts } from "./facts.js";
@@ -15,14 +15,15 @@ export function tableScreen(table) {
   const board = liveBoard(table);
   const isBurying = scene.phase === "bury" && scene.burier === scene.seat;
   const received = isBurying && log.findLast((entry) => entry.kind === "take");
-  const live = el(
-    ".screen.live",
-    { marks: { calling: options?.callable }, "data-moment": table.moment },
+  const marks = { calling: options?.callable, burying: isBurying, watching: settings.watch };
+  return el(
+    `.screen.live.phase-${scene.phase}`,
+    { key: "live", marks, "data-moment": table.moment },
     el(
       "aside",
       {},
       facts(board, table.deal),
-      state.preferences.counter && counter(scene),
+      state.preferences.counter && !settings.watch && counter(scene),
       el("section.side-log", {}, logList(board)),
     ),
     felt(board),
@@ -34,11 +35,10 @@ export function tableScreen(table) {
       tray(table),
     ),
     hand(scene.hand, {
-      choosable: !settings.watch && (isBurying || scene.phase === "play"),
+      choosable: hasSeat(table) && (isBurying || scene.phase === "play"),
       playable: options?.playable,
       dotted: received ? idsOf(scene.hand, received.cards) : [],
     }),
     bar(table),
   );
-  return el(".anchored", { key: "live" }, live);
 }

@@ -47,14 +47,21 @@ export const dateText = (seconds) =>
   new Date(1000 * seconds).toLocaleString(locale(), { dateStyle: "medium", timeStyle: "short" });
 
 /**
- * A record may name a player that the table does not have.
+ * A record may name a player that the table does not have. A user's model comes with its hash.
  * @param {string} label
  */
-export const botName = (label) => (hasPhrase(`bot_${label}`) ? t(`bot_${label}`) : label);
+export function botName(label) {
+  const hash = /^model (\w+)$/.exec(label)?.[1];
+  if (hash) return `${t("bot_model")} ${hash}`;
+  return hasPhrase(`bot_${label}`) ? t(`bot_${label}`) : label;
+}
+
+/** @param {{ seats: number, decks: number }} size */
+export const sizeText = ({ seats, decks }) => t("table_size", { seats, decks });
 
 /** @param {Table} table */
-export const seatNames = ({ seats, scene, settings }) =>
+export const seatNames = ({ seats }) =>
   seats.map(({ person }, seat) => {
     if (!person) return t(`nickname_${seat}`);
-    return seat === scene.seat && !settings.watch ? t("you") : person.name || t("host");
+    return person.id === state.server?.you?.id ? t("you") : person.name || t("host");
   });
