@@ -85,9 +85,9 @@ class Bots:
         self.labels, self.own_model = list(self._bots), own_model is not None
         self.advisor = self._bots[self.labels[0]]
         self.model = cast(ModelAgent, self.advisor.agent)
-        self.teacher = cast(ModelAgent, agents[PRETRAINED])  # whatever a user's model is worth
         # The deals that a review imagines have no history.
-        self.imaginer = self.teacher if self.model.wants_history else self.model
+        imaginer = agents[PRETRAINED] if self.advisor.agent.wants_history else self.model
+        self.imaginer = cast(ModelAgent, imaginer)
         self._warm_up()
 
     def playing_for(self, label: str) -> Bot:

@@ -3,12 +3,13 @@
 from shengji_env import Game, Rules, View
 
 GUIDE_OPPONENTS = "baseline"
-_SEED = 58  # a deal in which seat 0 holds the biggest bid, and then a winning hand
+TEACHER = "heuristic"  # its rules of thumb can be put in words, where a model's habits cannot
+_SEED = 134  # a deal in which seat 0 holds the biggest bid, and then a winning hand
 
 
 def guided_deal() -> Game:
-    """With one chance to bid, on a full hand, and neither swaps nor throws."""
-    return Game(_SEED, rules=Rules(packet=35, swaps=False, throws=False))
+    """With one chance to bid, on a full hand, calls of side suits only, and no swaps or throws."""
+    return Game(_SEED, rules=Rules(packet=35, swaps=False, throws=False, trump_calls=False))
 
 
 def reasons_for(game: Game, move: str) -> list[str]:

@@ -33,7 +33,8 @@ _FAULTS = """() => {
     if (left < 0 || top < 0 || right > innerWidth + 0.5 || bottom > innerHeight + 0.5)
       faults.push(`off screen: ${name(element)}`);
   }
-  for (const element of document.querySelectorAll("html, .screen, .felt, dialog .scroller, dialog .content")) {
+  const fitted = "html, .screen, .felt, dialog .scroller, dialog .content";
+  for (const element of document.querySelectorAll(fitted)) {
     if (element.scrollWidth > element.clientWidth + 1) faults.push(`too wide: ${name(element)}`);
   }
   const unscrolled = "html, .live, .live:not(.calling) .felt, .live aside";

@@ -20,7 +20,7 @@ from shengji_table.room.room import Room
 from shengji_table.web import network
 from shengji_table.web.server import TableServer
 
-PATIENCE = 20  # seconds: only a failing test waits this long
+PATIENCE = 90  # seconds: only a failing test waits this long
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

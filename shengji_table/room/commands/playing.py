@@ -68,15 +68,16 @@ class Hint(Decision):
             with room.changing() as sitting:
                 sitting.hinted |= {asker.seat}
 
-        guided = room.sitting.setup.guided
+        is_taught = room.sitting.setup.guided and game.phase != "bid"
 
         def best() -> JsonObject:
-            moves = advice.best_moves(room.bots.teacher if guided else room.bots.model, game)
-            is_taught = guided and game.phase != "bid"
-            return {
-                "best": [{"move": each.move, "probability": each.probability} for each in moves],
-                "reasons": guide.reasons_for(game, moves[0].move) if is_taught else [],
-            }
+            if is_taught:
+                move = room.bots.playing_for(guide.TEACHER).move(game)
+                reasons = guide.reasons_for(game, move)
+                return {"best": [{"move": move, "probability": 1}], "reasons": reasons}
+            moves = advice.best_moves(room.bots.model, game)
+            listed = [{"move": each.move, "probability": each.probability} for each in moves]
+            return {"best": listed, "reasons": []}
 
         return best
 

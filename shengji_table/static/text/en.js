@@ -55,7 +55,7 @@ export default {
   news_resumed: "{name} has ended the pause.",
   bid_lapsed: "An earlier seat bid first, so your bid was not made.",
   unsaved: "Not saved. {cause} You can play on: the table will save as soon as it can.",
-  warning_untrained: "The model was not trained on these house rules.",
+  warning_untrained: "The model never trained on these rules.",
   warning_model_missing:
     "This match is against your model, which was not loaded. pretrained stands in until you " +
     "start the table with --model.",
