@@ -28,7 +28,7 @@ from .constants import (
 )
 from .house_rules import RulesRecord
 from .layout import AllSeeing, ObservationRecord
-from .seats import seat_after, seats_at, steps_between
+from .seats import ORDER_FROM, seat_after, seats_at, steps_between
 from .state import Own, State, Table
 from .tricks import play_power
 from .units import split_units
@@ -78,9 +78,9 @@ def write_observation(table: Table, own: Own, out: ObservationRecord) -> None:
 
 @inlined
 def _write_seats(table: Table, own: Own, seats: int, out: ObservationRecord) -> None:
-    me, all_points = own.seat, table.rules.decks * DECK_POINTS
+    order, all_points = ORDER_FROM[seats, own.seat], table.rules.decks * DECK_POINTS
     for place in range(seats):
-        seat = seat_after(table, me, place)
+        seat = order[place]
         out.levels[place] = table.levels[seat]
         out.has_buried[place] = table.has_buried[seat]
         out.takers[place] = own.takers[seat]
@@ -88,7 +88,7 @@ def _write_seats(table: Table, own: Own, seats: int, out: ObservationRecord) -> 
         # A guess at a set position can bring back cards whose points were already taken.
         out.points[place] = min(table.points[seat], all_points) // POINT_UNIT
         for other in range(seats):
-            out.fed[place, other] = table.fed[seat, seat_after(table, me, other)]
+            out.fed[place, other] = table.fed[seat, order[other]]
         copy_into(out.bids[place], table.bids[seat])
         copy_into(out.void[place], table.void[seat])
         copy_into(out.no_pair[place], table.no_pair[seat])
@@ -186,17 +186,16 @@ def read_fields(seen: ObservationRecord, rules: RulesRecord, table: Table, own: 
     copy_into(own.bottom, seen.bottom)
     copy_into(own.passed_on, seen.passed_on)
     own.picked = cards_in(seen.picks)
-    for place in range(seats_at(table)):
-        seat = seat_after(table, me, place)
+    seats, order = seats_at(table), ORDER_FROM[seats_at(table), me]
+    for place in range(seats):
+        seat = order[place]
         table.levels[seat] = seen.levels[place]
         table.has_buried[seat] = seen.has_buried[place]
         own.takers[seat] = seen.takers[place]
         table.dealer_side[seat] = seen.dealer_side[place]
         table.points[seat] = seen.points[place] * POINT_UNIT
-        for other in range(seats_at(table)):
-            table.fed[np.uint64(seat), np.uint64(seat_after(table, me, other))] = seen.fed[
-                place, other
-            ]
+        for other in range(seats):
+            table.fed[seat, order[other]] = seen.fed[place, other]
         copy_into(table.bids[seat], seen.bids[place])
         copy_into(table.void[seat], seen.void[place])
         copy_into(table.no_pair[seat], seen.no_pair[place])

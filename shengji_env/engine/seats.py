@@ -1,8 +1,15 @@
 """Going round the table. Arrays have room for SEATS, and the rows of missing seats stay empty."""
 
+import numpy as np
+
 from ..jit.compiling import inlined
 from .constants import SEATS
 from .state import Table
+
+# [seats, start]: the seats in playing order. Unsigned, so that indexing by them checks no sign.
+ORDER_FROM = np.fromfunction(
+    lambda seats, start, steps: (start + steps) % np.maximum(seats, 1), (SEATS + 1, SEATS, SEATS)
+).astype(np.uint8)
 
 
 @inlined
