@@ -4,17 +4,18 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from .registry import NAMES, load
+from .names import NAMES
+from .registry import load
 from .search.player import SearchAgent
 
 if TYPE_CHECKING:
-    from . import arena, dataset
+    from . import arena, dataset, review
 
-__all__ = ["NAMES", "SearchAgent", "arena", "dataset", "load"]
+__all__ = ["NAMES", "SearchAgent", "arena", "dataset", "load", "review"]
 
 
 def __getattr__(name: str) -> ModuleType:
     """These load on first use, so that a program that only plays starts sooner."""
-    if name in ("arena", "dataset"):
+    if name in ("arena", "dataset", "review"):
         return importlib.import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

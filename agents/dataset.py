@@ -14,13 +14,16 @@ import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from tqdm import tqdm
 
-from shengji_env import AgentError, BatchEnv, Rules, block, cli
-from shengji_env.arrays import Array, Integers, JsonObject, store
+from shengji_env import AgentError, BatchEnv, Lineup, Rules, block, cli
+from shengji_env.arrays import Array, Floats, Integers, JsonObject, store
 from shengji_env.envs.aec import environment_id
+from shengji_env.envs.contracts import KnowsItsChances
+from shengji_env.envs.playing import Turn
 from shengji_env.files import new_folder, write_atomically
 from shengji_env.game.credits import Mover
 from shengji_env.provenance import provenance
@@ -32,6 +35,17 @@ from .recorded import decisions, finished_deals, record_files
 
 DATASET_VERSION = 1
 DEALS_PER_SHARD = 64
+
+
+def _chances(lineup: Lineup, turn: Turn) -> Floats:
+    """Return the probability of each pick, or NaN where its player does not say."""
+    seen, chances = turn.before, np.full(len(turn.rows), np.nan, np.float32)
+    for player, (agent, offered) in enumerate(zip(lineup.agents, lineup.abilities, strict=True)):
+        if offered.chances and (own := lineup.seating[turn.rows, seen.seat] == player).any():
+            given = (turn.actions, seen.observation, seen.action_mask, seen.history)
+            rows = [each[own] for each in given[: 3 + offered.history] if each is not None]
+            chances[own] = cast(KnowsItsChances, agent).chances_of(*rows)
+    return chances
 
 
 def play_shard(
@@ -58,6 +72,7 @@ def play_shard(
                 "observation": seen.observation,
                 "action_mask": seen.action_mask,
                 "action": turn.actions.astype(np.int16),
+                "probability": _chances(lineup, turn),
                 "hands": block(hidden, "hands").copy(),
                 "bottom": block(hidden, "true_bottom").copy(),
                 **({"history": seen.history} if history else {}),

@@ -20,10 +20,10 @@ from shengji_env import ACTIONS, cli
 from shengji_env.arrays import Array
 from shengji_env.files import PathLike, new_file, write_atomically
 
-from .networks.inputs import PolicyInputs
+from .names import file_of_model
+from .networks.inputs import Needs, PolicyInputs
 from .neural.model import Model
 from .neural.trial_inputs import trial_inputs
-from .registry import model_file, without_suffixes
 
 
 class _AllLogits(nn.Module):
@@ -68,9 +68,9 @@ def _traced(policy: _AllLogits) -> bytes:
 @torch.no_grad()
 def export(name: PathLike, path: PathLike) -> None:
     """Nothing is written unless ONNX Runtime agrees with PyTorch, on decisions that were not traced."""
-    if not (file := model_file(str(name))) or without_suffixes(str(name)) != str(name):
-        raise ValueError(f"only a model can be exported, and {name} is not one")
-    policy = _AllLogits(Model.load(*file)).eval()
+    policy = _AllLogits(Model.load(*file_of_model(str(name)))).eval()
+    if Needs.MEMORY in policy.model.needs:
+        raise ValueError(f"{name} keeps a memory between its picks, which one graph cannot")
     with new_file(Path(path)):
         session = onnxruntime.InferenceSession(data := _traced(policy))
         for count in (1, 64):

@@ -70,6 +70,7 @@ def decisions(
                     "player": np.int32(players.setdefault(mover, len(players))),
                     **game.observe(move.seat, history),
                     "action": np.int16(action),
+                    "probability": np.float32(np.nan),
                     "hands": block(state, "hands"),
                     "bottom": block(state, "true_bottom"),
                     "dealer_side": np.isin(np.arange(game.rules.seats), result.dealer_side),

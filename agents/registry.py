@@ -5,10 +5,8 @@ import dataclasses
 import functools
 import hashlib
 import importlib.util
-import itertools
 import math
 import os
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,8 +18,9 @@ from shengji_env.files import PathLike
 
 from . import plugins
 from .inference.files import read_bytes
-from .inference.model import SHIPPED, Header, Playable, compiled_model
-from .players import endgame
+from .inference.model import Header, Playable, compiled_model
+from .names import ELSE, RULE_BASED, last_suffix, model_file
+from .players import parts
 from .players.model import GreedyAgent, ModelAgent
 from .players.rule_based import BaselineAgent, HeuristicAgent
 from .search.player import SearchAgent
@@ -29,8 +28,7 @@ from .search.player import SearchAgent
 if TYPE_CHECKING:
     from .neural.model import Model
 
-_RULE_BASED = {"random": RandomAgent, "baseline": BaselineAgent, "heuristic": HeuristicAgent}
-NAMES = (*_RULE_BASED, "search", "pretrained", "pretrained+search", "pretrained-v1")
+_RULE_BASED = dict(zip(RULE_BASED, (RandomAgent, BaselineAgent, HeuristicAgent), strict=True))
 
 Maker = Callable[[int | None], Agent]  # from a seed
 
@@ -79,47 +77,12 @@ class _StoredModel:
         return agent if agent.harmless else copy.deepcopy(agent)
 
 
-def _last_suffix(name: str) -> tuple[str, str, str | None] | None:
-    """`pretrained+search@1000` gives the base player, `search`, and the number."""
-    match = re.fullmatch(r"(?:(.+)\+)?(search|sample|endgame)(?:@([^+]*))?", name)
-    if not match or not (match[1] or match[2] == "search"):
-        return None
-    return match[1] or "heuristic", match[2], match[3] or None
+def _in_part(base: Maker, part: parts.Part, other: Maker, seed: int | None) -> Agent:
+    return parts.only_in(part, base(seed), other(seed), seed)
 
 
-def without_suffixes(name: str) -> str:
-    while parts := _last_suffix(name):
-        name = parts[0]
-    return name
-
-
-def code_in(name: str) -> list[str]:
-    """Each `module:factory` in a player's name: the player itself, or those after a model file."""
-    first, *others = without_suffixes(name).split("@")
-    if not others and plugins.is_factory_name(first) and not os.path.exists(first):
-        return [first]
-    return list(itertools.takewhile(plugins.is_factory_name, reversed(others)))[::-1]
-
-
-def model_file(name: str) -> tuple[Path, list[str]] | None:
-    """The file that a player's name stands for, with any `@module:factory` after it."""
-    name, code = without_suffixes(name), code_in(name)
-    if name in SHIPPED:
-        return SHIPPED[name], []
-    if name in _RULE_BASED or code == [name]:
-        return None
-    path = Path(name.rsplit("@", len(code))[0])
-    if not (name and path.exists()):
-        if path.suffix or len(path.parts) > 1:
-            raise ValueError(f"there is no model file {path}")
-        raise ValueError(
-            f"unknown player {name!r}: choose from {', '.join(NAMES)}, a model file or module:factory"
-        )
-    return path / "model.safetensors" if path.is_dir() else path, code
-
-
-def _in_endgame(base: Maker, cards: int, seed: int | None) -> Agent:
-    return endgame.only_in_endgame(base(seed), cards, seed)
+def only_in(base: Recipe, part: parts.Part, other: Recipe) -> Recipe:
+    return dataclasses.replace(base, make=functools.partial(_in_part, base.make, part, other.make))
 
 
 def _searching(base: Maker, rollouts: int | None, seed: int | None) -> Agent:
@@ -147,26 +110,34 @@ def _sampling(base: Recipe, given: object) -> Maker:
     return functools.partial(base.make, temperature=temperature)
 
 
-def _with_suffix(base: Recipe, suffix: str, number: str | None) -> Maker:
+def _with_suffix(base: Recipe, suffix: str, number: str | None, other: Recipe | None) -> Maker:
+    if other and suffix not in ("only", "endgame"):
+        raise ValueError(f"{ELSE} comes only after +only@ or +endgame@")
+    rest = other or resolve("heuristic")
+    if suffix == "only":
+        return only_in(base, parts.phases((number or "").split(",")), rest).make
     if suffix == "sample":
         return _sampling(base, number or 1.0)
     if suffix == "search":
         if number and not number.isdecimal():
             raise ValueError("after search@ comes a number of rollouts, as in search@2000")
         return functools.partial(_searching, base.make, int(number) if number else None)
-    fewest, most = endgame.FEWEST_CARDS, endgame.MOST_CARDS
+    fewest, most = parts.FEWEST_CARDS, parts.MOST_CARDS
     if not (number and number.isdecimal() and fewest <= int(number) <= most):
         raise ValueError(f"after endgame@ come the cards in a hand, from {fewest} to {most}")
-    return functools.partial(_in_endgame, base.make, int(number))
+    return only_in(base, parts.endgame(int(number)), rest).make
 
 
 def resolve(name: PathLike) -> Recipe:
     """Read the player that `load` would build."""
     name = os.fspath(name)
-    if parts := _last_suffix(name):
-        base = resolve(parts[0])
+    own, has_other, other = name.partition(ELSE)
+    if has_other and not last_suffix(own):
+        raise ValueError(f"{name}: {ELSE} comes only after +only@ or +endgame@")
+    if words := last_suffix(own):
+        base, rest = resolve(words[0]), resolve(other) if has_other else None
         try:
-            return dataclasses.replace(base, name=name, make=_with_suffix(base, *parts[1:]))
+            return dataclasses.replace(base, name=name, make=_with_suffix(base, *words[1:], rest))
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     if name in _RULE_BASED:
@@ -182,7 +153,8 @@ def load(name: PathLike, seed: int | None = 0, temperature: float = 0.0) -> Any:
 
     `NAME+search` searches on top of any of them, and `search@2000` sets the rollouts a pick.
     A `temperature`, or `NAME+sample@0.5`, samples a model's policy. `NAME+endgame@8` leaves the
-    deal to the heuristic until the hands have eight cards.
+    deal to the heuristic until the hands have eight cards, and `NAME+only@bury,call` in the other
+    phases. `+else@OTHER` after either names someone in the heuristic's place.
     What it offers besides `act` depends on the name, so its type is left open.
     """
     recipe = resolve(name)

@@ -24,7 +24,7 @@ _DEALS_PER_THREAD, _ROUNDS = 2048, 5
 
 class Replay(NetworkPlayer):
     def __init__(self, threads: int) -> None:
-        super().__init__("the replay", shipped_model().policy, True, 1.0)
+        super().__init__("the replay", shipped_model().policy, shipped_model().header, 1.0)
         self.batch_size, self.thread_safe, self._threads = 1024, False, threads
         self._answers: list[Floats] = []
         self.deals_per_second()

@@ -22,6 +22,9 @@ from .game.notation import CARD_NAMES
 from .game.positions import Positions
 from .game.records import Record, RecordError
 from .game.rules import Rules
+from .game.seat_record import SeatRecord
+from .game.seat_replay import observation_in
+from .game.stream import public_events
 from .game.view import View
 from .observation import block, slot_actions
 from .provenance import __version__
@@ -59,6 +62,7 @@ __all__ = [
     "Record",
     "RecordError",
     "Rules",
+    "SeatRecord",
     "Step",
     "View",
     "__version__",
@@ -67,6 +71,8 @@ __all__ = [
     "block",
     "env",
     "make_action",
+    "observation_in",
+    "public_events",
     "raw_env",
     "slot_actions",
     "split_action",

@@ -6,6 +6,7 @@ import os
 import torch
 from torch import nn
 
+from agents.neural import load_model
 from shengji_env import OBSERVATION_SIZE, STATE_SIZE, block, slot_actions
 from shengji_env.features import ACTION_FEATURES
 
@@ -178,3 +179,43 @@ class Normalized(Network):
 
     def forward(self, observations, masks):
         return self.norm(super().forward(observations, masks))
+
+
+class WithHead(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.body = load_model("pretrained-v1")
+        self.head = nn.Linear(self.body.width, 6)
+
+    def forward(self, features):
+        return self.body(features), self.head(self.body.embed(features))
+
+    def losses(self, sides, labels):
+        return {"sides": nn.functional.binary_cross_entropy_with_logits(sides, labels.dealer_side)}
+
+
+def loaded():
+    return load_model("pretrained-v1")
+
+
+class Tallies(nn.Module):
+    """Its state is more than its output, and it counts the events that it is given."""
+
+    memory_size, state_size, events_read = 3, 5, 0
+
+    def __init__(self):
+        super().__init__()
+        self.mix, self.score = nn.Linear(5, 3), nn.Linear(len(ACTION_FEATURES), 3)
+
+    def remember(self, events, state):
+        Tallies.events_read += int(events[..., 0].count_nonzero())
+        sums = state[:, None] + (events / 50).cumsum(1)
+        return self.mix(sums).sin(), sums[:, -1]
+
+    def forward(self, features, memory):
+        return features.logits((self.score(features.action) * memory[features.rows]).sum(1))
+
+
+class ForgetsItsState(Tallies):
+    def remember(self, events, state):
+        return super().remember(events, state)[0]

@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import importlib
 import json
 import re
 
@@ -50,12 +51,19 @@ def test_the_aec_loop_plays_a_deal(tmp_path):
     )
 
 
-def test_torchrl_plays_a_deal_within_the_masks(tmp_path):
-    printed = example("torchrl_rollout", cwd=tmp_path)
-    rewards = ast.literal_eval(printed.partition("rewards: ")[2])
-    assert (
-        "done: True" in printed and max(rewards) > 0 and sum(rewards) == pytest.approx(0, abs=0.05)
-    )
+def test_torchrl_learns_only_from_the_seat_that_moves(tmp_path):
+    printed = example("torchrl_ppo", "--deals=1", cwd=tmp_path)
+    learned, reported = map(int, re.search(r"from (\d+) picks, of (\d+)", printed).groups())
+    assert reported == 6 * learned > 1000
+
+
+@pytest.mark.slow
+def test_cfr_and_the_trainer_near_the_small_games_equilibrium(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    monkeypatch.chdir(tmp_path)
+    small = importlib.import_module("examples.small_game")
+    uniform = small.by_cfr(1)  # its first average is the uniform policy
+    assert small.by_cfr(30) < uniform / 4 > small.by_training("ppo", updates=60, workers=1)
 
 
 def test_my_bot_beats_random(tmp_path):
@@ -115,6 +123,7 @@ def test_the_manual_is_in_step_with_the_code():
     "module",
     [
         "train.selfplay",
+        "agents.advise",
         "agents.export",
         "agents.arena",
         "agents.dataset",

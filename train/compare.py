@@ -30,8 +30,18 @@ from .running.run_folder import CHECKPOINT
 
 # They do not change what is learned. The number of processes does, and counts in place of `workers`.
 _INCIDENTAL = {"seed", "device", "workers", "threads", "checkpoint_seconds"}
-_INCIDENTAL |= {"eval_against", "evaluations", "eval_deals", "final_deals"}
-_USUAL, _ADDED = Config(), ("objective", "epochs", "optimizer", "mixed_rules")
+_INCIDENTAL |= {"eval_against", "evaluations", "eval_deals", "final_deals", "keep_every"}
+_USUAL = Config()
+_ADDED: tuple[str, ...] = (
+    "objective",
+    "epochs",
+    "optimizer",
+    "mixed_rules",
+    "starts",
+    "phases",
+    "hide",
+)
+_ADDED += ("opponent_weights",)
 _MEASURES = {"reward": "mean", "win_rate": "win_rate", "match_win_rate": "match_win_rate"}
 
 

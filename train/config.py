@@ -11,8 +11,9 @@ import pydantic
 import tomli_w
 from pydantic import Field
 
-from agents import registry
-from agents.players import endgame as endgames
+from agents.names import code_in
+from agents.networks.inputs import columns_of
+from agents.players import parts
 from agents.plugins import is_factory_name, name_of
 from shengji_env import Rules
 from shengji_env.arrays import JsonObject
@@ -33,8 +34,9 @@ WARM_START = 8
 WARM_START_SHARE, _WARM_START_PER_MINUTE = 1 / 4, 8  # a short run's default is less
 _POLICY_WIDTHS = ("width", "action_width")
 # The settings that only the updates after the warm start use.
-_AFTER_WARM_START = """objective opponents mixed_share learner_seats kept_snapshots snapshot_updates
-epochs learning_rate entropy clip gae_lambda follow_lambda forks averaging"""
+_AFTER_WARM_START = """objective phases stand_in opponents opponent_weights mixed_share
+learner_seats kept_snapshots snapshot_updates epochs learning_rate entropy clip gae_lambda
+follow_lambda forks averaging"""
 SET_BY_INIT = (*_POLICY_WIDTHS, "critic_width", "warm_start", "teacher")
 
 
@@ -61,8 +63,14 @@ class Config(pydantic.BaseModel):
         0,
         "the heuristic plays until the hands have this many cards; 0 for whole deals",
         ge=0,
-        le=endgames.MOST_CARDS,
+        le=parts.MOST_CARDS,
     )
+    starts: str = _setting("", "your own starting positions, as module:function")
+    phases: list[str] = _setting(
+        [*parts.PHASES], "those that the policy plays and learns", min_length=1
+    )
+    stand_in: str = _setting("heuristic", "the player that has its seats in the other phases")
+    hide: list[str] = _setting([], "families of features that the policy is shown as zeros")
     reward: str = _setting("levels", "levels, win, or your own, as module:function")
 
     init: str = _setting(
@@ -84,6 +92,9 @@ class Config(pydantic.BaseModel):
     )
     opponents: list[str] = _setting(
         ["heuristic"], f"the other players in training; {SNAPSHOTS} for past selves", min_length=1
+    )
+    opponent_weights: list[pydantic.PositiveFloat] = _setting(
+        [], "one for each of the opponents: how often it is drawn; by default, all alike"
     )
     mixed_share: float = _setting(
         0.4, "the share of deals in which an opponent has some seats", ge=0, le=1
@@ -143,13 +154,16 @@ class Config(pydantic.BaseModel):
         1000, "in the last evaluation, on deals of its own; 0 for none", ge=0
     )
     checkpoint_seconds: float = _setting(30.0, "between checkpoints", ge=0)
+    keep_every: int = _setting(0, "keep the model after every so many updates, in models/", ge=0)
 
     @pydantic.field_validator("rules")
     @classmethod
     def _all_rules(cls, rules: JsonObject) -> JsonObject:
         return Rules.from_dict(rules).to_dict()
 
-    @pydantic.field_validator("opponents", "eval_against", "mixed_rules", mode="before")
+    @pydantic.field_validator(
+        "opponents", "eval_against", "mixed_rules", "phases", "hide", mode="before"
+    )
     @classmethod
     def _one_or_more(cls, names: object) -> object:
         return [names] if isinstance(names, str) else names
@@ -161,11 +175,30 @@ class Config(pydantic.BaseModel):
             raise ValueError("it must be levels, win or module:function")
         return name
 
+    @pydantic.field_validator("starts")
+    @classmethod
+    def _names_code(cls, name: str) -> str:
+        if name and not is_factory_name(name):
+            raise ValueError("it must be module:function")
+        return name
+
+    @pydantic.field_validator("phases")
+    @classmethod
+    def _known_phases(cls, names: list[str]) -> list[str]:
+        parts.phases(names)
+        return [each for each in parts.PHASES if each in names]
+
+    @pydantic.field_validator("hide")
+    @classmethod
+    def _known_families(cls, names: list[str]) -> list[str]:
+        columns_of((*names,))
+        return sorted({*names})
+
     @pydantic.field_validator("endgame")
     @classmethod
     def _leaves_a_choice(cls, cards: int) -> int:
-        if 0 < cards < endgames.FEWEST_CARDS:
-            raise ValueError(f"a choice needs at least {endgames.FEWEST_CARDS} cards")
+        if 0 < cards < parts.FEWEST_CARDS:
+            raise ValueError(f"a choice needs at least {parts.FEWEST_CARDS} cards")
         return cards
 
     @property
@@ -179,11 +212,16 @@ class Config(pydantic.BaseModel):
         return [self.house_rules, *(Rules.from_dict(self.rules | each) for each in changes)]
 
     @property
+    def left_phases(self) -> list[str]:
+        """Those that the stand-in plays."""
+        return [each for each in parts.PHASES if each not in self.phases]
+
+    @property
     def code(self) -> list[str]:
         """The user's own code that the run imports, each as module:factory."""
-        players = [self.init, self.teacher, *self.opponents, *self.eval_against]
-        named = [self.network, self.critic, self.reward, self.objective]
-        named += (code for player in players for code in registry.code_in(player))
+        players = [self.init, self.teacher, self.stand_in, *self.opponents, *self.eval_against]
+        named = [self.network, self.critic, self.reward, self.objective, self.starts]
+        named += (code for player in players for code in code_in(player))
         return list(dict.fromkeys(filter(is_factory_name, named)))
 
     @property
@@ -198,7 +236,8 @@ class Config(pydantic.BaseModel):
             (self.critic, ["critic_width"], "with critic"),
             (self.learner_seats, ["mixed_share"], "with learner_seats"),
             (not self.warm_start, ["teacher"], "with warm_start at 0"),
-            (not mixed, ["opponents"], "with mixed_share at 0"),
+            (not mixed, ["opponents", "opponent_weights"], "with mixed_share at 0"),
+            (not self.left_phases, ["stand_in"], "unless phases leaves some out"),
             (
                 not mixed or SNAPSHOTS not in self.opponents,
                 ["kept_snapshots", "snapshot_updates"],
@@ -245,6 +284,8 @@ def overlay(earlier: Settings, later: Settings) -> Settings:
     dropped = set[str]()
     if "minutes" in later:
         dropped.add("updates")
+    if later.get("opponents", earlier.get("opponents")) != earlier.get("opponents"):
+        dropped.add("opponent_weights")
     if later.get("init"):
         dropped.update(SET_BY_INIT)
     settings = {name: value for name, value in earlier.items() if name not in dropped} | later
@@ -283,6 +324,26 @@ def _fitted_defaults(config: Config, is_taught: bool) -> Settings:
     return defaults
 
 
+def _check_fit(config: Config) -> None:
+    """Refuse settings that contradict each other."""
+    if len(config.opponent_weights) not in (0, len(config.opponents)):
+        raise ValueError(
+            f"opponent_weights needs a number for each of the {len(config.opponents)} opponents"
+        )
+    if config.starts and (config.endgame or config.episode == "match"):
+        raise ValueError("starts draws single deals itself: leave out endgame and episode")
+    if (config.forks or config.endgame) and "play" not in config.phases:
+        raise ValueError("forks and endgame are of the play, which phases leaves out")
+    never = {
+        "swap": not any(each.swaps for each in config.tables),
+        "call": not any(each.calls for each in config.tables),
+    }
+    if all(never.get(each) for each in config.phases):
+        raise ValueError(
+            f"these rules have no {config.phases[0]} phase, so nothing would be learned"
+        )
+
+
 def make_config(settings: Settings) -> Config:
     """Each setting is honoured or refused. Only defaults bend to fit the others."""
     given = each_checked(settings)
@@ -299,6 +360,7 @@ def make_config(settings: Settings) -> Config:
             )
         if config.endgame > rules.hand_size:
             raise ValueError(f"endgame is {config.endgame}, but a hand has {rules.hand_size} cards")
+    _check_fit(config)
     if config.warm_start and not is_taught:
         raise ValueError(
             "a warm start would overwrite the model from init: leave warm_start out, or name a teacher"

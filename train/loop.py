@@ -60,10 +60,10 @@ class Trainer:
 
         with log.timing("acting"):
             if imitates:
-                rollout = self.collector.watch_teacher(random, critic)
+                rollout = self.collector.watch_teacher(random, critic, progress)
             else:
                 thins = getattr(terms[0].loss, "thins", False)
-                rollout = self.collector.play(number, random, critic, thins)
+                rollout = self.collector.play(number, random, critic, thins, progress)
 
         with log.timing("critic"):
             picks, rests = rollout.samples.picks, rollout.rests
@@ -155,7 +155,7 @@ class Trainer:
         for copied, buffer in zip(self.ema_model.buffers(), self.model.buffers(), strict=True):
             copied.copy_(buffer)
         header.points_weight = config.points_weight  # only now has the critic learned of these
-        is_whole_deal = config.episode == "deal" and not config.endgame
+        is_whole_deal = config.episode == "deal" and not (config.endgame or config.starts)
         header.values_deals = is_whole_deal and config.reward == "levels"
 
 

@@ -38,7 +38,7 @@ def parse_options() -> argparse.Namespace:
     for name, field in Config.model_fields.items():
         if name != "rules":
             is_list = isinstance(field.default, list)
-            kind = str if is_list else type(field.default)
+            kind = float if name == "opponent_weights" else str if is_list else type(field.default)
             default = " ".join(field.default) if is_list else field.default
             text = (
                 f"{field.description} (default: {default})" if default != "" else field.description

@@ -11,6 +11,7 @@ import numpy as np
 
 from shengji_env import Positions
 from shengji_env.arrays import Floats, Integers, Records, Seating, Seeds
+from shengji_env.game.notation import PHASE_NAMES
 
 from ..networks.inputs import Needs
 from ..networks.network import NotFinite, joined
@@ -68,11 +69,18 @@ class Actor:
         lanes["until_seat"], lanes["until_cards"], lanes["until_rests"] = until or Until()
         lanes["waits_for"], lanes["pick"] = READY, -1
         for number, player in enumerate(self.players):
-            if Needs.HISTORY in player.needs and positions.logs is None:
+            if player.needs & Needs.LOGS and positions.logs is None:
                 raise ValueError(f"{player.name} wants the history, and these deals have none")
-            player.start_deals(
-                (lanes["players"] == number) & positions.seated, lanes["stream"][:, 0]
+            has_seats = np.array(
+                [each is player or number in each.stand_ins.values() for each in self.players]
             )
+            player.start_deals(
+                has_seats[lanes["players"]] & positions.seated, lanes["stream"][:, 0]
+            )
+        if (
+            size := sum(each.memory_size for each in self.players)
+        ) and positions.seat_states is None:
+            positions.seat_states = np.zeros((*lanes["players"].shape, size), np.float32)
         count = self._shards_for(len(lanes))
         edges = [len(lanes) * part // count for part in range(count + 1)]
         shards = [
@@ -129,7 +137,18 @@ class _Shard(Generic[Kept]):
         self._players, self._positions, self._all_lanes = players, positions, lanes
         self._states, self._logs, self._lanes = (each[part] for each in (*positions.memory, lanes))
         self._critic_needs, self._keep = critic_needs, keep
-        self._table = np.array([(each.rule, each.temperature, 0) for each in players], PLAYER)
+        self._table = np.array(
+            [
+                (
+                    each.rule,
+                    each.temperature,
+                    0,
+                    [each.stand_ins.get(x, number) for x in PHASE_NAMES],
+                )
+                for number, each in enumerate(players)
+            ],
+            PLAYER,
+        )
         events = positions.history_rows
         self._buffers = {
             number: Buffers(player.needs, min(player.batch_size, len(self._lanes)), events)
@@ -153,6 +172,8 @@ class _Shard(Generic[Kept]):
                 self._describe_rests()
                 continue
             player, batch = self._players[number], self._buffers[number].fill(*deals, number)
+            if player.memory_size:
+                batch = batch._replace(positions=self._positions, memories=self._memories(number))
             logits = player.logits(batch) if player.thread_safe else (yield player, batch)
             choice = batch.decisions, logits, batch.inputs.actions, player.temperature
             if not commit(self._states, self._lanes, *choice):
@@ -160,6 +181,12 @@ class _Shard(Generic[Kept]):
             if self._keep and number == 0:
                 self.kept.append(self._keep(batch, logits, self._positions))
         self._describe_rests()
+
+    def _memories(self, number: int) -> Floats:
+        """Each player has its own columns of the seats' states."""
+        assert self._positions.seat_states is not None
+        start = sum(each.memory_size for each in self._players[:number])
+        return self._positions.seat_states[..., start : start + self._players[number].memory_size]
 
     def _describe_rests(self) -> None:
         if self._critic_needs is not None:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shengji_env import ACTIONS, OBSERVATION_SIZE
-from shengji_env.arrays import Array, Records
+from shengji_env import ACTIONS, OBSERVATION_SIZE, Positions
+from shengji_env.arrays import Array, Floats, Records
 from shengji_env.features import ACTION_FEATURES, MATCH_FEATURES, SITUATION_FEATURES
 from shengji_env.features.layout import ACTION, MATCH, SITUATION
 from shengji_env.observation import as_records, history_shape
@@ -22,6 +22,8 @@ class Batch(NamedTuple):
 
     decisions: Records
     inputs: PolicyInputs[np.ndarray]
+    positions: Positions | None = None  # all the deals in play, which `decisions["deal"]` index
+    memories: Floats | None = None  # [deals, 6, its `memory_size`], for it to change
 
 
 class Buffers:
@@ -46,7 +48,7 @@ class Buffers:
             situation=inputs.situation.view(SITUATION)[:, 0],
             match=inputs.match.view(MATCH)[:, 0],
             observations=as_records(inputs.observations),  # type: ignore[arg-type]
-        )
+        )[:-1]  # a memory is its player's to fill in
 
     def fill(
         self, states: Records, logs: Records, lanes: Records, players: Records, player: int
@@ -63,6 +65,6 @@ class Buffers:
         lengths = (actions,) * 3 + (rows,) * 5
         filled = (
             each[:length] if len(each) else None
-            for each, length in zip(self._inputs, lengths, strict=True)
+            for each, length in zip(self._inputs[:-1], lengths, strict=True)
         )
-        return Batch(self._decisions[:rows], PolicyInputs._make(filled))
+        return Batch(self._decisions[:rows], PolicyInputs._make((*filled, None)))

@@ -7,12 +7,13 @@ from typing import TypeVar, cast
 import numpy as np
 
 from shengji_env import CALLER, Agent, AgentError, Lineup, Step
-from shengji_env.arrays import Flags, Floats, Seeds, as_array
+from shengji_env.arrays import Flags, Floats, Histories, Masks, Observations, Seeds, as_array
 from shengji_env.envs.contracts import ScoresActions
+from shengji_env.game.stream import logged_events, public_events
 
-from ..inference.model import Playable
-from ..networks.inputs import Needs, PolicyInputs, guarded
-from ..networks.network import Network
+from ..inference.model import Header, Playable
+from ..networks.inputs import Needs, PolicyInputs, guarded, hiding, policy_inputs
+from ..networks.network import Network, Remembers
 from .buffers import Batch
 from .kernels.records import ASKED, BASELINE, HEURISTIC
 
@@ -29,6 +30,9 @@ class Player:
     needs: Needs = dataclasses.field(default=Needs(0))
     batch_size: int = 256
     thread_safe: bool = True  # if not, only the thread that called the actor asks it
+    memory_size: int = 0  # the floats that it keeps for each of its seats
+    # By the name of a phase: the number of another player, who has its seats in that phase.
+    stand_ins: dict[str, int] = dataclasses.field(default_factory=dict)
 
     def start_deals(self, seated: Flags, seeds: Seeds) -> None:
         """Hear which seats of which deals it is about to play."""
@@ -46,21 +50,50 @@ class RulePlayer(Player):
 
 
 class NetworkPlayer(Player):
-    def __init__(self, name: str, network: Network, is_guarded: bool, temperature: float) -> None:
-        needs = network.needs | Needs.FEATURES if is_guarded else network.needs
+    """Its memory of a seat is the rows of the log that it has read, and then the network's own."""
+
+    def __init__(self, name: str, network: Network, header: Header, temperature: float) -> None:
+        needs = network.needs | Needs.FEATURES if header.avoids_hopeless_throws else network.needs
         super().__init__(name, temperature, ASKED, needs, network.batch_size, network.thread_safe)
-        self._network, self._is_guarded = network, is_guarded
+        self._network, self._header = cast(Remembers, network), header
+        if Needs.MEMORY in needs:
+            self.memory_size = 1 + self._network.memory_size
 
     @classmethod
     def of(cls, model: Playable, temperature: float, name: str = "the model") -> "NetworkPlayer":
-        return cls(name, model.policy, model.header.avoids_hopeless_throws, temperature)
+        return cls(name, model.policy, model.header, temperature)
 
     def logits(self, batch: Batch) -> Floats:
-        return self.logits_for(batch.inputs)
+        if not self.memory_size:
+            return self.logits_for(batch.inputs)
+        assert batch.positions and batch.memories is not None
+        (states, logs), where = (
+            batch.positions.memory,
+            (batch.decisions["deal"], batch.decisions["seat"]),
+        )
+        kept = batch.memories[where]
+        unread = logged_events(states, logs, *where, kept[:, 0].astype(int))
+        kept[:, 0], kept[:, 1:] = (
+            logs["count"][where[0]],
+            self._network.remember(unread, kept[:, 1:]),
+        )
+        batch.memories[where] = kept
+        return self.logits_for(batch.inputs._replace(memory=kept[:, 1:]))
+
+    def inputs_for(
+        self, observations: Observations, masks: Masks, histories: Histories | None
+    ) -> PolicyInputs[np.ndarray]:
+        """Outside the actor it keeps nothing, so any memory is made from the whole history."""
+        inputs = policy_inputs(self.needs, observations, masks, histories)
+        if not self.memory_size or histories is None:
+            return inputs
+        blank = np.zeros((len(masks), self._network.memory_size), np.float32)
+        events = public_events(observations, histories)
+        return inputs._replace(memory=self._network.remember(events, blank))
 
     def logits_for(self, inputs: PolicyInputs[np.ndarray]) -> Floats:
-        logits = self._network(inputs)
-        return guarded(logits, inputs) if self._is_guarded else logits
+        logits = self._network(hiding(inputs, self._header.hidden_features))
+        return guarded(logits, inputs) if self._header.avoids_hopeless_throws else logits
 
 
 class AgentPlayer(Player):

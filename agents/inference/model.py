@@ -13,6 +13,7 @@ from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
 from ..networks import architecture_from
+from ..networks.inputs import columns_of
 from ..networks.network import Network
 from . import files, migrations
 from .compiled import CompiledNetwork
@@ -32,6 +33,7 @@ class Header(pydantic.BaseModel):
     rules: JsonObject = {}
     other_rules: list[JsonObject] = []  # that it was also trained under
     avoids_hopeless_throws: bool = False
+    hidden_features: list[str] = []  # the families that its policy is shown as zeros
     points_weight: float = 0.0  # how the critic's rewards were smoothed
     reward_unit: float = 1.0  # the reward that the critic calls 1
     values_deals: bool = True  # whether the critic has learned whole deals' own rewards
@@ -49,6 +51,7 @@ class Header(pydantic.BaseModel):
             )
         header.rules = header.house_rules.to_dict()
         header.other_rules = [Rules.from_dict(each).to_dict() for each in header.other_rules]
+        columns_of((*header.hidden_features,))
         return header
 
     @property

@@ -50,13 +50,18 @@ class FeaturePolicy(Architecture):
             action_inputs=extended(self.action_inputs, ACTION_FEATURES),
         )
 
-    def forward(self, ops: Operations[Numbers], inputs: PolicyInputs[Numbers]) -> Numbers:
-        """Return a logit for each action."""
-        situation, rows, size = inputs.situation, inputs.rows, self.action_width
+    def embed(self, ops: Operations[Numbers], inputs: PolicyInputs[Numbers]) -> Numbers:
+        """Return what the trunk makes of each decision's situation."""
+        situation = inputs.situation
         if self._reads_match:
             situation = ops.concat([situation, inputs.match])
         hidden = ops.linear("situation", situation[:, self._situation_columns], relu=True)
-        context = ops.linear("context", hidden + ops.linear("trunk", hidden, relu=True))
+        return hidden + ops.linear("trunk", hidden, relu=True)
+
+    def forward(self, ops: Operations[Numbers], inputs: PolicyInputs[Numbers]) -> Numbers:
+        """Return a logit for each action."""
+        rows, size = inputs.rows, self.action_width
+        context = ops.linear("context", self.embed(ops, inputs))
         gate = _LOGIT_SCALE * (ops.weight("score.weight") + _GATE_SCALE * context[:, 2 * size :])
         head = ops.linear("action", inputs.action[:, self._action_columns])
         # The situation multiplies as well as adds: what a card is worth turns on who is an ally.

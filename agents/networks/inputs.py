@@ -1,6 +1,9 @@
 """What networks read. A field is None unless the network needs it."""
 
+import difflib
 import enum
+import functools
+from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -9,6 +12,8 @@ from shengji_env import SEATS
 from shengji_env.arrays import AllSeeingStates, Histories, Masks, Observations
 from shengji_env.features import (
     ACTION_FEATURES,
+    MATCH_FEATURES,
+    SITUATION_FEATURES,
     action_features,
     critic_features,
     legal_actions,
@@ -20,6 +25,11 @@ Held = TypeVar("Held")  # NumPy's arrays, or PyTorch's tensors
 
 HOPELESS_PENALTY = 100.0
 _HOPELESS = ACTION_FEATURES.index("hopeless")
+POLICY_COLUMNS = {
+    "situation": SITUATION_FEATURES,
+    "action": ACTION_FEATURES,
+    "match": MATCH_FEATURES,
+}
 
 
 class Needs(enum.Flag):
@@ -29,6 +39,8 @@ class Needs(enum.Flag):
     MATCH = enum.auto()
     OBSERVATIONS = enum.auto()  # with their masks; or for a critic, the all-seeing states
     HISTORY = enum.auto()
+    MEMORY = enum.auto()  # of the public events, which the network has read one by one
+    LOGS = HISTORY | MEMORY  # either needs deals that keep their logs
 
 
 class PolicyInputs(NamedTuple, Generic[Held]):
@@ -42,6 +54,7 @@ class PolicyInputs(NamedTuple, Generic[Held]):
     observations: Held  # [N, 1612]
     masks: Held  # [N, 217]
     history: Held  # [N, 1024 or more, 5]
+    memory: Held = None  # type: ignore[assignment]  # [N, any]; None is that of no events
 
 
 class CriticInputs(NamedTuple, Generic[Held]):
@@ -66,13 +79,41 @@ def policy_inputs(
     match = match_features(observations) if Needs.MATCH in needs else None
     seen = (observations, masks) if Needs.OBSERVATIONS in needs else (None, None)
     history = history if Needs.HISTORY in needs else None
-    return PolicyInputs._make((legal.rows, legal.actions, action, situation, match, *seen, history))
+    return PolicyInputs._make(
+        (legal.rows, legal.actions, action, situation, match, *seen, history, None)
+    )
 
 
 def critic_inputs(states: AllSeeingStates) -> CriticInputs[np.ndarray]:
     """Check these states, and work out a critic's inputs, with the model in every seat."""
     no_bots = np.zeros((len(states), SEATS), bool)
     return CriticInputs(*critic_features(states), no_bots, match_features(states), states)
+
+
+@functools.cache
+def columns_of(families: tuple[str, ...]) -> dict[str, list[int]]:
+    """Return, for each of a policy's arrays of features, the columns of these families."""
+    known = {
+        part: [name.partition(".")[0] for name in names] for part, names in POLICY_COLUMNS.items()
+    }
+    everything = [name for names in known.values() for name in names]
+    for family in (each for each in families if each not in everything):
+        close = difflib.get_close_matches(family, everything, 1)
+        hint = f"did you mean {close[0]}?" if close else "docs/features.md lists them"
+        raise ValueError(f"the policy has no family of features called {family!r:.40}: {hint}")
+    return {
+        part: [column for column, name in enumerate(names) if name in families]
+        for part, names in known.items()
+    }
+
+
+def hiding(inputs: PolicyInputs[Held], families: Sequence[str]) -> PolicyInputs[Held]:
+    """Return the inputs with zeros for these families of features."""
+    for part, columns in columns_of((*families,)).items() if families else ():
+        if columns and (features := getattr(inputs, part)) is not None:
+            (copied := features * 1)[:, columns] = 0
+            inputs = inputs._replace(**{part: copied})
+    return inputs
 
 
 def guarded(logits: Held, inputs: PolicyInputs[Held]) -> Held:

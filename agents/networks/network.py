@@ -5,7 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from shengji_env.arrays import Floats
+from shengji_env.arrays import Floats, Histories
 from shengji_env.game.positions import joined_rows
 
 from .inputs import CriticInputs, Needs, PolicyInputs
@@ -24,6 +24,15 @@ class Network(Protocol):
 
     def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray], /) -> Floats:
         """Return a policy's logit for each action, or a critic's six values for each deal."""
+
+
+class Remembers(Network, Protocol):
+    """A policy that needs a memory: for each seat of each deal, a row of `memory_size` floats."""
+
+    memory_size: int
+
+    def remember(self, events: Histories, memory: Floats) -> Floats:
+        """Return each row's memory after its further events. It starts as zeros."""
 
 
 def joined(parts: Sequence[Columns]) -> Columns:

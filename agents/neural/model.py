@@ -13,7 +13,7 @@ from ..inference.compiled import CompiledNetwork
 from ..inference.files import check_finite, faults_named, read_bytes, under_prefix
 from ..inference.model import PARTS, Header, Playable, code_in_header, model_header
 from ..networks import architecture_from
-from ..networks.inputs import Needs, PolicyInputs, guarded
+from ..networks.inputs import Needs, PolicyInputs, guarded, hiding
 from ..networks.network import Network
 from . import tensor_file
 from .built_in import BuiltIn
@@ -36,7 +36,7 @@ class Model(nn.Module):
 
     def forward(self, inputs: PolicyInputs[Tensor]) -> tuple[Tensor, object]:
         """Return the logits that it plays by, and whatever else a user's policy returned."""
-        logits, predictions = self.policy(inputs)
+        logits, predictions = self.policy(hiding(inputs, self.header.hidden_features))
         is_guarded = self.header.avoids_hopeless_throws
         return guarded(logits, inputs) if is_guarded else logits, predictions
 

@@ -3,8 +3,8 @@
 from shengji_env.arrays import ArrayLike
 from shengji_env.observation import decision_arrays
 
-from ..networks.inputs import policy_inputs
-from ..players.model import ModelAgent, checked_histories
+from ..networks.inputs import hiding
+from ..players.model import ModelAgent
 from .model import Model
 from .running import TorchNetwork
 
@@ -21,6 +21,6 @@ class NeuralAgent(ModelAgent):
         seen, allowed = decision_arrays(observations, masks)
         if not len(seen):
             raise ValueError("predict needs at least one observation")
-        events = checked_histories(histories, len(seen)) if self.wants_history else None
-        inputs = policy_inputs(self.player.needs, seen, allowed, events)
-        return TorchNetwork(self.model.policy).outputs(inputs)[1]
+        inputs = self.player.inputs_for(seen, allowed, self._histories(histories, len(seen)))
+        shown = hiding(inputs, self.model.header.hidden_features)
+        return TorchNetwork(self.model.policy).outputs(shown)[1]

@@ -4,17 +4,17 @@ import contextlib
 import os
 import platform
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from shengji_env.arrays import Floats
+from shengji_env.arrays import Floats, Histories
 
 from ..networks.inputs import CriticInputs, PolicyInputs
 from .built_in import BuiltIn
-from .user_networks import UserNetwork
+from .user_networks import UserNetwork, UserPolicy
 
 _ON_ARM = platform.machine() == "aarch64"
 
@@ -46,11 +46,19 @@ class TorchNetwork:
 
     def __init__(self, module: BuiltIn | UserNetwork) -> None:
         self._module, self.needs = module, module.needs
+        self.memory_size = getattr(module, "memory_size", 0)
         self._device = next(module.parameters()).device
         self.batch_size = 256 if self._device.type == "cpu" else 1024
 
     def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]) -> Floats:
         return self.outputs(inputs)[0].cpu().numpy()
+
+    def remember(self, events: Histories, memory: Floats) -> Floats:
+        if not events.size:
+            return memory
+        given = (torch.as_tensor(each, device=self._device) for each in (events, memory))
+        with torch.no_grad(), quick_layers():
+            return cast(UserPolicy, self._module).read(*given)[1].float().cpu().numpy()
 
     def outputs(
         self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]

@@ -17,6 +17,7 @@ from .. import plugins
 from ..inference.model import Header
 from ..networks import FeatureCritic
 from .built_in import BuiltIn
+from .loading import LoadedPolicy
 from .model import Model
 from .running import TorchNetwork
 from .trial_inputs import trial_inputs
@@ -43,13 +44,19 @@ def save_model(
     *,
     factory: str | Callable[..., nn.Module] | None = None,
     arguments: JsonObject | None = None,
-    rules: Rules = DEFAULT_RULES,
+    rules: Rules | None = None,
 ) -> None:
     """Write a policy network as a model file, with a critic that is not yet trained.
 
     Loading calls `factory(**arguments)` for the layers, and takes every weight from the file.
-    The factory is by default the network's own class.
+    The factory is by default the network's own class. A built-in policy from `load_model` needs
+    none, and keeps its critic.
     """
+    if type(network) is LoadedPolicy and factory is None:
+        model = network.as_model()
+        if rules is not None:
+            model.header.rules, model.header.other_rules = checked_rules(rules).to_dict(), []
+        return model.save(path)
     chosen = type(network) if factory is None else factory
     name = chosen if isinstance(chosen, str) else plugins.name_of(chosen)
     try:
@@ -66,6 +73,6 @@ def save_model(
             ) from error.__cause__
         torch.manual_seed(0)
         critic = BuiltIn(FeatureCritic())
-    header = Header(rules=checked_rules(rules).to_dict(), values_deals=False)
+    header = Header(rules=checked_rules(rules or DEFAULT_RULES).to_dict(), values_deals=False)
     Model(policy, critic, header).save(path)
     plugins.trust(name)

@@ -13,23 +13,16 @@ from torch import Tensor, nn
 from shengji_env import ACTIONS, SEATS
 from shengji_env.arrays import ArrayLike, JsonObject
 from shengji_env.features import (
-    ACTION_FEATURES,
     DEAL_FEATURES,
     MATCH_FEATURES,
     SEAT_FEATURES,
-    SITUATION_FEATURES,
     action_features,
     match_features,
 )
 
 from ..networks.architecture import input_columns
-from ..networks.inputs import CriticInputs, Needs, PolicyInputs
+from ..networks.inputs import POLICY_COLUMNS, CriticInputs, Needs, PolicyInputs
 
-_POLICY_COLUMNS = {
-    "situation": SITUATION_FEATURES,
-    "action": ACTION_FEATURES,
-    "match": MATCH_FEATURES,
-}
 _CRITIC_COLUMNS = {"deal": DEAL_FEATURES, "seats": SEAT_FEATURES, "match": MATCH_FEATURES}
 
 
@@ -82,7 +75,7 @@ class UserNetwork(nn.Module):
             raise ValueError(f"{shape['factory']} must return a torch.nn.Module that has weights")
         self.shape, self.network = dict(shape), network
         names = [*inspect.signature(network.forward).parameters]
-        self._reads_bytes = names != ["features"] or self.columns is _CRITIC_COLUMNS
+        self._reads_bytes = names[:1] != ["features"] or self.columns is _CRITIC_COLUMNS
         self._asked = {*names[self._reads_bytes :]}
         self.needs = Needs.OBSERVATIONS if self._reads_bytes else Needs(0)
         if "features" in self._asked:
@@ -114,18 +107,47 @@ class UserNetwork(nn.Module):
 
 
 class UserPolicy(UserNetwork):
-    """`forward(observations, masks, [history], [features])` gives logits, or (logits, predictions).
+    """`forward(observations, masks, [history], [features], [memory])` gives logits, or (logits, predictions).
 
-    So does `forward(features)`, for which no observation is written.
+    So does `forward(features, [memory])`, for which no observation is written.
     """
 
-    columns = _POLICY_COLUMNS
+    columns = POLICY_COLUMNS
 
     def __init__(self, shape: JsonObject, network: object) -> None:
         super().__init__(shape, network)
         if "history" in self._asked:
             self.needs |= Needs.HISTORY
         self.wants_labels = callable(getattr(network, "losses", None))
+        self._output_size = self.memory_size = 0
+        if "memory" in self._asked:
+            self.needs |= Needs.MEMORY
+            sizes = getattr(network, "memory_size", None), getattr(network, "state_size", 0)
+            if not hasattr(network, "remember") or {*map(type, sizes)} != {int} or sizes[0] < 1:
+                raise ValueError(
+                    f"{shape['factory']} asks for a memory, so it needs a method remember and a "
+                    "whole number memory_size"
+                )
+            self._output_size, self.memory_size = sizes[0], sum(sizes)
+
+    def read(self, events: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the network's outputs for these events, and each row's memory after its last.
+
+        A memory is the latest output, and then the network's state if that is something else.
+        """
+        size, lengths = self._output_size, events[..., 0].count_nonzero(1)
+        state = memory[:, size:] if self.memory_size > size else memory
+        returned = self.network.remember(events.long(), self._as_input(state))  # type: ignore[operator]
+        outputs, *states = returned if isinstance(returned, tuple) else [returned]
+        found = [getattr(each, "shape", None) for each in (outputs, *states)]
+        wanted = [(*events.shape[:2], size), *[state.shape] * (self.memory_size > size)]
+        if found != wanted:
+            raise ValueError(
+                f"remember in {self.shape['factory']} must return the shapes "
+                f"{[(*each,) for each in wanted]}, not {[each and (*each,) for each in found]}"
+            )
+        last = outputs[torch.arange(len(events)), lengths - 1]
+        return outputs, torch.where(lengths[:, None] > 0, torch.cat([last, *states], 1), memory)
 
     def forward(self, inputs: PolicyInputs[Tensor]) -> tuple[Tensor, object]:
         """Return a logit for each of the inputs' actions, and the network's predictions."""
@@ -140,7 +162,12 @@ class UserPolicy(UserNetwork):
             extras["features"] = FeatureTensors(**self._features(inputs), **places)
         given = (inputs.observations, None), (inputs.masks, torch.bool)
         seen = [self._as_input(*each) for each in given if self._reads_bytes]
-        returned, count = self.network(*seen, **extras), (seen or [inputs.situation])[0].shape[0]
+        count = (seen or [inputs.situation])[0].shape[0]
+        if "memory" in self._asked:
+            blank = inputs.rows.new_zeros(count, self._output_size)
+            memory = blank if inputs.memory is None else inputs.memory[:, : self._output_size]
+            extras["memory"] = self._as_input(memory)
+        returned = self.network(*seen, **extras)
         is_pair = isinstance(returned, tuple) and len(returned) == 2
         logits, predictions = returned if is_pair else (returned, None)
         logits = self._checked(logits, "logits", count, ACTIONS)

@@ -1,5 +1,6 @@
 """A model as a player."""
 
+import copy
 import warnings
 from collections.abc import Iterator
 
@@ -18,50 +19,31 @@ from shengji_env.arrays import (
     Rows,
     Scores,
     Seats,
-    as_array,
     byte_rows,
     integers,
 )
 from shengji_env.game.positions import Mover
+from shengji_env.game.stream import checked_histories
 from shengji_env.observation import (
     as_state_records,
     decision_arrays,
-    event_bounds,
-    history_shape,
 )
 
-from ..actor import NetworkPlayer
+from ..actor import Actor, NetworkPlayer, Until, values_ahead
 from ..actor.kernels.choosing import choose_each
 from ..actor.kernels.describing import first_not_at_rest
 from ..actor.rests import critic_values
 from ..inference.compiled import CompiledNetwork
 from ..inference.model import Playable, shipped_model
-from ..networks.inputs import Needs, PolicyInputs, critic_inputs, policy_inputs
+from ..networks.inputs import Needs, PolicyInputs, critic_inputs
 from ..networks.network import NotFinite
 from .compiled import ActorAgent
 
-_EVENT_BOUNDS = np.maximum(event_bounds(Rules()), event_bounds(Rules(seats=4)))  # of any table
 _OVERFLOW = "the model's logits are not finite: its weights overflow"
 
 
 class RulesWarning(UserWarning):
     """A model is playing under rules that it was not trained on."""
-
-
-def checked_histories(given: ArrayLike | None, count: int) -> Histories:
-    if given is None:
-        raise ValueError("this model wants the history: pass it as a third argument")
-    array = as_array(given, "histories")
-    least, columns = history_shape()
-    if array.ndim != 3 or array.shape[::2] != (count, columns) or array.shape[1] < least:
-        raise ValueError(
-            f"histories must have the shape ({count}, {least} or more, {columns}), not {array.shape}"
-        )
-    size = array.shape[1] * columns
-    events = byte_rows(array.reshape(count, size), size, "history").reshape(array.shape)
-    if (bad := (events.view(np.uint8) > _EVENT_BOUNDS).any((1, 2))).any():
-        raise BadRow(int(bad.argmax()), "is no history: it is out of its bounds")
-    return events
 
 
 class ModelAgent(ActorAgent):
@@ -75,7 +57,7 @@ class ModelAgent(ActorAgent):
         super().__init__(seed)
         self._player, self.rules = NetworkPlayer.of(model, temperature), model.header.house_rules
         self._is_built_in = isinstance(model.policy, CompiledNetwork)
-        self.wants_history = Needs.HISTORY in model.policy.needs
+        self.wants_history = bool(model.policy.needs & Needs.LOGS)
         valued = model if model.header.values_deals else shipped_model()
         self.critic, self.points_weight = valued.critic, valued.header.points_weight
         self._known_rules = np.array(self.rules.encode(), np.int8)
@@ -122,6 +104,34 @@ class ModelAgent(ActorAgent):
         scores[movers] = shifted - np.log(np.exp(shifted).sum(1, keepdims=True))
         return scores
 
+    def chances_of(
+        self, actions: Actions, observations: ArrayLike, masks: ArrayLike, *histories: ArrayLike
+    ) -> Floats:
+        if not self.player.temperature:
+            return np.ones(len(actions))
+        scores = self.score_actions(observations, masks, *histories)
+        return np.exp(scores[np.arange(len(actions)), actions])
+
+    def probabilities(self, positions: Positions) -> Scores:
+        """Return its policy, as `[N, 217]`, for the seat to move in each. A finished deal has zeros."""
+        return np.exp(self.score_actions(*positions.observe(self.wants_history).values()))  # type: ignore[arg-type]
+
+    def values(self, positions: Positions) -> Rewards:
+        """Return each seat's expected reward, as `[N, seats]`, at any pick of any deal.
+
+        The critic knows only deals at rest, so the policy first plays on to the next, or to the end.
+        """
+        self._warn_of(positions.states["table"]["rules"]["code"])
+        if not len(positions):
+            return np.empty((0, self.rules.seats), np.float32)
+        greedy, deals = copy.copy(self.player), Positions(positions.states, positions.logs)
+        greedy.temperature = 0.0
+        ends, rests, _ = Actor([greedy]).play(deals, 0, 0, Until(rests=1), self.critic.needs)
+        finals = np.where(ends.over[:, None], ends.states["result"]["rewards"], np.nan)
+        return (values_ahead(rests, self.critic, finals, 1)[:, 0] * ends.seated)[
+            :, : ends.table_seats.max()
+        ]
+
     def value_states(self, states: ArrayLike) -> Rewards:
         """Return the critic's six expected rewards, from the seat to move, for deals at rest."""
         inputs = critic_inputs(rows := byte_rows(states, STATE_SIZE, "state"))
@@ -129,15 +139,20 @@ class ModelAgent(ActorAgent):
             raise BadRow(
                 row,
                 "is in the middle of a trick or a move, in the last two tricks, or over. The "
-                "critic values only deals at rest: play on to the next trick, or to the result",
+                "critic values only deals at rest: give `values` the positions instead",
             )
         return critic_values(self.critic, inputs).astype(np.float32, copy=False)
+
+    def _histories(self, given: ArrayLike | None, count: int) -> Histories | None:
+        if self.wants_history and given is None:
+            raise ValueError("this model wants the history: pass it as a third argument")
+        return checked_histories(given, count) if self.wants_history and given is not None else None
 
     def _scored(
         self, observations: Observations, masks: Masks, histories: ArrayLike | None
     ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
-        events = checked_histories(histories, len(masks)) if self.wants_history else None
+        events = self._histories(histories, len(masks))
         movers, size = np.flatnonzero(masks.any(1)), self.player.batch_size
         for start in range(0, len(movers), size):
             some = movers[start : start + size]
@@ -146,7 +161,7 @@ class ModelAgent(ActorAgent):
                 for each in (observations, masks, events)
             )
             try:
-                inputs = policy_inputs(self.player.needs, *given)  # type: ignore[arg-type]
+                inputs = self.player.inputs_for(*given)  # type: ignore[arg-type]
             except BadRow as error:
                 raise BadRow(int(some[error.row]), error.cause) from None
             yield some.take(inputs.rows), inputs, self.player.logits_for(inputs)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shengji_env import ACTIONS, OBSERVATION_SIZE, PASS
-from shengji_env.arrays import Actions, ArrayLike, Scores
+from shengji_env.arrays import Actions, ArrayLike, Floats, Scores
 from shengji_env.game.positions import Mover
 from shengji_env.observation import as_records, decision_arrays, refuse
 
@@ -32,6 +32,9 @@ class _RuleBased(ActorAgent):
 
     def act_seeded(self, observations: ArrayLike, masks: ArrayLike, seeds: ArrayLike) -> Actions:
         return _choose(observations, masks, self.player.name == "baseline")[0]
+
+    def chances_of(self, actions: Actions, observations: ArrayLike, masks: ArrayLike) -> Floats:
+        return np.ones(len(actions))
 
     def compiled_mover(self) -> Mover:
         return self._play_until

@@ -65,9 +65,10 @@ def endings(
     """For each move, how it ends on the same deals, with the agent playing on in every seat.
 
     The deals are up to `count` that the mover could not tell from the real one, so there is no hindsight.
-    They have no history, so the agent must not want one.
     """
-    guesses = load_beliefs().sample_positions(game.observe(game.seat), count, seed)
+    guesses = load_beliefs().sample_positions(
+        game.observe(game.seat, agent.wants_history), count, seed
+    )
     if len(guesses) < 2:  # its view leaves the hidden cards almost no other place to be
         guesses = Positions.of([game, game])
     starts = []

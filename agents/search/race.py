@@ -1,12 +1,23 @@
 """One decision's candidates, racing on the same sampled deals."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from shengji_env.arrays import Actions, Floats
 
 _MARGIN = 0.5  # standard errors by which a pick must gain
+
+
+class Trial(NamedTuple):
+    gain: float  # over the base policy's pick, on the same deals
+    error: float  # its standard error
+    samples: int
+
+    @property
+    def assured(self) -> float:
+        return self.gain - _MARGIN * self.error
 
 
 class Race:
@@ -19,6 +30,8 @@ class Race:
         self.actions, self.best = actions, int(actions[0])
         self._handicaps, self._budget, self._patience = handicaps, budget, patience
         self._values = np.empty((len(actions), 0))
+        self.trials: dict[int, Trial] = {}  # of each action, as far as it stayed in
+        self.first_value = math.nan
 
     def samples_wanted(self, rounds_left: int) -> int:
         """What is left of the budget goes to the picks that are left."""
@@ -31,6 +44,9 @@ class Race:
         gains = values - values[0]
         means = gains.mean(1) - self._handicaps
         errors = gains.std(1, ddof=1) / math.sqrt(gains.shape[1])
+        self.first_value = float(values[0].mean())
+        for action, gain, error in zip(self.actions.tolist(), gains.mean(1), errors, strict=True):
+            self.trials[action] = Trial(float(gain), float(error), gains.shape[1])
         assured = means - _MARGIN * errors
         leader = assured.argmax()
         keep = means + self._patience * errors > assured[leader]

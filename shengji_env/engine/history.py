@@ -86,6 +86,7 @@ HistoryRows = Annotated[Any, array_of(np.int8, 3)]
 
 @kernel
 def _note(log: Log, kind: int, seat: int, card: int, copies: int) -> None:
+    log.count = min(log.count, MOST_EVENTS - 1)  # only one begun from a false history can be full
     event = log.events[log.count]
     event[0], event[1], event[2], event[3], event[4] = kind, seat, card, copies, log.tricks
     log.move_of[log.count] = log.moves
@@ -228,7 +229,7 @@ def write_history(table: Table, log: Log, observer: int, out: ByteRows) -> None:
     for index in range(log.count):
         event = log.events[index]
         private = event[0] == RECEIVE or event[0] == BURIED
-        if event[0] < DEALER_NAMED and (event[1] == observer or not private):
+        if event[0] < DEALER_NAMED and (event[1] == observer or not private) and count < len(out):
             copy_into(out[count], event)
             out[count, 1] = steps_between(table, observer, event[1])
             out[count, 2] = 0 if event[2] == NOTHING else slot_of(table, event[2])

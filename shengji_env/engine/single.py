@@ -7,7 +7,7 @@ from .cards import pick_for
 from .checking import read_checked
 from .constants import AFTER_PACKET, NOTHING, PASS
 from .dealing import lay_table
-from .history import Logs, apply_in_row
+from .history import HistoryRows, Logs, apply_in_row, write_history
 from .layout import AllSeeingRows, ObservationRecords
 from .moves import legal_picks, restart_move
 from .observing import write_all_seeing, write_mask, write_observation
@@ -68,6 +68,20 @@ def observe(states: States, seat: int, out: ObservationRecords) -> None:
 def observe_all(states: States, rows: GivenInts, out: AllSeeingRows) -> None:
     for index in range(len(rows)):
         write_all_seeing(states[rows[index]], out[index])
+
+
+@entry
+def observe_each(
+    states: States, logs: Logs, out: ObservationRecords, masks: ByteRows, histories: HistoryRows
+) -> None:
+    """For the seat to move in each. `histories` is empty unless they are wanted."""
+    picks = new_picks()
+    for row in range(len(states)):
+        table, own = states[row].table, states[row].seats[states[row].seat]
+        write_observation(table, own, out[row])
+        write_mask(table, picks, legal_picks(table, own, picks), masks[row])
+        if len(histories):
+            write_history(table, logs[row], own.seat, histories[row])
 
 
 @entry

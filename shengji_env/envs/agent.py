@@ -4,7 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Actions, ArrayLike, Masks, Observations, Seeds, as_array, byte_rows, integers
+from ..arrays import (
+    Actions,
+    ArrayLike,
+    Floats,
+    Masks,
+    Observations,
+    Seeds,
+    as_array,
+    byte_rows,
+    integers,
+)
 from ..engine.chance import choose_at_random
 from ..engine.checking import BAD_MASK_VALUE
 from ..engine.constants import ACTIONS, NOTHING
@@ -63,3 +73,6 @@ class RandomAgent(BatchAgent):
         if row != NOTHING:
             refuse((row, BAD_MASK_VALUE), allowed)
         return actions
+
+    def chances_of(self, actions: Actions, observations: Observations, masks: Masks) -> Floats:
+        return 1 / np.count_nonzero(masks, 1)

@@ -5,7 +5,7 @@ import inspect
 import math
 from typing import Protocol, runtime_checkable
 
-from ..arrays import Actions, Masks, Observations, Scores, Seeds, Seen
+from ..arrays import Actions, Floats, Masks, Observations, Scores, Seeds, Seen
 from ..game.positions import Mover
 from ..game.view import View
 
@@ -59,6 +59,13 @@ class ScoresActions(Protocol):
         """Higher is better, and an action that the mask does not allow has -inf."""
 
 
+class KnowsItsChances(Protocol):
+    """A data set then stores them."""
+
+    def chances_of(self, actions: Actions, observations: Observations, masks: Masks, /) -> Floats:
+        """For each row, the probability that it makes that action, which it has just made."""
+
+
 class MovesCompiled(Protocol):
     def compiled_mover(self) -> Mover:
         """The same play, made on `Positions` with no observation in between."""
@@ -81,6 +88,7 @@ class Abilities:
     state: bool
     history: bool
     scores: bool
+    chances: bool
     compiled: bool
     harmless: bool
 
@@ -122,6 +130,7 @@ def abilities_of(agent: object) -> Abilities:
         state=state,
         history=history,
         scores=plays_as(agent, "score_actions"),
+        chances=batches and plays_as(agent, "chances_of"),
         compiled=batches and not history and plays_as(agent, "compiled_mover"),
         harmless=batches and plays_as(agent, "harmless") and agent.harmless,  # type: ignore[attr-defined]
     )

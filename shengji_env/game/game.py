@@ -1,8 +1,9 @@
 """One deal, the readable way."""
 
 import dataclasses
+import warnings
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 
@@ -30,12 +31,19 @@ from .reading import parse_calls, parse_cards, parse_pick, parse_rank, parse_tru
 from .records import DealRecord, DeckStart, HandsStart, Record, RecordError
 from .result import Result
 from .rules import DEFAULT_RULES, Rules, checked_rules
+from .seat_record import SeatRecord
+from .seat_writing import seen_moves
 from .spelling import spell
 from .starts import RANDOM
 from .view import View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+_FORGETS = (
+    "from_position knows nothing of the bids, or of what earlier tricks proved, so a model may "
+    "play otherwise than in the real deal: for that, use View.from_record"
+)
 
 
 class Move(NamedTuple):
@@ -148,7 +156,11 @@ class Game:
         """Equal hands at the start of a trick. Cards left out are out of the game.
 
         `points` and `played` are by seat. `friends` are the seats known to have joined the dealer.
+        It cannot know the bids and swaps, the voids and missing pairs that earlier tricks proved,
+        or who gave points to whom. Players read all of those: a seat's record keeps them.
         """
+        if len(played):
+            warnings.warn(_FORGETS, stacklevel=2)
         starts.check_levels([level], dealer, checked_rules(rules))
         trump_code, seats = parse_trump(trump), rules.seats
         start = HandsStart(
@@ -398,12 +410,40 @@ class Game:
             picks=[action_text(action, self.phase) for action in self._picks],
         )
 
-    def to_record(self, notes: JsonObject | None = None) -> Record:
+    @overload
+    def to_record(self, notes: JsonObject | None = None) -> Record: ...
+    @overload
+    def to_record(self, *, seat: int) -> SeatRecord: ...
+    def to_record(
+        self, notes: JsonObject | None = None, *, seat: int | None = None
+    ) -> Record | SeatRecord:
+        """With a `seat`, it holds only what that seat knows, up to the last finished move."""
+        if seat is not None:
+            if notes:
+                raise ValueError("a seat's record has no notes")
+            return self._seat_record(seat_number(seat, self._raw.seats))
         return Record(
             kind="deal",
             rules=self.rules.to_dict(),
             notes=dict(notes or {}),
             deals=[self.deal_record()],
+        )
+
+    def _seat_record(self, seat: int) -> SeatRecord:
+        if not isinstance(start := self._start, DeckStart):
+            raise RecordError("only a game that started from a deck has a seat's record")
+        dealt = self.dealt_to(seat)[: len(self.hand(seat)) if self.phase == "bid" else None]
+        passes = [
+            n for n, move in enumerate(self._moves) if (move.seat, move.text) == (seat, "pass")
+        ]
+        moves = seen_moves(seat, self.events_seen_by(seat), passes, lambda n: self.rewound(n)._raw)
+        return SeatRecord(
+            self.rules,
+            seat,
+            start.model_copy(update={"deck": " ".join(dealt)}),
+            tuple(moves),
+            waiting=self.phase in ("bid", "swap") and self.seat != seat,
+            bottom=" ".join(self.bottom) if self.phase == "over" else "",
         )
 
     def save(self, path: PathLike, notes: JsonObject | None = None) -> None:

@@ -17,16 +17,17 @@ from ..arrays import (
     Rewards,
     Rows,
     Seats,
+    Seen,
     as_array,
     integers,
 )
 from ..engine import single
-from ..engine.constants import NOBODY, NOTHING, OVER, SEATS
-from ..engine.history import LOG, history_rows
+from ..engine.constants import ACTIONS, NOBODY, NOTHING, OVER, SEATS
+from ..engine.history import EVENT_COLUMNS, LOG, history_rows
 from ..engine.house_rules import SIZES
-from ..engine.layout import STATE_SIZE
+from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..engine.state import STATE
-from ..observation import as_state_records
+from ..observation import as_records, as_state_records
 from .game import Game
 from .illegal import BatchIllegalMove, explain_action
 from .raw_deal import RawDeal
@@ -151,6 +152,19 @@ class Positions:
         states = np.empty((len(chosen), STATE_SIZE), np.int8)
         single.observe_all(self.states, chosen, as_state_records(states))
         return states
+
+    def observe(self, history: bool = False) -> Seen:
+        """What the seat to move knows in each deal, as arrays with a row for each."""
+        if history and self.logs is None:
+            raise ValueError("these positions have no history")
+        observations = np.empty((len(self), OBSERVATION_SIZE), np.int8)
+        masks = np.empty((len(self), ACTIONS), np.int8)
+        events = np.empty((len(self) * history, self.history_rows, len(EVENT_COLUMNS)), np.int8)
+        single.observe_each(*self.memory, as_records(observations), masks, events)
+        seen: Seen = {"observation": observations, "action_mask": masks}
+        if history:
+            seen["history"] = events
+        return seen
 
     def game(self, row: int) -> Game:
         """One of them, to read or play on. It has no earlier moves, and cannot be saved."""

@@ -15,3 +15,10 @@ class Result:
     multiplier: int
     match_winners: list[int]  # the seats that win the match with this deal
     levels: list[str]  # by seat, with the gains, and at most the last level
+
+    def has_won(self, seat: int) -> bool:
+        return (seat in self.dealer_side) == self.dealer_won
+
+    def levels_for(self, seat: int) -> int:
+        """The levels that the seat's side gained, or minus those that the other side did."""
+        return max(self.level_gains) * (1 if self.has_won(seat) else -1)

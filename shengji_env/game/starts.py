@@ -63,11 +63,8 @@ def _laid(rules: Rules, level: str, dealer: int | None, first: int) -> RawDeal:
     return deal
 
 
-def from_deck(start: DeckStart, rules: Rules) -> RawDeal:
-    deck = parse_cards(start.deck)
-    if len(deck) != rules.deck_size:
-        raise ValueError(f"a deck has {rules.deck_size} cards under these rules, not {len(deck)}")
-    copies_by_card(deck, rules.decks)
+def before_dealing(start: DeckStart, rules: Rules) -> RawDeal:
+    """Its deck is still to be filled in."""
     deal = _laid(rules, start.level, start.dealer, start.first)
     levels = [parse_rank(level) for level in start.levels.replace(",", " ").split()]
     if len(levels) != rules.seats:
@@ -77,6 +74,15 @@ def from_deck(start: DeckStart, rules: Rules) -> RawDeal:
             "a deal is played at its dealer's level, but levels gives the dealer another"
         )
     deal.table["levels"][: len(levels)] = levels
+    return deal
+
+
+def from_deck(start: DeckStart, rules: Rules) -> RawDeal:
+    deck = parse_cards(start.deck)
+    if len(deck) != rules.deck_size:
+        raise ValueError(f"a deck has {rules.deck_size} cards under these rules, not {len(deck)}")
+    copies_by_card(deck, rules.decks)
+    deal = before_dealing(start, rules)
     deal.state["deck"][: len(deck)] = deck
     single.deal(deal.states)
     history.open_log(deal.states, deal.logs)

@@ -19,6 +19,8 @@ from .notation import CARD_NAMES, PHASE_NAMES, RANK_NAMES, SUIT_NAMES, Cards, ro
 from .raw_deal import RawDeal
 from .rules import Rules
 from .seat_facts import Bid, Call, Play, SeatFacts
+from .seat_record import SeatRecord
+from .seat_replay import observation_in
 from .spelling import spell
 
 
@@ -30,6 +32,11 @@ class View(SeatFacts):
     def from_observation(cls, observation: Mapping[str, object] | ArrayLike) -> "View":
         """From what `observe` returns, or from its "observation" array alone."""
         return cls.from_records(*read_view(observation))
+
+    @classmethod
+    def from_record(cls, record: SeatRecord | str) -> "View":
+        """From a seat's record, or from its text. One that cannot be true raises `RecordError`."""
+        return cls.from_observation(observation_in(record))
 
     @classmethod
     def of(cls, deal: RawDeal, seat: int) -> "View":

@@ -1,6 +1,7 @@
 """Whole deals that a seat could not tell from the real one."""
 
 from collections.abc import Mapping
+from typing import cast
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from ..engine.constants import CARDS
 from ..engine.layout import OBSERVATION_SIZE
 from ..engine.state import STATE
 from ..game.positions import Positions
-from ..observation import as_records, read_view, refuse
+from ..game.stream import log_from
+from ..observation import as_records, one_observation, read_view, refuse
 from ..seeds import seed_number
 from .listing import HIDDEN, PLACES, REST, count_hidden
 from .sampling import sample_states
@@ -47,11 +49,14 @@ def sample_positions(
 
     There are fewer only where its proven voids leave the hidden cards almost no place to be.
     `odds[place, slot]` make a card likelier in a place: six for the seats from this one, then the bottom.
+    If the observation has a history, each deal keeps its events.
     """
     tables, owns = read_view(observation)
     if not owns["turn"][0]:
         raise ValueError("only the view of the seat to move can be played on from")
     states = np.zeros(whole_number(count, "count", 0, MOST_SAMPLES), STATE)
-    return Positions(
-        states[: sample_states(tables, owns, seed_number(seed), _odds_by_place(odds), states)]
-    )
+    states = states[: sample_states(tables, owns, seed_number(seed), _odds_by_place(odds), states)]
+    if not (isinstance(observation, Mapping) and "history" in observation):
+        return Positions(states)
+    log = log_from(one_observation(observation), cast(ArrayLike, observation["history"]))
+    return Positions(states, log.take(np.zeros(len(states), int)))

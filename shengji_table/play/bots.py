@@ -6,9 +6,10 @@ from typing import cast
 
 import numpy as np
 
+from agents.names import model_file, without_suffixes
 from agents.players.model import ModelAgent, RulesWarning
-from agents.registry import Recipe, model_file, resolve, without_suffixes
-from agents.search import advice
+from agents.registry import Recipe, resolve
+from agents.review import judge_moves
 from shengji_env import BatchAgent, Game, Rules
 from shengji_env.envs.playing import finish_move
 from shengji_env.game.credits import Mover
@@ -85,9 +86,6 @@ class Bots:
         self.labels, self.own_model = list(self._bots), own_model is not None
         self.advisor = self._bots[self.labels[0]]
         self.model = cast(ModelAgent, self.advisor.agent)
-        # The deals that a review imagines have no history.
-        imaginer = agents[PRETRAINED] if self.advisor.agent.wants_history else self.model
-        self.imaginer = cast(ModelAgent, imaginer)
         self._warm_up()
 
     def playing_for(self, label: str) -> Bot:
@@ -102,7 +100,4 @@ class Bots:
         while not game.result:
             game.view(0)
             game.play(self.advisor.move(game))
-        start = game.rewound(0)
-        advice.endings(
-            self.imaginer, start, [advice.best_moves(self.model, start)[0].actions], 1, 0
-        )
+        next(judge_moves(game, game.moves[0].seat, self.model))

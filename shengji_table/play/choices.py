@@ -1,50 +1,10 @@
-"""What the page dims and preselects. It is all read off the engine's mask."""
+"""What the page offers, dims and preselects."""
 
-from shengji_env import PASS, Game, action_text, block, split_action
+from shengji_env import PASS, Game, action_text, split_action
 from shengji_env.arrays import JsonObject
+from shengji_env.game.choices import playable_and_forced
 
 from .stages import BIDDING
-
-
-def _after(game: Game, action: int) -> Game:
-    after = game.copy()
-    after.step(action)
-    return after
-
-
-def _extreme_move(game: Game, end: int) -> str:
-    """Finish the move with always the first (0) or the last (-1) legal pick."""
-    game, moves = game.copy(), len(game.moves)
-    while len(game.moves) == moves:
-        game.step(game.legal_actions()[end])
-    return game.moves[-1].text
-
-
-def playable_and_forced(game: Game) -> tuple[list[str], list[str] | None]:
-    """The cards that are in some legal play or bury; and the move, if there is only one."""
-    seat, moves, view = game.seat, len(game.moves), game.view(game.seat)
-    if not view.trick:
-        return sorted(set(view.hand)), view.hand if len(view.hand) == 1 else None
-    playable: set[str] = set()
-    extremes: set[str] = set()
-    waiting, seen = [game], set()
-    while waiting:
-        now = waiting.pop()
-        if len(now.moves) > moves:
-            extremes.add(now.moves[-1].text)
-            continue
-        observation = now.observe(seat)["observation"]
-        if observation.tobytes() in seen:
-            continue
-        seen.add(observation.tobytes())
-        playable |= {split_action(action)[0] for action in now.legal_actions()}
-        # In the fill, a pick never opens up new cards, and the two extremes differ if any moves do.
-        # A trump bomb may be an exception to that, so the first pick is always tried out.
-        if block(observation, "owed")[0] or (now is game and view.rules.free_trump_bombs):
-            waiting += [_after(now, action) for action in now.legal_actions()]
-        else:
-            extremes |= {_extreme_move(now, 0), _extreme_move(now, -1)}
-    return sorted(playable), extremes.pop().split() if len(extremes) == 1 else None
 
 
 def options(game: Game) -> JsonObject:
@@ -56,8 +16,3 @@ def options(game: Game) -> JsonObject:
         return {"callable": list(dict.fromkeys(split_action(each)[0] for each in actions))}
     playable, forced = playable_and_forced(game)
     return {"playable": playable, "forced": forced}
-
-
-def is_forced(game: Game) -> bool:
-    """Whether the seat to move has only one move."""
-    return game.phase == "play" and playable_and_forced(game)[1] is not None

@@ -4,16 +4,6 @@ import dataclasses
 
 from shengji_env import Game, Match
 from shengji_env.arrays import JsonObject
-from shengji_env.game.result import Result
-
-
-def has_won(seat: int, result: Result) -> bool:
-    return (seat in result.dealer_side) == result.dealer_won
-
-
-def levels_for(seat: int, result: Result) -> int:
-    """The levels that the seat's side gained, or minus those that the other side did."""
-    return max(result.level_gains) * (1 if has_won(seat, result) else -1)
 
 
 def outcome(game: Game) -> JsonObject | None:

@@ -2,9 +2,9 @@
 
 from shengji_env import Game
 from shengji_env.arrays import JsonObject
+from shengji_env.game.choices import is_forced
 
 from ..play import log, stages
-from ..play.choices import is_forced
 from ..play.scene import scene
 
 

@@ -10,7 +10,6 @@ from shengji_env.game.credits import Mover
 from shengji_env.game.rules import DEFAULT_RULES
 
 from ..base import Refused
-from ..play import outcomes
 from ..play.bots import bot_name
 from ..play.setup import HOST
 from ..play.sitting import Sitting
@@ -91,11 +90,7 @@ def _digest(sitting: Sitting) -> _Digest:
     bots = {bot_name(each.name, each.model_sha256) for each in _bots_in(sitting, -1)}
     won = None
     if (result := sitting.game.result) and not sitting.has_next_deal:
-        won = (
-            outcomes.has_won(setup.seat, result)
-            if setup.single_deal
-            else setup.seat in match.winners
-        )
+        won = result.has_won(setup.seat) if setup.single_deal else setup.seat in match.winners
     row = {
         "id": setup.id,
         "started": setup.started,
@@ -118,8 +113,8 @@ def _digest(sitting: Sitting) -> _Digest:
             _cards(game),
             date,
             _against(sitting, number),
-            outcomes.has_won(setup.seat, game.result),
-            outcomes.levels_for(setup.seat, game.result),
+            game.result.has_won(setup.seat),
+            game.result.levels_for(setup.seat),
         )
         for number, game in enumerate(match.games)
         if game.result and (date := _played_on(sitting, number))

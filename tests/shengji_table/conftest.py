@@ -8,9 +8,9 @@ from browsing import DESK
 from playwright.sync_api import sync_playwright
 from rig import PATIENCE, Table
 
+from agents import review
 from agents.players.model import RulesWarning
 from shengji_env import Match
-from shengji_table.review import analysis
 from shengji_table.room.commands import matches
 
 QUIET = [
@@ -39,8 +39,8 @@ def table(tmp_path):
 @pytest.fixture
 def hasty_reviews(monkeypatch):
     """For tests of what a review shows, and not of what it finds."""
-    monkeypatch.setattr(analysis, "FIRST_SAMPLES", 8)
-    monkeypatch.setattr(analysis, "MORE_SAMPLES", 8)
+    monkeypatch.setattr(review, "FIRST_SAMPLES", 8)
+    monkeypatch.setattr(review, "MORE_SAMPLES", 8)
 
 
 @pytest.fixture

@@ -164,7 +164,7 @@ def test_a_forced_last_trick_shows_the_true_result(table, visit):
 
 
 def test_a_click_on_the_worst_move_goes_to_it(table, visit, monkeypatch):
-    monkeypatch.setattr("shengji_table.review.analysis.MORE_SAMPLES", 200)
+    monkeypatch.setattr("agents.review.MORE_SAMPLES", 200)
     table.start(blunder())
     page = visit()
     page.click("#dialog-review")
@@ -367,7 +367,7 @@ def test_after_quick_changes_of_seat_the_last_is_analysed_and_a_reload_keeps_it(
 def test_the_review_sums_the_mistakes_that_it_shows_and_owns_up_to_stand_ins(
     table, visit, monkeypatch
 ):
-    monkeypatch.setattr("shengji_table.review.analysis.MORE_SAMPLES", 200)
+    monkeypatch.setattr("agents.review.MORE_SAMPLES", 200)
     table.start(blunder(), opponents="pretrained+search")
     page = visit()
     page.click("#dialog-review")

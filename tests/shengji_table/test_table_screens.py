@@ -30,8 +30,8 @@ from rig import (
 )
 
 from shengji_env import Game, Rules
+from shengji_env.game.choices import is_forced
 from shengji_env.game.rules import CHOICES
-from shengji_table.play.choices import is_forced
 
 SCREENS = [(UPRIGHT, "zh-CN"), (SIDEWAYS, "en-GB"), (DESK, "en-GB")]
 if os.environ.get("TABLE_SCREENSHOTS"):

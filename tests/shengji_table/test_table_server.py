@@ -31,14 +31,14 @@ from websockets.sync.client import connect
 
 import agents
 from agents.neural import save_model
+from agents.review import Gap, Judgement, grade
 from agents.search import advice
 from shengji_env import REASONS, Game, Match, Record
 from shengji_env.envs.playing import finish_move
+from shengji_env.game.choices import playable_and_forced
 from shengji_env.game.records import LARGEST_RECORD
 from shengji_env.game.rules import CHOICES
 from shengji_table.play.bots import Bot, Bots, read_model
-from shengji_table.play.choices import playable_and_forced
-from shengji_table.review.analysis import Gap, grade
 from shengji_table.saved import library
 from shengji_table.web.app import STATIC
 
@@ -316,7 +316,7 @@ def test_the_review_finds_a_blunder_and_says_what_the_model_scored(table):
     assert ending["model"]["levels"] > analysis["result"]["levels"]
 
 
-@pytest.mark.parametrize("network", [networks.Network, networks.FollowsHistory])
+@pytest.mark.parametrize("network", [networks.Network, networks.FollowsHistory, networks.Tallies])
 def test_a_users_network_plays_hints_and_reviews(table, tmp_path, hasty_reviews, network):
     save_model(network(), path := tmp_path / "mine.safetensors")
     bots, own = Bots(read_model(str(path))), agents.load(path)
@@ -349,13 +349,29 @@ def test_a_loss_within_the_noise_is_no_mistake():
         "close",
         "better",
     ]
-    assert grade([Gap(0.5, 0.2)]) == {"grade": "A", "lost": 0, "small_losses": 0, "gained": 0}
-    assert grade([Gap(0.5, 0.2)] * 9)["small_losses"] == pytest.approx(4.5 - 2.6 * 0.6)
+    assert graded([Gap(0.5, 0.2)]) == ("A", 0, 0, 0)
+    assert graded([Gap(0.5, 0.2)] * 9).small_losses == pytest.approx(4.5 - 2.6 * 0.6)
+
+
+def graded(gaps):
+    return grade(Judgement(0, "", [], x.verdict, 0, 0, x.loss, 2.6 * x.error, 0) for x in gaps)
 
 
 def test_a_better_move_hides_no_mistake():
-    graded = grade([Gap(loss, 0.01) for loss in (0.35, 0.14, 0.11, -0.5)])
-    assert graded == {"grade": "C", "lost": 0.6, "small_losses": 0, "gained": 0.5}
+    assert graded([Gap(loss, 0.01) for loss in (0.35, 0.14, 0.11, -0.5)]) == ("C", 0.6, 0, 0.5)
+
+
+def test_a_model_with_a_memory_gives_the_same_hint_after_a_take_back(table, tmp_path):
+    save_model(networks.Tallies(), path := tmp_path / "mine.safetensors")
+    game = played_out(Game(3), stop=lambda game: len(game.tricks) > 3 and game.seat == 0)
+    host = table.start(game, bots=lambda: Bots(read_model(str(path))), opponents="model").client()
+    expected = [each.probability for each in advice.best_moves(agents.load(path), game)]
+    for _ in range(2):
+        best = host.attend().ask("hint", moment=host.table["moment"])["best"]
+        assert [each["probability"] for each in best] == expected
+        host.move(best[0]["move"])
+        host.until(lambda now: now["options"])
+        host.ask("take_back")
 
 
 def test_a_hint_merges_the_spellings_of_a_move():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from torch import nn
 
-from agents.actor import Actor, AgentPlayer, Keep, NetworkPlayer, Player, RulePlayer, Until
+from agents.actor import Actor, AgentPlayer, Keep, NetworkPlayer, Player
 from agents.actor.buffers import Buffers
 from agents.inference.model import Header
 from agents.networks import FeatureCritic
@@ -29,9 +29,10 @@ from .matches import Matches
 from .opponents import Opponents, seat_draws, seating_for, seeded_maker
 from .payoffs import Payoffs
 from .samples import Keeper, Kept, scores_actions_alone
+from .starts import drawn_starts, endgames
 
-_SETTINGS = "seed rules mixed_rules episode endgame reward points_weight opponents mixed_share learner_seats "
-_SETTINGS += "kept_snapshots snapshot_updates deals threads"
+_SETTINGS = """seed rules mixed_rules episode endgame starts phases stand_in reward points_weight
+opponents opponent_weights mixed_share learner_seats kept_snapshots snapshot_updates deals threads"""
 
 
 class Collector:
@@ -50,7 +51,8 @@ class Collector:
     def of(cls, network: nn.Module, **settings: object) -> "Collector":
         """Return one for a loop of your own. The network is any that `--network` takes."""
         if unknown := settings.keys() - _SETTINGS.split():
-            raise ValueError(f"a collector has no setting {min(unknown)}: choose from {_SETTINGS}")
+            known = ", ".join(_SETTINGS.split())
+            raise ValueError(f"a collector has no setting {min(unknown)}: choose from {known}")
         config, ranks = make_config(as_settings(settings)), Ranks()
         ranks.threads = config.threads or 1
         policy = UserPolicy({"factory": type(network).__name__}, network)
@@ -68,13 +70,17 @@ class Collector:
         return Experience(rollout, estimates, self._model, self._ema_model, random)
 
     def play(
-        self, update: int, random: np.random.Generator, critic: Network | None, thins: bool = False
+        self,
+        update: int,
+        random: np.random.Generator,
+        critic: Network | None,
+        thins: bool = False,
+        progress: float = 0.0,
     ) -> Rollout:
         """Let the policy sample its picks among the opponents, and try out the forks."""
         config, model = self._config, self._model
-        policy = NetworkPlayer(
-            "the policy", network_of(model.policy), model.header.avoids_hopeless_throws, 1.0
-        )
+        policy = NetworkPlayer("the policy", network_of(model.policy), model.header, 1.0)
+        policy.stand_ins = self.opponents.stand_ins
         if config.forks:  # they tell rival picks apart by their features
             policy.needs |= Needs.FEATURES
         actor = Actor([policy, *self.opponents.players(update, random)], self._threads)
@@ -85,13 +91,15 @@ class Collector:
         prunes = thins and not self._keeper.wants_labels and scores_actions_alone(model.policy)
         keeper = dataclasses.replace(self._keeper, thins=thins, prunes=prunes)
         payoffs = Payoffs(config, model.header.reward_unit, critic)
-        rollout, kept = self._played(actor, seating, keeper.of_policy, payoffs, random)
+        rollout, kept = self._played(actor, seating, keeper.of_policy, payoffs, random, progress)
         if config.forks:
             targets = rollout.samples.targets
             targets[~np.isnan(targets)] = fork_values(kept, actor, seating, payoffs, random)
         return rollout
 
-    def watch_teacher(self, random: np.random.Generator, critic: Network) -> Rollout:
+    def watch_teacher(
+        self, random: np.random.Generator, critic: Network, progress: float = 0.0
+    ) -> Rollout:
         """Let the teacher play all the seats. If it scores its actions, it samples by those scores."""
         config, deals = self._config, tuning.WARM_START_DEALS * self._config.deals
         make = seeded_maker(self.opponents.recipe(config.teacher), random)
@@ -100,7 +108,9 @@ class Collector:
         teacher.needs |= self._model.needs & Needs.HISTORY
         payoffs = Payoffs(config, self._model.header.reward_unit, critic)
         actor, seating = Actor([teacher], self._threads), np.zeros((deals, SEATS), np.int64)
-        rollout, _ = self._played(actor, seating, self._keeper.of_teacher, payoffs, random)
+        rollout, _ = self._played(
+            actor, seating, self._keeper.of_teacher, payoffs, random, progress
+        )
         # The policy will play as the teacher does, so the critic learns these results for both.
         is_told_bots = random.random(deals) < tuning.WARM_START_BOT_DEALS
         deal_of_each = rollout.rests.records["deal"]
@@ -116,9 +126,10 @@ class Collector:
         keep: Keep[Kept],
         payoffs: Payoffs,
         random: np.random.Generator,
+        progress: float,
     ) -> tuple[Rollout, list[Kept]]:
         deals, picks, onward = random.integers(2**63, size=(3, len(seating)))
-        starts, needs = self._starts(deals, actor.players), self._model.critic.needs
+        starts, needs = self._starts(deals, actor.players, progress), self._model.critic.needs
         ends, rests, kept = actor.play(starts, seating, picks, critic_needs=needs, keep=keep)
         if not kept:  # in a tiny update, the policy may never have a choice
             kept = [keep(Buffers(actor.players[0].needs, 1).empty(), np.empty(0, np.float32), ends)]
@@ -132,11 +143,14 @@ class Collector:
         own = rules_in_turn(self._tables, self._config.deals, self._rank * self._config.deals)
         return own[np.arange(deals) % len(own)]
 
-    def _starts(self, seeds: Seeds, players: Sequence[Player]) -> Positions:
-        config, logged = self._config, any(Needs.HISTORY in each.needs for each in players)
+    def _starts(self, seeds: Seeds, players: Sequence[Player], progress: float) -> Positions:
+        config, tables = self._config, self._rules_of(len(seeds))
+        logged = any(each & Needs.LOGS for each in (self._model.needs, *(x.needs for x in players)))
+        if config.starts:
+            drawn = drawn_starts(config, seeds, tables, progress)
+            if logged and drawn.logs is None:
+                raise ValueError(f"a network wants the history, which {config.starts} leaves out")
+            return drawn if logged else Positions(drawn.states)
         standing = self.matches.standing(len(seeds)) if self.matches else None
-        starts = dealt(seeds, self._rules_of(len(seeds)), standing, logged)
-        if not config.endgame:
-            return starts
-        heuristic = Actor([RulePlayer("heuristic")])
-        return heuristic.play(starts, until=Until(cards=config.endgame)).positions
+        starts = dealt(seeds, tables, standing, logged)
+        return endgames(starts, config.endgame) if config.endgame else starts

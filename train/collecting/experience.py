@@ -11,14 +11,16 @@ from torch import Tensor
 
 from agents.actor import Rests
 from agents.actor.rests import places_from
-from agents.networks.inputs import PolicyInputs
+from agents.networks.inputs import Needs, PolicyInputs
 from agents.neural import Labels
 from agents.neural.model import Model
 from agents.neural.running import as_tensors
+from agents.neural.user_networks import UserPolicy
 from shengji_env import ACTIONS, Positions
-from shengji_env.arrays import Flags, Floats, Rewards
+from shengji_env.arrays import Flags, Floats, Rewards, Rows
 
 from .estimates import Estimates
+from .memories import memories_at, shuffled_by_seat
 from .samples import Samples
 
 _LEFT_OUT = -1e9  # a logit with no probability, but finite, so that 0 × it is not NaN
@@ -54,8 +56,10 @@ class Minibatch:
     in_play: Tensor
 
     def __init__(
-        self, experience: "Experience", picks: Tensor, entries: Tensor, rows: Tensor
+        self, experience: "Experience", picks: Tensor, entries: Tensor, rows: Tensor, chosen: Rows
     ) -> None:
+        """`chosen` are the `picks` again, off the device."""
+        self._chosen = chosen
         self._experience, self._picks, self._entries = experience, picks, entries
         self.progress = experience.progress  # the share of the run that is done
         self.logged: dict[str, Tensor] = {}
@@ -77,7 +81,7 @@ class Minibatch:
 
     @functools.cached_property
     def _outputs(self) -> tuple[Tensor, object]:
-        return self._experience.model(self.inputs)
+        return self._experience.model(self._inputs_for(self._experience.model))
 
     @functools.cached_property
     def logits(self) -> Tensor:
@@ -112,7 +116,7 @@ class Minibatch:
     def reference_log_probs(self) -> Tensor:
         """[N, 217]: of the running average of the policy, with no gradient."""
         with torch.no_grad():
-            logits, _ = self._experience.reference(self.inputs)
+            logits, _ = self._experience.reference(self._inputs_for(self._experience.reference))
         return self._spread(self._log_softmax(logits), _LEFT_OUT)
 
     @functools.cached_property
@@ -130,6 +134,13 @@ class Minibatch:
         if values.shape != self.weight.shape:
             raise ValueError(f"log takes a figure for each pick, not the shape {(*values.shape,)}")
         self.logged[name] = values.detach().float()
+
+    def _inputs_for(self, model: Model) -> PolicyInputs[Tensor]:
+        if not isinstance(model.policy, UserPolicy) or Needs.MEMORY not in model.needs:
+            return self.inputs
+        rollout = self._experience.rollout
+        picks = rollout.samples.picks.take(self._chosen)
+        return self.inputs._replace(memory=memories_at(picks, rollout.ends, model.policy))
 
     def _sums(self, listed: Tensor) -> Tensor:
         """Add up each pick's actions. Working on their list is quicker than on a mostly empty table."""
@@ -186,7 +197,7 @@ class Experience:
         """Go once through the picks, in a new order, and in parts of at most `size`."""
         options, indices = self.rollout.samples.picks["options"], []
         starts, count = options.cumsum() - options, max(at_least, math.ceil(len(self) / size))
-        for picks in np.array_split(self._random.permutation(len(self)), count):
+        for picks in np.array_split(self._shuffled(), count):
             counts = options[picks]
             rows = np.arange(len(picks)).repeat(counts)
             entries = np.arange(len(rows)) + (starts[picks] - (counts.cumsum() - counts))[rows]
@@ -194,4 +205,9 @@ class Experience:
         whole = torch.as_tensor(np.concatenate(indices), device=self._device)
         sent = whole.split([*map(len, indices)])
         for part in range(min(count, len(self))):
-            yield Minibatch(self, *sent[3 * part : 3 * part + 3])
+            yield Minibatch(self, *sent[3 * part : 3 * part + 3], indices[3 * part])
+
+    def _shuffled(self) -> Rows:
+        if Needs.MEMORY in self.model.needs:
+            return shuffled_by_seat(self.rollout.samples.picks, self._random)
+        return self._random.permutation(len(self))

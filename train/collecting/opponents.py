@@ -32,7 +32,8 @@ def seating_for(config: Config, draws: Floats, seats: Integers) -> Seating:
     else:
         bots = (of_deal < config.mixed_share) & (of_seats < tuning.BOT_SEATS)
         of_deal = of_deal / (config.mixed_share or 1)
-    return bots * (1 + (of_deal * len(config.opponents)).astype(np.int64))
+    edges = np.cumsum(config.opponent_weights or [1] * len(config.opponents))
+    return bots * (1 + edges.searchsorted(of_deal * edges[-1], "right"))
 
 
 class Opponents:
@@ -43,9 +44,16 @@ class Opponents:
         most = config.kept_snapshots if SNAPSHOTS in config.opponents else 0
         self.snapshots: collections.deque[dict[str, Tensor]] = collections.deque(maxlen=most)
         self.recipe = functools.cache(resolve)  # each is read once, whatever becomes of its file
+        self.stand_ins = dict.fromkeys(config.left_phases, 1 + len(config.opponents))
 
     def players(self, update: int, random: np.random.Generator) -> list[Player]:
-        return [self._player(name, update, random) for name in self._config.opponents]
+        """Return the opponents, and after them the stand-in, if there is one."""
+        config = self._config
+        players = [self._player(name, update, random) for name in config.opponents]
+        if config.left_phases:
+            maker = seeded_maker(self.recipe(config.stand_in), random)
+            players.append(copy.copy(player_for(config.stand_in, maker)))
+        return players
 
     def _player(self, name: str, update: int, random: np.random.Generator) -> Player:
         if name == SNAPSHOTS:
@@ -60,7 +68,9 @@ class Opponents:
         if not self.snapshots or (update - config.warm_start) % config.snapshot_updates == 0:
             self.snapshots.append(copy.deepcopy(past.policy.state_dict()))
         past.policy.load_state_dict(self.snapshots[int(random.integers(len(self.snapshots)))])
-        return NetworkPlayer.of(past.playable(), 1.0, SNAPSHOTS)
+        player = NetworkPlayer.of(past.playable(), 1.0, SNAPSHOTS)
+        player.stand_ins = self.stand_ins
+        return player
 
 
 def seeded_maker(recipe: Recipe, random: np.random.Generator) -> Callable[[], Agent]:

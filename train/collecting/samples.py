@@ -13,6 +13,7 @@ from agents.neural.running import TorchNetwork
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env import Positions, block
 from shengji_env.arrays import CardCounts, Floats, Records, Rows
+from shengji_env.game.stream import stream_lengths
 
 from .. import tuning
 from .kernels.keeping import PICK, choose_samples
@@ -25,9 +26,7 @@ class Samples(NamedTuple):
     """N picks, which have M options in all."""
 
     picks: Records
-    inputs: PolicyInputs[
-        np.ndarray
-    ]  # without `rows` and `masks`, which a minibatch works out again
+    inputs: PolicyInputs[np.ndarray]  # a minibatch works out `rows`, `masks` and `memory` again
     targets: Floats  # [M]: the teacher's logits; or the forks' values, and NaN if not tried
     hidden: CardCounts | None  # [N, 7, 54]: the hands and the bottom, if the policy wants labels
 
@@ -48,7 +47,7 @@ class Keeper:
     fork_share: float = 0.0
 
     def of_policy(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
-        decisions, inputs = batch
+        decisions, inputs = batch.decisions, batch.inputs
         picks, rows = np.empty(len(decisions), PICK), np.empty(len(decisions), np.int64)
         entries, targets = np.empty(len(logits), np.int64), np.empty_like(logits)
         described = _NO_FEATURES if inputs.action is None else inputs.action
@@ -56,7 +55,7 @@ class Keeper:
         wanted = self.thins, self.prunes, self.fork_share
         count, options = choose_samples(*given, *wanted, picks, rows, entries, targets)
         picks, inputs = picks[:count], some_of(inputs, rows[:count], entries[:options])
-        samples = Samples(picks, inputs, targets[:options], self._hidden(positions, picks))
+        samples = self._samples(picks, inputs, targets[:options], positions)
         forked = picks["deal"][picks["fork_weight"] > 0] if self.fork_share else None
         return Kept(samples, None if forked is None else positions.take(forked))
 
@@ -72,13 +71,21 @@ class Keeper:
         picks["options"], picks["weight"] = decisions["count"], 1
         picks["action"] = seen.actions[decisions["first"] + decisions["choice"]]
         inputs, targets = inputs._replace(rows=None, masks=None), logits[is_kept[seen.rows]]  # type: ignore[arg-type]
-        return Kept(Samples(picks, inputs, targets, self._hidden(positions, picks)))
+        return Kept(self._samples(picks, inputs, targets, positions))
 
-    def _hidden(self, positions: Positions, picks: Records) -> CardCounts | None:
-        if not self.wants_labels:
-            return None
-        states = positions.state(picks["deal"])
-        return np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
+    def _samples(
+        self,
+        picks: Records,
+        inputs: PolicyInputs[np.ndarray],
+        targets: Floats,
+        positions: Positions,
+    ) -> Samples:
+        remembers, hidden = Needs.MEMORY in self.needs, None
+        picks["events"] = stream_lengths(positions.memory[1], picks["deal"]) if remembers else 0
+        if self.wants_labels:
+            states = positions.state(picks["deal"])
+            hidden = np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
+        return Samples(picks, inputs, targets, hidden)
 
 
 def some_of(

@@ -1,13 +1,12 @@
 """Evaluating a model in the arena, in the setting that it trains in."""
 
-import dataclasses
 import statistics
 
 from agents import arena
 from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
-from agents.players.endgame import only_in_endgame
-from agents.registry import Recipe, resolve
+from agents.players import parts
+from agents.registry import Recipe, only_in, resolve
 from shengji_env.arrays import JsonObject
 from shengji_env.game.notation import RANK_NAMES
 
@@ -21,20 +20,17 @@ _BOUNDS = ("mean", "low", "high")
 Verdicts = dict[str, JsonObject]  # by opponent
 
 
-def _in_setting(player: Recipe, cards: int) -> Recipe:
-    if not cards:
-        return player
-    return dataclasses.replace(
-        player, make=lambda seed: only_in_endgame(player.build(seed), cards, seed)
-    )
+def _in_endgame(player: Recipe, cards: int) -> Recipe:
+    return only_in(player, parts.endgame(cards), resolve("heuristic")) if cards else player
 
 
 class Evaluation:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.opponents = [
-            _in_setting(resolve(name), config.endgame) for name in config.eval_against
+            _in_endgame(resolve(name), config.endgame) for name in config.eval_against
         ]
+        self._stand_in = resolve(config.stand_in) if config.left_phases else None
         for opponent in self.opponents:
             opponent.build()  # so that one that cannot be built fails now
 
@@ -42,11 +38,13 @@ class Evaluation:
         """Seat the model against each opponent, for `deals` deals or matches of about as many."""
         config, rules = self._config, self._config.house_rules
         candidate = Recipe("the model", lambda seed: NeuralAgent(model, seed))
+        if self._stand_in:
+            candidate = only_in(candidate, parts.phases(config.phases), self._stand_in)
         matches, levels = config.episode == "match", RANK_NAMES.index(rules.last_level) + 1
         count = max(2, round(deals / (_DEALS_PER_LEVEL * levels))) if matches else deals
         verdicts = {}
         for opponent in self.opponents:
-            players = _in_setting(candidate, config.endgame), opponent
+            players = _in_endgame(candidate, config.endgame), opponent
             contest = arena.Contest(players, seed=seed, rules=rules, matches=matches)
             report, unit = arena.run(contest, count), "matches" if matches else "deals"
             own, theirs = report["players"]

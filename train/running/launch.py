@@ -19,6 +19,7 @@ from ..config_files import read_settings
 from . import run_folder
 from .console import resume_command, say
 from .processes import environment, given_place, local_ranks, local_workers, threads_each
+from .records import OnUpdate
 
 if TYPE_CHECKING:
     from ..optimizing.ranks import Ranks
@@ -89,7 +90,9 @@ def _record(config: Config, folder: Path) -> None:
         plugins.trust(name)
 
 
-def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -> JsonObject | None:
+def _lead(
+    config: Config, folder: Path, url: str, stack: contextlib.ExitStack, on_update: OnUpdate | None
+) -> JsonObject | None:
     from ..optimizing.ranks import RankLost
     from .rank import train
     from .rendezvous import meet
@@ -101,7 +104,7 @@ def _lead(config: Config, folder: Path, url: str, stack: contextlib.ExitStack) -
         url, workers = stack.enter_context(local_workers(size, _work))
     try:
         with meet(url, 0, size, workers) as ranks:
-            return train(ranks, config, folder)
+            return train(ranks, config, folder, on_update)
     except RankLost as error:
         advice = "start all ranks again with --resume" if place else resume_command(folder)
         raise ValueError(f"{error}. The last checkpoint is intact. To go on: {advice}") from error
@@ -134,7 +137,11 @@ def _likely_threads(settings: Settings, resumed: Path | None) -> int:
 
 
 def launch(
-    settings: Settings, folder: Path | None, resume: bool, url: str = TORCHRUN
+    settings: Settings,
+    folder: Path | None,
+    resume: bool,
+    url: str = TORCHRUN,
+    on_update: OnUpdate | None = None,
 ) -> JsonObject | None:
     """`settings` are the user's; on resume they are laid over the run's own. Rank 0 gets the result."""
     place = given_place()
@@ -159,4 +166,4 @@ def launch(
         if place:
             config = config.model_copy(update={"workers": 0})
         _record(config, folder)
-        return _lead(config, folder, url, stack)
+        return _lead(config, folder, url, stack, on_update)

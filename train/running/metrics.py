@@ -31,11 +31,14 @@ class Metrics:
         self._note(Event(file_version="brain.Event:2"))
         self._note(Event(step=progress.deals + 1, session_log=SessionLog(status=SessionLog.START)))
 
+    def totals(self) -> records.Row:
+        now = self._progress
+        clocks = {"seconds": now.seconds, "core_seconds": now.core_seconds}
+        return {"update": now.update, "deals": now.deals, **clocks}
+
     def add(self, figures: records.Row) -> None:
         now = self._progress
-        totals = {"update": now.update, "deals": now.deals}
-        clocks = {"seconds": now.seconds, "core_seconds": now.core_seconds}
-        self._rows.setdefault(now.update, totals | clocks).update(figures)
+        self._rows.setdefault(now.update, self.totals()).update(figures)
         values = [Summary.Value(tag=name, simple_value=value) for name, value in figures.items()]
         self._note(Event(step=now.deals, summary=Summary(value=values)))
         self._write_events()

@@ -16,6 +16,7 @@ from . import run_folder
 from .checkpoint import Checkpoint, Progress
 from .dry_run import dry_run, users_code_blamed
 from .processes import threads_each
+from .records import OnUpdate
 from .reporting import Reporter
 from .stopping import stop_requests
 
@@ -58,7 +59,10 @@ def _run_updates(trainer: Trainer, progress: Progress, reporter: Reporter | None
 
 
 def train(
-    ranks: Ranks, config: Config | None = None, folder: Path | None = None
+    ranks: Ranks,
+    config: Config | None = None,
+    folder: Path | None = None,
+    on_update: OnUpdate | None = None,
 ) -> JsonObject | None:
     """Only rank 0 has `config` and `folder`, and it sends the others what they need."""
     path = (folder or Path()) / run_folder.CHECKPOINT
@@ -71,6 +75,6 @@ def train(
             dry_run(config, trainer.model, ranks.device, progress.update)  # as rank 0 has already
             _run_updates(trainer, progress, None)
             return None
-        with contextlib.closing(Reporter(folder, trainer, progress)) as reporter:
+        with contextlib.closing(Reporter(folder, trainer, progress, on_update)) as reporter:
             _run_updates(trainer, progress, reporter)
             return reporter.finish()

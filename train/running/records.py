@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,7 @@ METRICS, RESULT = "metrics.csv", "result.json"
 _LARGEST_METRICS, _LARGEST_RESULT = 2**26, 2**20
 
 Row = dict[str, float]  # one update's figures, by column
+OnUpdate = Callable[[Row], object]
 
 
 class Stage(pydantic.BaseModel):

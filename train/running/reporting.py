@@ -10,8 +10,8 @@ from pathlib import Path
 
 from agents import plugins
 from agents.arena import interval_text
+from agents.names import ELSE, code_in
 from agents.neural.model import Model
-from agents.registry import code_in
 from shengji_env import Rules, __version__
 from shengji_env.arrays import JsonObject
 from shengji_env.game.notation import NUMBER_WORDS
@@ -42,8 +42,15 @@ def _when_there_is_room(write: Callable[[], None]) -> None:
 
 
 class Reporter:
-    def __init__(self, folder: Path, trainer: Trainer, progress: Progress) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        trainer: Trainer,
+        progress: Progress,
+        on_update: records.OnUpdate | None = None,
+    ) -> None:
         self.folder, self.trainer, self.progress = folder, trainer, progress
+        self._on_update = on_update
         self.config = trainer.config
         self._evaluation, self._metrics = Evaluation(self.config), Metrics(folder, progress)
         self._stage = coming_stage(trainer, progress, self._evaluation.opponents)
@@ -60,6 +67,10 @@ class Reporter:
         stage = "warm start, " if "losses/imitation" in figures else ""
         speed = figures["speed/deals_per_second"]
         self._bar.show(share, f"{stage}{self.progress.deals:,} deals, {speed:,.0f}/s")
+        if (every := self.config.keep_every) and self.progress.update % every == 0:
+            _when_there_is_room(self._keep_model)
+        if self._on_update:
+            self._tell(self._on_update, self._metrics.totals() | figures)
 
     def evaluate_if_due(self) -> None:
         """The last evaluation is left to `finish`."""
@@ -105,6 +116,18 @@ class Reporter:
         save_checkpoint(self.folder / run_folder.CHECKPOINT, self.trainer, self.progress)
         self._saved_at = time.monotonic()
 
+    def _keep_model(self) -> None:
+        (kept := self.folder / run_folder.KEPT).mkdir(exist_ok=True)
+        self._averaged_model().save(kept / f"update-{self.progress.update:06}.safetensors")
+
+    def _tell(self, on_update: records.OnUpdate, figures: records.Row) -> None:
+        """If the callback raises, as it may to stop a run early, nothing is lost."""
+        try:
+            on_update(figures)
+        except BaseException:
+            self.save()
+            raise
+
     def _evaluations_due(self) -> int:
         return int(self.progress.share(self.config) * self.config.evaluations + _ROUNDING)
 
@@ -132,6 +155,8 @@ class Reporter:
         names = [name for each in config.eval_against for name in (each, *code_in(each))]
         judged_by: JsonObject = {name: self._stage.sha256.get(name) for name in names}
         judged_by = {"judges": judged_by, "deals": config.eval_deals, "endgame": config.endgame}
+        if config.left_phases:
+            judged_by |= {"phases": config.phases, "stand_in": config.stand_in}
         if progress.best_judged_by != judged_by and path.exists():
             best = Model.load(path, [*filter(None, (config.network, config.critic))])
             verdicts = self._evaluation.evaluate(best, config.eval_deals, WATCH_SEED)
@@ -191,10 +216,12 @@ class Reporter:
         suffix = f"+endgame@{config.endgame}" if config.endgame else ""
         usual = Rules().to_dict()
         rules = [f"{name}={value}" for name, value in config.rules.items() if value != usual[name]]
-        contest = [model + suffix, "--against", config.eval_against[-1] + suffix]
+        own = (
+            f"+only@{','.join(config.phases)}{ELSE}{config.stand_in}" if config.left_phases else ""
+        )
+        contest = [model + suffix + own, "--against", config.eval_against[-1] + suffix]
         contest += ["--matches", "200"] if config.episode == "match" else ["--deals", "5000"]
         say("Next:")
         say("  " + command("agents.arena", *contest, *(["--rules", *rules] if rules else [])))
-        if all(config.rules[name] == usual[name] for name in ("seats", "decks")):
-            say("  " + command("shengji_table", "--model", model))
+        say("  " + command("shengji_table", "--model", model))
         say("  " + command("tensorboard.main", "--logdir", self.folder))

@@ -19,7 +19,7 @@ _FIXED: tuple[str, ...] = (
     "network",
     "critic",
 )
-_FIXED += ("width", "action_width", "critic_width", "optimizer")
+_FIXED += ("width", "action_width", "critic_width", "optimizer", "hide")
 _OF_THE_LAST_EVALUATIONS = {"eval_against", "eval_deals", "final_deals"}
 
 

@@ -12,7 +12,7 @@ import safetensors
 
 from shengji_env.files import claimed
 
-RUNS = Path("runs")
+RUNS, KEPT = Path("runs"), "models"
 MODEL, BEST, CHECKPOINT, CONFIG = (
     "model.safetensors",
     "best.safetensors",

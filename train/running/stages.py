@@ -5,7 +5,8 @@ import inspect
 from pathlib import Path
 
 from agents import plugins
-from agents.registry import Recipe, code_in
+from agents.names import code_in
+from agents.registry import Recipe
 from shengji_env.provenance import provenance
 
 from .. import tuning
@@ -35,8 +36,9 @@ def coming_stage(trainer: Trainer, progress: Progress, eval_opponents: list[Reci
     config = trainer.config
     players = [name for name in config.opponents if name != SNAPSHOTS]
     players += [config.teacher] if progress.update < config.warm_start else []
+    players += [config.stand_in] if config.left_phases else []
     recipes = [*map(trainer.collector.opponents.recipe, players), *eval_opponents]
-    code = [config.network, config.critic, config.reward, config.objective]
+    code = [config.network, config.critic, config.reward, config.objective, config.starts]
     code += (name for each in recipes for name in code_in(each.name))
     progress.sha256 |= _source_hashes([*filter(plugins.is_factory_name, code)])
     progress.sha256 |= {each.name: each.sha256 for each in recipes if each.sha256}

@@ -11,6 +11,7 @@ from torch import nn
 from agents import plugins
 from agents.inference.files import faults_named, read_bytes
 from agents.inference.model import Header, code_in_header, model_header
+from agents.names import file_of_model
 from agents.networks import FeatureCritic, FeaturePolicy
 from agents.networks.inputs import CriticInputs, Needs, PolicyInputs, critic_inputs
 from agents.neural.built_in import BuiltIn
@@ -19,7 +20,6 @@ from agents.neural.running import TorchNetwork
 from agents.neural.saving import check_rebuilds
 from agents.neural.trial_inputs import trial_inputs
 from agents.neural.user_networks import UserCritic, UserNetwork, UserPolicy
-from agents.registry import model_file, without_suffixes
 
 from ..collecting.dealing import dealt
 from ..config import Config, Settings, make_config, shapes_of
@@ -34,10 +34,7 @@ _WIDTHS = {
 
 def _loaded_model(config: Config) -> tuple[Model, str]:
     """Return the model from `init`, and its file's hash."""
-    file = model_file(config.init)
-    if not file or without_suffixes(config.init) != config.init:
-        raise ValueError(f"init must be pretrained or a model file, not {config.init}")
-    path, allowed = file
+    path, allowed = file_of_model(config.init)
     data = read_bytes(path)
     stored = model_header(data, path)
     with faults_named(path):
@@ -162,6 +159,12 @@ def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model
     header = model.header
     header.rules, header.avoids_hopeless_throws = config.rules, Needs.FEATURES in model.policy.needs
     header.other_rules = [each.to_dict() for each in config.tables[1:]]
+    if config.hide and Needs.FEATURES not in model.policy.needs:
+        raise ValueError(f"hide has no effect, since {config.network} reads no features")
+    header.hidden_features = sorted(
+        {*header.hidden_features, *config.hide}
+    )  # it never learned those
+    settings = settings | ({"hide": header.hidden_features} if header.hidden_features else {})
     is_usual = config.reward == "levels" or (config.reward, config.episode) == ("win", "deal")
     header.reward_unit = 1.0 if is_usual else measure_reward(config)
     shapes = shapes_of(model.described())

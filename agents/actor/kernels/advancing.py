@@ -12,7 +12,7 @@ from shengji_env.jit.compiling import entry, inlined, kernel
 from shengji_env.jit.memory import Ints, copy_into, stack_allocator
 
 from .choosing import choose
-from .records import ASKED, BASELINE, READY, STOPPED, Lane, Lanes, Players, RestRecords
+from .records import ASKED, BASELINE, READY, STOPPED, Lane, Lanes, Player, Players, RestRecords
 
 PLAYED_OUT = 2  # with so few cards in each hand, playing on is cheap and exact
 NOTED_BIDS = 0.3  # the share of the rests before a bid that are noted: they are many, and alike
@@ -44,8 +44,8 @@ def _has_arrived(state: State, lane: Lane) -> bool:
 
 
 @kernel
-def _rule_pick(state: State, lane: Lane, players: Players, picks: Ints, legal: int) -> int:
-    table, own, player = state.table, state.seats[state.seat], players[lane.players[state.seat]]
+def _rule_pick(state: State, lane: Lane, player: Player, picks: Ints, legal: int) -> int:
+    table, own = state.table, state.seats[state.seat]
     scores, logits = new_scores(), _new_logits()
     best = choose_pick(table, own, picks, legal, player.rule == BASELINE, scores)
     if not player.temperature:
@@ -86,14 +86,14 @@ def advance(
                 copy_into(resting[noted[0]], state)
                 noted[0] += 1
                 lane.rests += 1
-            player = lane.players[state.seat]
+            player = players[lane.players[state.seat]].by_phase[state.table.phase]
             if not legal or _has_arrived(state, lane):
                 lane.waits_for, lane.pick = STOPPED, NOTHING
             elif players[player].rule == ASKED:
                 lane.waits_for = player
                 players[player].waiting += 1
             else:
-                lane.pick = _rule_pick(state, lane, players, picks, legal)
+                lane.pick = _rule_pick(state, lane, players[player], picks, legal)
                 lane.choices += 1
     busiest = 0
     for player in range(len(players)):

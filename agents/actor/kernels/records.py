@@ -6,13 +6,16 @@ import numpy as np
 from numba import from_dtype
 
 from shengji_env.engine.chance import derive_seed
-from shengji_env.engine.constants import SEATS
+from shengji_env.engine.constants import PHASES, SEATS
 from shengji_env.jit.compiling import array_of, inlined
 
 ASKED, HEURISTIC, BASELINE = range(3)  # how a player picks: Python is asked, or by those rules
 READY, STOPPED = -1, -2  # in `waits_for`, where a deal waits for no player
 
-PLAYER = np.dtype([("rule", "i8"), ("temperature", "f8"), ("waiting", "i8")])
+# `by_phase` is the player who really has its seats: itself, or a stand-in.
+PLAYER = np.dtype(
+    [("rule", "i8"), ("temperature", "f8"), ("waiting", "i8"), ("by_phase", "i8", PHASES)]
+)
 
 # What goes with each deal in progress.
 LANE = np.dtype(
@@ -49,6 +52,7 @@ DECISION = np.dtype(
 # A deal at rest: the `order`th that was noted of it.
 REST = np.dtype([("deal", "i8"), ("order", "i8"), ("seat", "i8"), ("seats", "i8"), ("phase", "i8")])
 
+Player = Annotated[Any, from_dtype(PLAYER)]
 Players = Annotated[Any, array_of(PLAYER)]
 Lane = Annotated[Any, from_dtype(LANE)]
 Lanes = Annotated[Any, array_of(LANE)]

@@ -36,6 +36,7 @@ PICK = np.dtype(
         ("seat", "i8"),
         ("order", "i8"),  # among the deal's picks that were not forced
         ("rests", "i8"),  # of its deal, before it
+        ("events", "i8"),  # the public ones before it, for a policy with a memory
         ("options", "i8"),
         ("action", "i8"),
         ("tricks", "i8"),  # that its fork plays on for

@@ -1,0 +1,62 @@
+"""What a player's name says: its file, its code and its suffixes."""
+
+import itertools
+import os
+import re
+from pathlib import Path
+
+from . import plugins
+from .inference.model import SHIPPED
+
+RULE_BASED = ("random", "baseline", "heuristic")
+NAMES = (*RULE_BASED, "search", "pretrained", "pretrained+search", "pretrained-v1")
+ELSE = "+else@"
+
+
+def last_suffix(name: str) -> tuple[str, str, str | None] | None:
+    """`pretrained+search@1000` gives the base player, `search`, and the number."""
+    match = re.fullmatch(r"(?:(.+)\+)?(search|sample|endgame|only)(?:@([^+]*))?", name)
+    if not match or not (match[1] or match[2] == "search"):
+        return None
+    return match[1] or "heuristic", match[2], match[3] or None
+
+
+def without_suffixes(name: str) -> str:
+    name = name.partition(ELSE)[0]
+    while parts := last_suffix(name):
+        name = parts[0]
+    return name
+
+
+def code_in(name: str) -> list[str]:
+    """Each `module:factory` in a player's name: the player itself, or those after a model file."""
+    if ELSE in name:
+        return [code for each in name.split(ELSE) for code in code_in(each)]
+    first, *others = without_suffixes(name).split("@")
+    if not others and plugins.is_factory_name(first) and not os.path.exists(first):
+        return [first]
+    return list(itertools.takewhile(plugins.is_factory_name, reversed(others)))[::-1]
+
+
+def model_file(name: str) -> tuple[Path, list[str]] | None:
+    """The file that a player's name stands for, with any `@module:factory` after it."""
+    code = code_in(name := without_suffixes(name))
+    if name in SHIPPED:
+        return SHIPPED[name], []
+    if name in RULE_BASED or code == [name]:
+        return None
+    path = Path(name.rsplit("@", len(code))[0])
+    if not (name and path.exists()):
+        if path.suffix or len(path.parts) > 1:
+            raise ValueError(f"there is no model file {path}")
+        raise ValueError(
+            f"unknown player {name!r}: choose from {', '.join(NAMES)}, a model file or module:factory"
+        )
+    return path / "model.safetensors" if path.is_dir() else path, code
+
+
+def file_of_model(name: str) -> tuple[Path, list[str]]:
+    """As `model_file`, for a name that must be a model's and no more."""
+    if not (file := model_file(name)) or without_suffixes(name) != name:
+        raise ValueError(f"a model is needed, such as pretrained or a file, and {name} is not one")
+    return file
