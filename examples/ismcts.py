@@ -32,5 +32,5 @@ class Bot:
         root = np.outer([0.5, 0], seen["action_mask"])
         tree = {seen["observation"].tobytes(): root}
         for deals in (sample_positions(seen, DEALS, seed=wave) for wave in range(WAVES)):
-            simulate(deals, block(seen["observation"], "seat").argmax(), tree, DEPTH)
+            simulate(deals, int(block(seen["observation"], "seat").argmax()), tree, DEPTH)
         return int(root[0].argmax())

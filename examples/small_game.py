@@ -6,6 +6,7 @@ an equilibrium. With more than two players, no method here is sure to get there.
 
 import argparse
 import functools
+from typing import Any
 
 import pyspiel
 from open_spiel.python import policy
@@ -31,7 +32,9 @@ class ModelPolicy(policy.Policy):
         self, state: shengji_env.openspiel.ShengjiState, player_id: int | None = None
     ) -> dict[int, float]:
         if (key := state.information_state_string()) not in self._known:
-            chances = self._model.probabilities(Positions.of([state.deal]))[0].astype(float)
+            chances = self._model.probabilities(Positions.of(filter(None, [state.deal])))[0].astype(
+                float
+            )
             self._known[key] = {
                 each: chances[each] / chances.sum() for each in state.legal_actions()
             }
@@ -51,7 +54,7 @@ def by_cfr(iterations: int) -> float:
     return pyspiel.nash_conv(whole_tree(), solver.average_policy())
 
 
-def by_training(method: str, **budget: object) -> float:
+def by_training(method: str, **budget: Any) -> float:
     result = train.run(
         rules=small_game.RULES,
         starts="shengji_env.small_game:starts",
@@ -70,7 +73,7 @@ def by_training(method: str, **budget: object) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("method", choices=[*OBJECTIVES, "cfr", "uniform"])
-    parser.add_argument("--minutes", type=float, default=10.0, help="of training (default: 10)")
+    parser.add_argument("--minutes", type=float, default=1.0, help="of training (default: 1)")
     parser.add_argument("--workers", type=int, default=0, help="as for the trainer")
     parser.add_argument("--iterations", type=int, default=1000, help="of CFR (default: 1000)")
     options = parser.parse_args()
@@ -79,5 +82,5 @@ if __name__ == "__main__":
     elif options.method == "cfr":
         found = by_cfr(options.iterations)
     else:
-        found = pyspiel.nash_conv(whole_tree(), pyspiel.UniformPolicy())
+        found = pyspiel.nash_conv(whole_tree(), pyspiel.UniformRandomPolicy(whole_tree()))
     print(f"NashConv of {options.method}: {found:.4f}")

@@ -14,7 +14,7 @@ from .engine.scoring import MOST_STEPS
 from .envs.playing import replay
 from .game.actions import action_text
 from .game.game import Game
-from .game.notation import CARD_NAMES
+from .game.notation import CARD_NAMES, RANK_NAMES
 from .game.rules import DEFAULT_RULES, Rules
 from .knowledge.guessing import sample_positions
 from .observation import history_shape
@@ -25,7 +25,10 @@ except ModuleNotFoundError:
     raise ModuleNotFoundError("this needs OpenSpiel: run `pip install open-spiel`") from None
 
 _NO_DEALER = -1
-_PARAMETERS = DEFAULT_RULES.to_dict() | {"level": "2", "dealer": _NO_DEALER, "small": False}
+# OpenSpiel would read the level "2" as a number, so all levels are numbers.
+_LEVELS = dict(enumerate(RANK_NAMES, 2))
+_PARAMETERS: JsonObject = DEFAULT_RULES.to_dict() | {"last_level": max(_LEVELS), "level": 2}
+_PARAMETERS |= {"dealer": _NO_DEALER, "small": False}
 # A seat's history has none of these, so a resampled deal would not either.
 _UNTOLD = ("dealer", "bottom", "reveal")
 _PICKS_PER_EVENT = 3  # more than enough, with the passes
@@ -51,11 +54,14 @@ _TYPE = pyspiel.GameType(
 class ShengjiGame(pyspiel.Game):
     def __init__(self, params: JsonObject | None = None) -> None:
         given = _PARAMETERS | (params or {})
-        self.is_small, self.level = given["small"], given["level"]
+        if not {given["level"], given["last_level"]} <= _LEVELS.keys():
+            raise ValueError("a level is a number from 2 to 14, which is the ace")
+        self.is_small, self.level = given["small"], _LEVELS[given["level"]]
         self.dealer = None if given["dealer"] == _NO_DEALER else given["dealer"]
         if self.is_small and given != _PARAMETERS | {"small": True}:
             raise ValueError("the small game takes no other parameter")
         named = {name: given[name] for name in DEFAULT_RULES.to_dict()}
+        named["last_level"] = _LEVELS[given["last_level"]]
         self.rules = rules = small_game.RULES if self.is_small else Rules.from_dict(named)
         Game(0, level=self.level, dealer=self.dealer, rules=rules)  # it names a bad parameter
         most = 2 * MOST_STEPS * (rules.seats - 1) / rules.seats
@@ -195,9 +201,12 @@ class _Observer:
             self.dict["history"] = self.tensor[OBSERVATION_SIZE:].reshape(shape)
 
     def set_from(self, state: ShengjiState, player: int) -> None:
-        seen = state.node.deal.observe(player, self._recalls) if state.node.deal else {}
-        for name, part in self.dict.items():
-            part[:] = seen.get(name, 0)
+        self.tensor[:] = 0
+        if deal := state.node.deal:
+            seen = deal.observe(player, self._recalls)
+            self.dict["observation"][:] = seen["observation"]
+            if self._recalls:
+                self.dict["history"][:] = seen["history"]
 
     def string_from(self, state: ShengjiState, player: int) -> str:
         if (deal := state.node.deal) is None:

@@ -28,6 +28,13 @@ TINY = BRIEF | {"width": 8, "action_width": 8, "critic_width": 8, "warm_start": 
 FINDS_TEST_CODE = {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
 
 
+def tiny(settings):
+    """A user's network has no widths."""
+    return (
+        BRIEF | {"critic_width": 8, "warm_start": 1} if "network" in settings else TINY
+    ) | settings
+
+
 def launch(settings, folder):
     return launching.launch(settings, folder, False)
 
@@ -90,7 +97,7 @@ def scalars(folder):
 
 def trainer_for(settings, **networks):
     """`networks` are a policy or a critic, to put in place of the new one."""
-    config, model, _ = first_model(TINY | settings, torch.device("cpu"))
+    config, model, _ = first_model(tiny(settings), torch.device("cpu"))
     for part, network in networks.items():
         setattr(model, part, network)
     return Trainer(config, model, Ranks())

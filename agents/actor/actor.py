@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -186,7 +186,8 @@ class _Shard(Generic[Kept]):
         """Each player has its own columns of the seats' states."""
         assert self._positions.seat_states is not None
         start = sum(each.memory_size for each in self._players[:number])
-        return self._positions.seat_states[..., start : start + self._players[number].memory_size]
+        own = slice(start, start + self._players[number].memory_size)
+        return cast(Floats, self._positions.seat_states[..., own])
 
     def _describe_rests(self) -> None:
         if self._critic_needs is not None:

@@ -122,7 +122,7 @@ class UserPolicy(UserNetwork):
         self._output_size = self.memory_size = 0
         if "memory" in self._asked:
             self.needs |= Needs.MEMORY
-            sizes = getattr(network, "memory_size", None), getattr(network, "state_size", 0)
+            sizes = getattr(network, "memory_size", 0), getattr(network, "state_size", 0)
             if not hasattr(network, "remember") or {*map(type, sizes)} != {int} or sizes[0] < 1:
                 raise ValueError(
                     f"{shape['factory']} asks for a memory, so it needs a method remember and a "

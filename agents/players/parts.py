@@ -19,7 +19,7 @@ Part = Callable[[Observations], Flags]
 
 
 def _in_phases(names: Sequence[str], observations: Observations) -> Flags:
-    return block(observations, "phase")[..., [*map(PHASE_NAMES.index, names)]].any(-1)
+    return np.isin(block(observations, "phase").argmax(-1), [*map(PHASE_NAMES.index, names)])
 
 
 def _in_endgame(cards: int, observations: Observations) -> Flags:

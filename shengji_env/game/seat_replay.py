@@ -77,10 +77,8 @@ class _Replay:
         open_log(self.deal.states, self.deal.logs)
 
     def make(self, move: SeenMove) -> None:
-        if move.verb in ("passes", "takes") and move.seat != self._me:
-            if move.cards:
-                raise ValueError("only its taker sees the bottom")
-            return  # nothing follows from either that the next move will not tell
+        if move.verb in ("takes", "buries") and move.seat != self._me and move.cards:
+            raise ValueError("you cannot know another seat's bottom: leave the cards out")
         getattr(self, "_plays" if move.verb == "throws" else f"_{move.verb}")(move)
         self._check_dealt()
         self._proofs.check(self._row(self._cards) if self.deal.phase == "bid" else None)
@@ -123,6 +121,8 @@ class _Replay:
         self._step(move.cards)
 
     def _passes(self, move: SeenMove) -> None:
+        if move.seat != self._me:
+            return
         self._pass_until(lambda: self.deal.seat == self._me and self._has_its_cards())
         if self.deal.phase in _BIDDING:
             self.deal.step(PASS)
@@ -144,7 +144,7 @@ class _Replay:
         self._reach("bury", move.seat)
         if self._has_taken:
             raise ValueError("you have taken the bottom already")
-        self._has_taken = True
+        self._has_taken = move.seat == self._me
 
     def _buries(self, move: SeenMove) -> None:
         self._reach("bury", move.seat)
@@ -152,8 +152,6 @@ class _Replay:
         if move.seat == self._me:
             self._has_taken = False
             return self._step(move.cards)
-        if move.cards:
-            raise ValueError("only its burier sees the bottom")
         buried = self._fillers[: self._record.rules.bottom_size]
         self._hold(move.seat, buried + self._bid_cards * self._record.rules.decks)
         self._step([CARD_NAMES[card] for card in buried])

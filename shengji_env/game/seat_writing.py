@@ -29,7 +29,9 @@ def seen_moves(
             attempt = ""
         elif event.kind == "bid" and (own := before(event.move - 1).own)["turn"] == AFTER_PACKET:
             yield SeenMove(event.seat, "bids", cards, moment=int(own["hand"].sum()))
-        elif event.kind in _VERBS and (event.kind != "take" or event.seat == seat):
+        elif event.kind == "take" and event.seat != seat and event is not events[-1]:
+            continue  # its bury implies it
+        elif event.kind in _VERBS:
             yield SeenMove(event.seat, _VERBS[event.kind], cards)
     for number in passes[-_MOST_PASSES:]:
         if number >= last and (deal := before(number)).own["hand"].sum() == deal.rules.hand_size:

@@ -80,6 +80,7 @@ def logged_events(
     events, is_public = _logged(logs, deals, starts)
     at_table = states["table"]["rules"]["seats"][deals]
     events[..., SEAT] = (events[..., SEAT] - seats[:, None]) % at_table[:, None]
+    events[..., CARD] *= events[..., COPIES] > 0
     return _packed(events, is_public)
 
 

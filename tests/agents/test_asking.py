@@ -13,6 +13,7 @@ from agents.arena import compare
 from agents.networks.inputs import Needs
 from agents.neural import DecisionDataset, FeatureTensors, load_model, save_model
 from agents.neural.trial_inputs import trial_inputs
+from agents.search.advice import best_moves
 from shengji_env import Game, Positions, Rules
 from shengji_env.game.choices import is_forced
 
@@ -147,9 +148,12 @@ def test_advice_is_that_of_the_true_deal_and_in_cards(tmp_path):
     game = next(now for now in random_play(Game.draw(3), 3) if len(now.tricks) == 4)
     game.to_record(seat=game.seat).save(tmp_path / "mine.txt")
     advice = json.loads(run_python("-m", "agents.advise", tmp_path / "mine.txt", "--json").stdout)
-    true = agents.search.advice.best_moves(agents.load("pretrained"), game)
+    true = best_moves(agents.load("pretrained"), game)
     assert [each["move"] for each in advice["moves"]] == [each.move for each in true]
-    places = [*advice["seats"].values(), advice["bottom"]]
+    places = [
+        *advice["seats"].values(),
+        *[advice["bottom"]] * (game.view(game.seat).bottom is None),
+    ]
     for card, copies in game.view(game.seat).unseen().items():
         assert sum(each["cards"].get(card, 0) for each in places) == pytest.approx(copies, abs=0.2)
     text = run_python(

@@ -8,7 +8,7 @@ from open_spiel.python.algorithms import ismcts, mcts
 import shengji_env.openspiel  # noqa: F401
 from shengji_env import Rules, small_game
 
-CLASSIC = Rules.classic().to_dict()
+CLASSIC = Rules.classic().to_dict() | {"last_level": 14}
 
 
 def past_chance(game, rng):

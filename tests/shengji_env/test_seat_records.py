@@ -49,8 +49,9 @@ def test_it_gives_the_true_observation(seed):
 
 @pytest.mark.slow
 def test_it_does_at_every_move_of_a_deal_with_swaps_and_failed_throws():
-    for game in starts_of_moves(Game.draw(2), 2):
-        assert_reads_true(game, game.seat)
+    for game in starts_of_moves(Game.draw(131), 131):
+        for seat in [game.seat] if game.phase == "play" else range(6):
+            assert_reads_true(game, seat)
     assert {"swap", "fail"} <= {event.kind for event in game.events}
 
 
@@ -91,7 +92,7 @@ cards: H3 H4 H5 H6 H9 HQ C3 C4 C5 C6 C7 C8 C9 D3 D4 D5 D6 D7 S3 S4 S5 S6 S7 LJ B
 
 def test_a_typed_record_knows_the_voids_and_the_shown_cards(tmp_path):
     view = View.from_record(TYPED)
-    assert (view.voids[3], view.no_pairs[1], view.shown[0]) == (["H"], ["H"], ["CA", "S2"])
+    assert (view.voids[3], view.no_pairs[1], view.shown[0]) == (["H"], ["H"], ["CA"])
     assert view.is_legal("C3") and not view.is_legal("D3")
     (tmp_path / "seat.txt").write_bytes(TYPED.replace("\n", "\r\n").encode("utf-8-sig"))
     SeatRecord.load(tmp_path / "seat.txt").save(tmp_path / "again.txt")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 from helpers import ROOT, game_at, random_play, size_for
-from runs import TINY, assert_resumes_to_the_same_model, explored, launch, trainer_for, whole_batch
+from runs import assert_resumes_to_the_same_model, explored, launch, tiny, trainer_for, whole_batch
 
 import agents
 from agents.export import export
@@ -87,12 +87,14 @@ def test_the_actor_gives_each_seat_each_event_once():
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_it_trains_with_forks_and_snapshots_and_resumes(network, tmp_path, monkeypatch):
-    settings = TINY | {
-        "network": network,
-        "forks": 0.3,
-        "opponents": ["snapshots"],
-        "mixed_share": 1.0,
-    }
+    settings = tiny(
+        {
+            "network": network,
+            "forks": 0.3,
+            "opponents": ["snapshots"],
+            "mixed_share": 1.0,
+        }
+    )
     assert_resumes_to_the_same_model(settings, 2, tmp_path, monkeypatch)
 
 
@@ -116,4 +118,4 @@ def test_a_wrong_shape_gets_one_line(tmp_path):
     with pytest.raises(
         ValueError, match=r"remember in networks:ForgetsItsState must return the shapes"
     ):
-        launch(TINY | {"network": "networks:ForgetsItsState"}, tmp_path)
+        launch(tiny({"network": "networks:ForgetsItsState"}), tmp_path)

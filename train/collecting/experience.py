@@ -205,7 +205,8 @@ class Experience:
         whole = torch.as_tensor(np.concatenate(indices), device=self._device)
         sent = whole.split([*map(len, indices)])
         for part in range(min(count, len(self))):
-            yield Minibatch(self, *sent[3 * part : 3 * part + 3], indices[3 * part])
+            own, its_entries, its_rows = sent[3 * part : 3 * part + 3]
+            yield Minibatch(self, own, its_entries, its_rows, indices[3 * part])
 
     def _shuffled(self) -> Rows:
         if Needs.MEMORY in self.model.needs:

@@ -16,15 +16,15 @@ def shuffled_by_seat(picks: Records, random: np.random.Generator) -> Rows:
     return random.permutation(owners.max(initial=0) + 1)[owners].argsort(kind="stable")
 
 
-def memories_at(picks: Records, ends: Positions, policy: UserPolicy) -> Tensor | None:
+def memories_at(picks: Records, ends: Positions, policy: UserPolicy) -> Tensor:
     """Return what the policy remembered at each pick, with a gradient through all of it."""
-    if not (longest := picks["events"].max()):
-        return None
     owners, which = np.unique(picks["deal"] * SEATS + picks["seat"], return_inverse=True)
-    streams = logged_events(*ends.memory, *np.divmod(owners, SEATS))[:, :longest]
+    streams = logged_events(*ends.memory, *np.divmod(owners, SEATS))[:, : picks["events"].max()]
     blank = next(policy.parameters()).new_zeros(len(owners), policy.memory_size)
-    events, which, read = (
+    if not streams.size:
+        return blank[which]
+    events, rows, read = (
         torch.as_tensor(each, device=blank.device)
         for each in (streams, which, picks["events"].copy())
     )
-    return policy.read(events, blank)[0][which, read - 1] * (read > 0)[:, None]
+    return policy.read(events, blank)[0][rows, read - 1] * (read > 0)[:, None]
