@@ -1,4 +1,4 @@
-"""Every command in docs/experiments.md, run briefly, with a check of what it learned or printed."""
+"""Every command on the pages of experiments and networks, run briefly, with a check of its effect."""
 
 import importlib
 import json
@@ -22,7 +22,9 @@ from train.collecting.collector import Collector
 from train.running import records
 from train.running.evaluation import FINAL_SEED
 
-PAGE = (ROOT / "docs/experiments.md").read_text(encoding="utf-8")
+PAGE = "".join(
+    (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("experiments", "networks")
+)
 BLOCKS = [block.splitlines() for block in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)]
 BRIEFLY = "--updates 8 --warm-start 6 --deals 8 --minibatch 128 --workers 1 --threads 1"
 BRIEFLY += " --evaluations 0 --final-deals 2"
@@ -86,6 +88,7 @@ def watched(python, monkeypatch):
         monkeypatch.setattr(Collector, "_played", noting)
         python(f"{line} {BRIEFLY} --run-dir run")
         return SimpleNamespace(
+            first=rollouts[-8][1],
             lesson=rollouts[-3][1],
             players=rollouts[-1][0],
             deals=rollouts[-1][1],
@@ -129,6 +132,15 @@ def plays_only_endgames(run):
     return run.deals.samples.picks["in_play"].all() and len(run.deals.samples.picks) < 8 * 6 * 8
 
 
+def starts_in_the_play(run):
+    """A curriculum's first deals are endgames, and its last are not."""
+    return run.first.samples.picks["in_play"].all() and not plays_only_endgames(run)
+
+
+def sees_zeros_for_two_families(run):
+    return run.model.header.hidden_features == ["makes_void", "side_chance"]
+
+
 # What each experiment changes in the deals that are really played, by the words that ask for it.
 EFFECTS = {
     f"--opponents {GULLIBLE} --learner-seats 1": faces_five_flawed_bots,
@@ -142,7 +154,12 @@ EFFECTS = {
         run.deals.rewards, run.deals.ends.states["result"]["won_match"]
     ),
     "teams=fixed": lambda run: np.diff(run.outcome.dealer_side, axis=1).all(),
+    "--mixed-rules": lambda run: {*run.deals.ends.table_seats} > {6},
+    "--phases bury call": lambda run: not run.deals.samples.picks["in_play"].any(),
     "--endgame 8": plays_only_endgames,
+    "--starts": starts_in_the_play,
+    "--hide": sees_zeros_for_two_families,
+    "examples.gru": lambda run: getattr(run.model.policy, "memory_size", 0) > 0,
     "magnetic_mirror_descent": lambda run: run.figures.get("losses/kl_to_average", 0) > 0,
     "deep_monte_carlo": lambda run: run.figures.get("losses/squared_error", 0) > 0,
 }
