@@ -15,7 +15,7 @@ from shengji_env import Game
 from shengji_env.arrays import Floats
 from shengji_env.files import PathLike
 from shengji_env.game.choices import is_forced
-from shengji_env.game.game import Move
+from shengji_env.game.moves import Move
 from shengji_env.game.notation import seat_number
 
 from .players.model import ModelAgent

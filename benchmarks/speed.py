@@ -12,7 +12,6 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from time import perf_counter
 
@@ -29,9 +28,9 @@ Contender = Callable[[float], float]  # runs for about so many seconds; returns 
 BATCH_SIZE = 2048
 SINGLE_SEATS = 256
 
-_START = "import shengji_env as s; b = s.BatchEnv({}); b.step(b.reset().action_mask.argmax(1))"
 _PEAK = """
-out = b.reset()
+import shengji_env
+out = (b := shengji_env.BatchEnv(65536)).reset()
 for _ in range(50): out = b.step(out.action_mask.argmax(1))
 print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))"""
 
@@ -120,23 +119,8 @@ def single_seat(mode: str) -> Contender:
     return functools.partial(rate, timed_step=timed_step, per_step=SINGLE_SEATS)
 
 
-def run_python(code: str, **environment: str) -> tuple[float, str]:
-    started = perf_counter()
-    command = [sys.executable, "-c", code]
-    done = subprocess.run(
-        command, env=os.environ | environment, check=True, capture_output=True, text=True
-    )
-    return perf_counter() - started, done.stdout
-
-
-def report_start_up() -> None:
-    with tempfile.TemporaryDirectory() as cache:
-        for start in ("cold", "warm"):
-            seconds, _ = run_python(_START.format(1024), NUMBA_CACHE_DIR=cache)
-            print(f"{start} start to the first step: {seconds:.1f} s")
-    if sys.platform == "linux":
-        peak = int(run_python(_START.format(65536) + _PEAK)[1])
-        print(f"peak memory with 65,536 deals: {peak / 1024:.0f} MiB")
+def peak_mebibytes() -> float:
+    return int(subprocess.check_output([sys.executable, "-c", _PEAK])) / 1024
 
 
 def main() -> None:
@@ -145,7 +129,6 @@ def main() -> None:
     parser.add_argument(
         "--seconds", type=float, default=0.4, help="timed in a round (default: 0.4)"
     )
-    parser.add_argument("--no-start-up", action="store_true", help="skip compile time and memory")
     options = parser.parse_args()
     comparisons = {
         "BatchEnv, 1 thread": (batch_env(1), "OpenSpiel dou_dizhu", dou_dizhu()),
@@ -176,8 +159,8 @@ def main() -> None:
             f"{name:<20} {our_rate:>10,.0f}/s   {peer_name:<20} {peer_rate:>10,.0f}/s   "
             f"ratio {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
         )
-    if not options.no_start_up:
-        report_start_up()
+    if sys.platform == "linux":
+        print(f"peak memory with 65,536 deals: {peak_mebibytes():.0f} MiB")
 
 
 if __name__ == "__main__":

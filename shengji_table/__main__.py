@@ -4,7 +4,6 @@ The table listens on 127.0.0.1 only, unless you --share it. It saves the match a
 """
 
 import argparse
-import gc
 import os
 import sys
 import threading
@@ -82,12 +81,7 @@ def main() -> None:
         link = f"{server.url}#ticket={server.people.new_ticket()}"
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
-    def load_bots() -> Bots:
-        bots = Bots(model)
-        gc.freeze()  # or each full collection walks all of Numba, while every page waits
-        return bots
-
-    server.run(load_bots)
+    server.run(lambda: Bots(model))
 
 
 if __name__ == "__main__":

@@ -28,16 +28,21 @@ def weight_shapes(evidence: Evidence[Numbers], width: int) -> dict[str, tuple[in
     return shapes | {"cards": (width, RUN), "side": (width, 1)}
 
 
+def _through(inputs: Numbers, layer: Numbers) -> Numbers:
+    """As `inputs @ layer`, which would make a small product of each row."""
+    return (inputs.reshape(-1, len(layer)) @ layer).reshape(*inputs.shape[:-1], -1)
+
+
 def infer(weights: Mapping[str, Numbers], evidence: Evidence[Numbers]) -> Inferred[Numbers]:
     """Every cell goes through the same layers, and hears of the others in its place and in its run."""
-    shared = evidence.runs @ weights["runs"] + evidence.places @ weights["places"]
-    cells = (evidence.cells @ weights["cells"] + shared).clip(min=0)
+    shared = _through(evidence.runs, weights["runs"]) + _through(evidence.places, weights["places"])
+    cells = (_through(evidence.cells, weights["cells"]) + shared).clip(min=0)
     for layer in range(_MIXINGS):
-        of_place = cells.mean(2)[:, :, None] @ weights[f"of_place.{layer}"]
-        of_run = cells.mean(1)[:, None] @ weights[f"of_run.{layer}"]
-        cells = cells + (cells @ weights[f"cell.{layer}"] + of_place + of_run).clip(min=0)
-    logits = (cells @ weights["cards"]).reshape(len(cells), PLACES, -1)[..., :SLOTS]
-    sides = (cells.mean(2)[:, :SEATS] @ weights["side"])[..., 0]
+        of_place = _through(cells.mean(2)[:, :, None], weights[f"of_place.{layer}"])
+        of_run = _through(cells.mean(1)[:, None], weights[f"of_run.{layer}"])
+        cells = cells + (_through(cells, weights[f"cell.{layer}"]) + of_place + of_run).clip(min=0)
+    logits = _through(cells, weights["cards"]).reshape(len(cells), PLACES, -1)[..., :SLOTS]
+    sides = _through(cells.mean(2)[:, :SEATS], weights["side"])[..., 0]
     return Inferred(math.e ** logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT), sides)
 
 

@@ -1,4 +1,4 @@
-"""Stored beliefs, reading one observation at a time."""
+"""Stored beliefs, reading observations."""
 
 import functools
 from collections.abc import Mapping
@@ -8,17 +8,19 @@ from typing import NamedTuple
 import numpy as np
 import safetensors.numpy
 
-from shengji_env import Game, Positions, View, block
-from shengji_env.arrays import ArrayLike, Floats
+from shengji_env import OBSERVATION_SIZE, SEATS, Game, Positions, block
+from shengji_env.arrays import ArrayLike, BadRow, Floats, Observations, byte_rows
 from shengji_env.files import PathLike
 from shengji_env.knowledge.guessing import sample_positions
-from shengji_env.observation import one_observation
+from shengji_env.knowledge.proofs import settle_proven_sides
+from shengji_env.observation import as_records, one_observation
 
 from ..inference import files
-from .evidence import Evidence, evidence_in
+from .evidence import PLACES, SLOTS, Evidence, evidence_in
 from .network import expected_cards, infer, weight_shapes
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
+_ROWS_AT_ONCE = 64  # their arrays then stay in the processor's cache
 
 Observed = Mapping[str, object] | ArrayLike
 
@@ -30,28 +32,12 @@ class Reading(NamedTuple):
     dealer_side: Floats  # [6]: the chance of ending on it
 
 
-def _evidence(observation: Observed) -> Evidence[Floats]:
-    seen = one_observation(observation)
-    if not block(seen, "turn").all():
-        raise ValueError("beliefs need the view of the seat to move")
+def _evidence(seen: Observations) -> Evidence[Floats]:
+    if not (has_turn := block(seen, "turn") > 0).all():
+        raise BadRow(
+            int(has_turn.argmin()), "is out of turn: beliefs need the view of the seat to move"
+        )
     return evidence_in(seen)
-
-
-def _proven_side(view: View, seat: int) -> bool | None:
-    """Whether a seat will end on the dealer's side, if the observer can tell by counting."""
-    if (role := view.roles[seat]) != "unknown":
-        return role != "opponent"
-    if view.phase != "play":
-        return None
-    unseen, may_join = view.unseen(), False
-    for card, copy, gone in (call for call in view.calls if call.gone < call.copy):
-        held, wait = view.hand.count(card), copy - gone
-        if seat == view.burier and wait > held + unseen[card]:
-            return True  # the called copy is in the bottom
-        may_hold = unseen[card] > 0 and view.suit_of(card) not in view.voids[seat]
-        may_be_buried = seat == view.burier and view.bottom is None and wait > held
-        may_join |= held > 0 if seat == view.seat else may_hold or may_be_buried
-    return None if may_join else False
 
 
 class Beliefs:
@@ -61,23 +47,30 @@ class Beliefs:
         self._weights = weights
 
     def read(self, observation: Observed) -> Reading:
-        evidence, seen = _evidence(observation), one_observation(observation)[0]
-        odds, side_logits = infer(self._weights, evidence)
-        cards = expected_cards(odds, evidence)[0]
-        cards[0] += block(seen, "hand")
-        cards[-1] += block(seen, "bottom")
-        chances = (1 + np.tanh(side_logits[0] / 2)) / 2
-        view = View.from_observation(seen)
-        seats = view.rules.seats
-        chances[seats:] = 0
-        for place in range(seats):
-            if (proven := _proven_side(view, (view.seat + place) % seats)) is not None:
-                chances[place] = proven
+        return Reading._make(each[0] for each in self.read_batch(one_observation(observation)))
+
+    def read_batch(self, observations: ArrayLike) -> Reading:
+        """The same, with a row for each of many observations."""
+        seen = byte_rows(observations, OBSERVATION_SIZE, "observation")
+        cards = np.empty((len(seen), PLACES, SLOTS), np.float32)
+        chances = np.empty((len(seen), SEATS), np.float32)
+        for start in range(0, len(seen), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            try:
+                evidence = _evidence(seen[part])
+            except BadRow as error:
+                raise BadRow(start + error.row, error.cause) from None
+            odds, side_logits = infer(self._weights, evidence)
+            cards[part] = expected_cards(odds, evidence)
+            chances[part] = (1 + np.tanh(side_logits / 2)) / 2
+        cards[:, 0] += block(seen, "hand")
+        cards[:, -1] += block(seen, "bottom")
+        settle_proven_sides(as_records(seen), chances)
         return Reading(cards, chances)
 
     def odds(self, observation: Observed) -> Floats:
         """As `sample_positions` takes them."""
-        return infer(self._weights, _evidence(observation)).odds[0]
+        return infer(self._weights, _evidence(one_observation(observation))).odds[0]
 
     def sample_positions(
         self, observation: Observed, count: int, seed: int | None = 0
@@ -94,7 +87,7 @@ def load_beliefs(path: PathLike | None = None) -> Beliefs:
     weights = files.tensors_in(data, path, safetensors.numpy.load)
     game = Game(0)
     with files.faults_named(path):
-        shapes = weight_shapes(_evidence(game.observe(game.seat)), header["width"])
+        shapes = weight_shapes(_evidence(one_observation(game.observe(game.seat))), header["width"])
         if shapes != {name: each.shape for name, each in weights.items()}:
             raise KeyError("the layers' shapes")
         files.check_finite(weights)

@@ -1,15 +1,13 @@
 """A stored data set, for PyTorch."""
 
 import bisect
+import collections
+import functools
 import itertools
 import operator
-import os
-import shutil
-import tempfile
-import weakref
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -17,14 +15,18 @@ import numpy as np
 import pydantic
 import torch
 from torch import Tensor
+from torch.utils.data import default_collate
+from torch.utils.data._utils.collate import default_collate_fn_map
 
 from shengji_env import Rules
-from shengji_env.arrays import Array, JsonObject, Records
-from shengji_env.files import PathLike, first_problem, read_text, write_atomically
+from shengji_env.arrays import Array, JsonObject, Records, integers
+from shengji_env.files import PathLike, first_problem, read_text
+
+from .row_store import RowStore
 
 _LARGEST_INDEX = 2**22
-_OFFSET = np.dtype("<i8")
 _ROWS_AT_ONCE = 1024
+_LONG = ("action", "seat", "player")  # as losses and embeddings want them
 
 
 class _Index(pydantic.BaseModel):
@@ -56,16 +58,47 @@ def _read_shard(path: Path, keys: Sequence[str] | None) -> dict[str, Array]:
         raise ValueError(f"{path}: {error.args[0]}") from None
 
 
-def _remove(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # and not one of a DataLoader's forks
-        shutil.rmtree(folder, ignore_errors=True)
+class _Item(dict[str, Tensor]):
+    """A row of a `_Batch`. Its type tells PyTorch's default collation to call `_collate`."""
+
+
+class _Batch(collections.UserList[_Item]):
+    """Items that are stacked already. They are taken apart only if a user's `collate_fn` looks."""
+
+    def __init__(self, items: Iterable[_Item] | dict[str, Tensor]) -> None:
+        if isinstance(items, dict):
+            self.stacked = items
+            self._first = _Item({key: column[0] for key, column in items.items()})
+        else:
+            self.data = [*items]
+
+    @functools.cached_property
+    def data(self) -> list[_Item]:  # type: ignore[override]
+        rows = zip(*(column[1:] for column in self.stacked.values()), strict=True)
+        return [self._first, *(_Item(zip(self.stacked, row, strict=True)) for row in rows)]
+
+    @property
+    def is_whole(self) -> bool:
+        return "data" not in vars(self)
+
+    def __getitem__(self, index: int) -> _Item:  # type: ignore[override]
+        return self._first if index == 0 and self.is_whole else super().__getitem__(index)
+
+
+def _collate(items: Sequence[_Item], **options: object) -> dict[str, Tensor]:
+    if isinstance(items, _Batch) and items.is_whole:
+        return items.stacked
+    return dict(default_collate([*map(dict, items)]))
+
+
+default_collate_fn_map[_Item] = _collate
 
 
 class DecisionDataset(torch.utils.data.Dataset[dict[str, Tensor]]):
     """What `python -m agents.dataset` wrote. An item is one pick: a tensor for each of `keys`.
 
     A shard is compressed whole, so shuffling would unpack one for every item. Instead each is
-    repacked once, row by row, into a temporary file. Memory never holds more than one shard.
+    repacked once, row by row, into a temporary file.
     """
 
     def __init__(self, folder: PathLike, keys: Sequence[str] | None = None) -> None:
@@ -80,37 +113,42 @@ class DecisionDataset(torch.utils.data.Dataset[dict[str, Tensor]]):
         self.keys = tuple(first)
         sizes = (len(_read_shard(path, ["seat"])["seat"]) for path in self._shards)
         self._starts = [0, *itertools.accumulate(sizes)]
-        self._scratch = Path(tempfile.mkdtemp(prefix="shengji-rows-"))
-        weakref.finalize(self, _remove, self._scratch, os.getpid())
+        self._store = RowStore(self._starts[-1])
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     def __getitem__(self, index: int) -> dict[str, Tensor]:
-        if not -len(self) <= (index := operator.index(index)) < len(self):
-            raise IndexError(f"the data set has {len(self):,} rows, so no row {index}")
-        index %= len(self)
-        shard = bisect.bisect(self._starts, index) - 1
-        with open(self._repacked(shard), "rb") as file:
-            file.seek((index - self._starts[shard]) * _OFFSET.itemsize)
-            start, stop = np.frombuffer(file.read(2 * _OFFSET.itemsize), _OFFSET)
-            file.seek(start)
-            row = np.frombuffer(zlib.decompress(file.read(stop - start)), self._row)[0]
-        item = {key: torch.from_numpy(np.array(row[key])) for key in self.keys}
-        return item | {key: item[key].long() for key in ("action", "seat", "player") if key in item}
+        return self._tensors(self._read([operator.index(index)])[0])
 
-    def _repacked(self, shard: int) -> Path:
-        """A file of where each row starts, and then the rows."""
-        path = self._scratch / str(shard)
-        if not path.exists():
-            arrays, rows = _read_shard(self._shards[shard], self.keys), list[bytes]()
-            count = self._starts[shard + 1] - self._starts[shard]
-            for start in range(0, count, _ROWS_AT_ONCE):
-                part: Records = np.empty(min(_ROWS_AT_ONCE, count - start), self._row)
-                for key, array in arrays.items():
-                    part[key] = array[start : start + len(part)]
-                rows += (zlib.compress(row.tobytes(), 1) for row in part)
-            offsets = np.cumsum([(count + 1) * _OFFSET.itemsize, *map(len, rows)], dtype=_OFFSET)
-            self._scratch.mkdir(mode=0o700, exist_ok=True)  # a copy may outlive the original
-            write_atomically(path, b"".join([offsets.tobytes(), *rows]))
-        return path
+    def __getitems__(self, indices: Sequence[int]) -> Sequence[dict[str, Tensor]]:
+        """A `DataLoader` asks for a whole batch this way."""
+        if len(indices) < 2:
+            return [self[each] for each in indices]
+        return _Batch(self._tensors(self._read(indices)))
+
+    def _tensors(self, found: Records) -> dict[str, Tensor]:
+        return {
+            key: torch.from_numpy(np.array(found[key], np.int64 if key in _LONG else None))
+            for key in self.keys
+        }
+
+    def _read(self, indices: Sequence[int]) -> Records:
+        rows = integers(indices, len(indices), "indices")
+        try:
+            missing = self._store.missing(rows)
+        except IndexError:
+            outside = rows[np.abs(rows + 0.5).argmax()]
+            raise IndexError(f"the data set has {len(self):,} rows, so no row {outside}") from None
+        for shard in {bisect.bisect(self._starts, row % len(self)) - 1 for row in missing}:
+            self._store.add(self._starts[shard], self._rows_of(shard))
+        return self._store.read(rows, self._row)
+
+    def _rows_of(self, shard: int) -> Iterator[Records]:
+        arrays = _read_shard(self._shards[shard], self.keys)
+        count = self._starts[shard + 1] - self._starts[shard]
+        for start in range(0, count, _ROWS_AT_ONCE):
+            part: Records = np.empty(min(_ROWS_AT_ONCE, count - start), self._row)
+            for key, array in arrays.items():
+                part[key] = array[start : start + len(part)]
+            yield part

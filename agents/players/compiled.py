@@ -2,18 +2,14 @@
 
 from collections.abc import Callable
 
-from shengji_env import Agent, BatchAgent, Positions
-from shengji_env.arrays import Seats
+from shengji_env import Agent, BatchAgent
 from shengji_env.envs.contracts import plays_as
 
-from ..actor import Actor, AgentPlayer, Player, Until
+from ..actor import AgentPlayer, Player
 
 
 class ActorAgent(BatchAgent):
     player: Player
-
-    def _play_until(self, positions: Positions, seats: Seats) -> Positions:
-        return Actor([self.player]).play(positions, until=Until(seat=seats)).positions
 
 
 def player_for(name: str, make: Callable[[], Agent]) -> Player:

@@ -185,4 +185,4 @@ class GreedyAgent(ModelAgent):
 
     def _play_until(self, positions: Positions, seats: Seats) -> Positions:
         self._warn_of(positions.states["table"]["rules"]["code"])
-        return super()._play_until(positions, seats)
+        return Actor([self.player]).play(positions, until=Until(seat=seats)).positions

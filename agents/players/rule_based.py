@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from shengji_env import ACTIONS, OBSERVATION_SIZE, PASS
-from shengji_env.arrays import Actions, ArrayLike, Floats, Scores
+from shengji_env import ACTIONS, OBSERVATION_SIZE, PASS, Positions
+from shengji_env.arrays import Actions, ArrayLike, Floats, Scores, Seats
 from shengji_env.game.positions import Mover
 from shengji_env.observation import as_records, decision_arrays, refuse
 
 from ..actor import RulePlayer
-from ..rule_based.kernels.choosing import choose
+from ..rule_based.kernels.choosing import choose, play_until
 from .compiled import ActorAgent
 
 
@@ -38,6 +38,11 @@ class _RuleBased(ActorAgent):
 
     def compiled_mover(self) -> Mover:
         return self._play_until
+
+    def _play_until(self, positions: Positions, seats: Seats) -> Positions:
+        played = positions.copy()
+        play_until(*played.memory, seats, self.player.name == "baseline")
+        return played
 
 
 class BaselineAgent(_RuleBased):

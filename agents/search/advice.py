@@ -31,7 +31,7 @@ def canonical(move: str) -> str:
 
 def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggestion]:
     """A beam search over picks that sums the spellings of each move. It reads only the mover's view."""
-    seat, made, history = game.seat, len(game.moves), abilities_of(agent).history
+    seat, made, history = game.seat, game.moves_made, abilities_of(agent).history
     beam = [(game, 1.0)]
     totals: dict[str, float] = collections.defaultdict(float)
     spellings: dict[str, tuple[int, ...]] = {}
@@ -47,7 +47,7 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
                 break
             after = beam[row][0].copy()
             after.step(action)
-            if len(after.moves) > made:
+            if after.moves_made > made:
                 move = after.moves[-1]
                 totals[canonical(move.text)] += chance
                 spellings.setdefault(canonical(move.text), move.actions)

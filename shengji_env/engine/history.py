@@ -1,4 +1,4 @@
-"""A deal's log: the one account of what happened, behind `Game.events` and the history array."""
+"""A deal's log: the one account of what happened, behind moves, events and the history array."""
 
 import functools
 from typing import Annotated, Any
@@ -9,13 +9,14 @@ from numba import from_dtype
 from ..jit.compiling import array_of, entry, inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear, copy_into
 from .bidding import cards_to_deal
-from .cards import card_at, cards_in, pick_for, slot_of, split_pick
+from .cards import action_for, card_at, cards_in, slot_of, split_pick
 from .constants import (
     BID,
     BURY,
     CALL,
     CALLS,
     CARDS,
+    DECK_SIZE,
     DECKS,
     FEWEST_SEATS,
     FINISH,
@@ -25,6 +26,8 @@ from .constants import (
     OVER,
     POINT_UNIT,
     PRINTED_SUITS,
+    SEATS,
+    STRAINS,
     SWAP,
 )
 from .friends import brings_friend, has_unplayed_call
@@ -66,18 +69,27 @@ def history_rows(seats: int, decks: int) -> int:
 
 
 MOST_EVENTS = history_rows(FEWEST_SEATS, DECKS)
+_MOST_PASSES = DECK_SIZE + SEATS * (STRAINS * DECKS + 3)  # after each card, and round each bid
+MOST_MOVES, MOST_PICKS = _MOST_PASSES + DECK_SIZE + 2 * STRAINS * DECKS, _MOST_PASSES + MOST_EVENTS
 
+# A finished move. Its picks are the log's `actions` from the move before's `end` to its own.
+MOVE = np.dtype([("end", "i2"), ("seat", "i1"), ("phase", "i1"), ("trump", "i1")], align=True)
 LOG = np.dtype(
     [
         ("count", "i2"),
         ("tricks", "i2"),
         ("moves", "i2"),
+        ("picks_kept", "i2"),  # these two count from where a `Game` took the log up
+        ("moves_kept", "i2"),
+        ("made", MOVE, MOST_MOVES),
         ("move_of", "i2", MOST_EVENTS),  # the moves made by then
         ("events", "i1", (MOST_EVENTS, len(EVENT_COLUMNS))),
         # On a play's last row, its line if it went ahead (see tricks.py), or else NOTHING. On a
         # join, whether it played a called copy. On a win, the points in POINT_UNITs.
         ("details", "i1", MOST_EVENTS),
-    ]
+        ("actions", "u1", MOST_PICKS),
+    ],
+    align=True,
 )
 Log = Annotated[Any, from_dtype(LOG)]
 Logs = Annotated[Any, array_of(LOG)]
@@ -177,9 +189,8 @@ def _log_play(state: State, pick: int, move: Bytes, log: Log) -> bool:
     return True
 
 
-@kernel
-def apply_logged(state: State, pick: int, log: Log) -> bool:
-    """As `apply_pick`."""
+@inlined
+def _log_events(state: State, pick: int, log: Log) -> bool:
     table, seat, phase = state.table, int(state.seat), int(state.table.phase)
     if phase == BID or phase == SWAP:
         _log_bid(state, pick, log)
@@ -201,6 +212,25 @@ def apply_logged(state: State, pick: int, log: Log) -> bool:
     return True
 
 
+@kernel
+def apply_logged(state: State, pick: int, log: Log) -> bool:
+    """As `apply_pick`."""
+    move = log.made[min(log.moves_kept, MOST_MOVES - 1)]
+    move.seat, move.phase = state.seat, state.table.phase
+    log.actions[min(log.picks_kept, MOST_PICKS - 1)] = action_for(state.table, pick)
+    log.picks_kept += 1
+    if not _log_events(state, pick, log):
+        return False
+    move.end, move.trump = log.picks_kept, state.table.trump
+    log.moves_kept += 1
+    return True
+
+
+@inlined
+def forget_unfinished(log: Log) -> None:
+    log.picks_kept = log.made[min(log.moves_kept, MOST_MOVES) - 1].end if log.moves_kept else 0
+
+
 @inlined
 def apply_in_row(states: States, logs: Logs, row: int, pick: int) -> None:
     """Apply a pick to one of many deals. `logs` is empty if they keep none."""
@@ -213,7 +243,7 @@ def apply_in_row(states: States, logs: Logs, row: int, pick: int) -> None:
 @kernel
 def start_log(state: State, log: Log) -> None:
     """For a deal that has just started. If nobody could bid, the dealer already has the bottom."""
-    log.count = log.tricks = log.moves = 0
+    log.count = log.tricks = log.moves = log.picks_kept = log.moves_kept = 0
     if state.table.phase == BURY:
         bottom_cards = new_row()
         clear(bottom_cards)
@@ -239,12 +269,6 @@ def write_history(table: Table, log: Log, observer: int, out: ByteRows) -> None:
 @entry
 def open_log(states: States, logs: Logs) -> None:
     start_log(states[0], logs[0])
-
-
-@entry
-def step_logged(states: States, logs: Logs, action: int) -> bool:
-    """Apply a legal action, and return whether it completed a move."""
-    return apply_logged(states[0], pick_for(states[0].table, action), logs[0])
 
 
 @entry

@@ -1,18 +1,18 @@
 """Python's way in to one deal. A state is passed as an array of one: that is 20 times faster."""
 
-from ..jit.compiling import entry
+from ..jit.compiling import entry, inlined
 from ..jit.memory import ByteRows, Bytes, GivenInts, Ints
 from .bidding import deal_on, fewest_copies
 from .cards import pick_for
 from .checking import read_checked
 from .constants import AFTER_PACKET, NOTHING, PASS
 from .dealing import lay_table
-from .history import HistoryRows, Logs, apply_in_row, write_history
+from .history import HistoryRows, Logs, apply_in_row, apply_logged, forget_unfinished, write_history
 from .layout import AllSeeingRows, ObservationRecords
 from .moves import legal_picks, restart_move
 from .observing import write_all_seeing, write_mask, write_observation
 from .restoring import cards_held, restore
-from .state import Owns, States, Tables, new_picks
+from .state import Owns, State, States, Tables, new_picks
 
 
 @entry
@@ -31,25 +31,37 @@ def legal_mask(states: States, seat: int, mask: Bytes) -> None:
     write_mask(state.table, picks, legal_picks(state.table, state.seats[seat], picks), mask)
 
 
+@inlined
+def _legal_pick(state: State, action: int) -> int:
+    picks = new_picks()
+    pick, is_legal = pick_for(state.table, action) if 0 <= action <= PASS else NOTHING, False
+    for each in picks[: legal_picks(state.table, state.seats[state.seat], picks)]:
+        is_legal |= each == pick
+    return pick if is_legal else NOTHING
+
+
+@entry
+def step(states: States, logs: Logs, action: int) -> int:
+    """Return whether the action completed a move; or NOTHING, if it is not legal."""
+    pick = _legal_pick(states[0], action)
+    return NOTHING if pick == NOTHING else apply_logged(states[0], pick, logs[0])
+
+
 @entry
 def step_each(states: States, logs: Logs, actions: GivenInts) -> int:
     """Apply an action to each state. At one that is not legal, stop and return its index."""
-    picks = new_picks()
     for index in range(len(states)):
-        state, action = states[index], actions[index]
-        count = legal_picks(state.table, state.seats[state.seat], picks)
-        pick, legal = pick_for(state.table, action) if 0 <= action <= PASS else NOTHING, False
-        for each in picks[:count]:
-            legal |= each == pick
-        if not legal:
+        pick = _legal_pick(states[index], actions[index])
+        if pick == NOTHING:
             return index
         apply_in_row(states, logs, index, pick)
     return NOTHING
 
 
 @entry
-def drop_picks(states: States) -> None:
+def drop_picks(states: States, logs: Logs) -> None:
     restart_move(states[0].table, states[0].seats[states[0].seat])
+    forget_unfinished(logs[0])
 
 
 @entry
@@ -60,8 +72,9 @@ def smallest_bid(states: States, strain: int) -> int:
 
 
 @entry
-def observe(states: States, seat: int, out: ObservationRecords) -> None:
+def observe(states: States, seat: int, out: ObservationRecords, mask: Bytes) -> None:
     write_observation(states[0].table, states[0].seats[seat], out[0])
+    legal_mask(states, seat, mask)
 
 
 @entry

@@ -1,6 +1,7 @@
 """The other seats of a single-seat environment."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from ..arrays import Integers
 from ..game.notation import seat_number
 from ..seeds import draw_seed
 from .agent import RandomAgent
-from .contracts import Agent, MovesWhole
+from .contracts import Agent, MovesCompiled, MovesWhole
 from .lineup import CALLER, Lineup, copier_of
 from .whole_moves import as_agent
 
@@ -40,6 +41,11 @@ class Opposition:
             raise ValueError("the list of opponents is empty")
         self.lineup = Lineup([_maker(RandomAgent if each is None else each) for each in listed])
         self._seat, self._seats = None if seat is None else seat_number(seat, seats), seats
+        is_compiled = len(listed) == 1 and self.lineup.abilities[0].compiled
+        # It plays all the other seats with no round through Python for each pick.
+        self.mover = (
+            cast(MovesCompiled, self.lineup.agents[0]).compiled_mover() if is_compiled else None
+        )
 
     def draw(self, random: np.random.Generator) -> tuple[int, Integers]:
         """An episode's seed, and its seating."""

@@ -6,6 +6,7 @@ import numpy as np
 from ..arrays import Flags, JsonObject, Seen
 from ..engine.constants import ACTIONS
 from ..game.illegal import IllegalMove
+from ..game.positions import play_until
 from ..game.rules import DEFAULT_RULES, Rules, checked_rules
 from ..observation import observation_space
 from .episodes import (
@@ -76,7 +77,7 @@ class SingleSeatEnv(gymnasium.Env[Seen, int]):
         return self._observe(), reward, self._ended, False, info
 
     def action_masks(self) -> Flags:
-        return self.game.observe(self.seat)["action_mask"] != 0
+        return self.game.raw.mask(self.seat) != 0
 
     def render(self) -> Frame:
         return render(self.game, self.render_mode, self.seat)
@@ -90,7 +91,10 @@ class SingleSeatEnv(gymnasium.Env[Seen, int]):
         """Until the learner has a choice or the episode ends. Return what it was paid meanwhile."""
         lineup, match, paid = self._opposition.lineup, self.match, 0.0
         while True:
-            play_game(self.game, lineup.act_in)
+            if mover := self._opposition.mover:
+                play_until(self.game, mover, self.seat)
+            else:
+                play_game(self.game, lineup.act_in)
             result = self.game.result
             paid += result.rewards[self.seat] if result else 0.0
             if not (result and match and not match.winners):

@@ -27,7 +27,6 @@ from ..game.illegal import BatchIllegalMove
 from ..game.rules import DEFAULT_RULES, Rules, checked_rules
 from ..observation import observation_space
 from .batch_env import BatchEnv, Step
-from .contracts import MovesCompiled
 from .episodes import ILLEGAL_REWARD, deal_options, match_info, start_episode, warn_of_forfeit
 from .opposition import Opponents, Opposition
 from .rendering import RENDER_METADATA, checked_render_mode, render
@@ -107,9 +106,7 @@ class SingleSeatVectorEnv(VectorEnv):
             if max_episode_steps is None
             else whole_number(max_episode_steps, "max_episode_steps", 1, 2**62)
         )
-        # The longest wait sets the number of rounds in Python, which a compiled player skips.
-        compiled = len(lineup.agents) == 1 and lineup.abilities[0].compiled and not logged
-        self._mover = cast(MovesCompiled, lineup.agents[0]).compiled_mover() if compiled else None
+        self._mover = None if logged else self._opposition.mover
 
         self._members = [_Member(self, row) for row in range(num_envs)]
         self._rows, self._latest = np.arange(num_envs), self.batch.reset()

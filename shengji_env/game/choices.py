@@ -13,15 +13,15 @@ def _after(game: Game, action: int) -> Game:
 
 def _extreme_move(game: Game, end: int) -> str:
     """Finish the move with always the first (0) or the last (-1) legal pick."""
-    game, moves = game.copy(), len(game.moves)
-    while len(game.moves) == moves:
+    game, moves = game.copy(), game.moves_made
+    while game.moves_made == moves:
         game.step(game.legal_actions()[end])
     return game.moves[-1].text
 
 
 def playable_and_forced(game: Game) -> tuple[list[str], list[str] | None]:
     """The cards that are in some legal play or bury; and the move, if there is only one."""
-    seat, moves, view = game.seat, len(game.moves), game.view(game.seat)
+    seat, moves, view = game.seat, game.moves_made, game.view(game.seat)
     if not view.trick:
         return sorted(set(view.hand)), view.hand if len(view.hand) == 1 else None
     playable: set[str] = set()
@@ -29,7 +29,7 @@ def playable_and_forced(game: Game) -> tuple[list[str], list[str] | None]:
     waiting, seen = [game], set()
     while waiting:
         now = waiting.pop()
-        if len(now.moves) > moves:
+        if now.moves_made > moves:
             extremes.add(now.moves[-1].text)
             continue
         observation = now.observe(seat)["observation"]

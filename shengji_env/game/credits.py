@@ -46,7 +46,7 @@ class PackedCredits(pydantic.BaseModel):
 
     def fits(self, games: list[Game]) -> bool:
         """A record that was edited by hand may have outgrown its notes."""
-        lengths_agree = [*map(len, self.moves)] == [len(game.moves) for game in games]
+        lengths_agree = [*map(len, self.moves)] == [game.moves_made for game in games]
         return lengths_agree and all(i < len(self.cast) for deal in self.moves for i in deal)
 
     def unpacked(self) -> Credits:
@@ -87,7 +87,7 @@ def credits_in(record: Record, games: list[Game], names: list[str] | None) -> Cr
     movers = [Mover(name="unknown", kind="unknown")] * SEATS
     if names:
         movers = [*map(_mover_named, names, _model_hashes(record))]
-    return [[movers[move.seat] for move in game.moves] for game in games]
+    return [[movers[seat] for seat in game.movers] for game in games]
 
 
 def by_seat(games: list[Game], credits: Credits) -> list[list[Mover]]:

@@ -3,7 +3,7 @@
 import dataclasses
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..engine import single
 from ..engine.constants import (
     NO_TRUMP,
     NOBODY,
+    NOTHING,
     PASS,
 )
 from ..engine.dealing import DRAWN, draw_setting, shuffle_deck
@@ -19,12 +20,13 @@ from ..engine.layout import ALL_SEEING, STATE_SIZE
 from ..files import PathLike
 from ..seeds import seed_number
 from . import starts
-from .actions import action_text, make_action, move_text
+from .actions import action_text, make_action
 from .display.facts import Scene
 from .display.text import scene_text
 from .display.transcript import transcript
 from .events import Event, Trick, plays_before_log, read_events, seen_by, tricks_in
 from .illegal import IllegalMove, explain_action
+from .moves import Move, finished_moves, unfinished_picks
 from .notation import CARD_NAMES, RANK_NAMES, SUIT_NAMES, Cards, seat_number, sorted_names
 from .raw_deal import RawDeal
 from .reading import parse_calls, parse_cards, parse_pick, parse_rank, parse_trump
@@ -33,7 +35,7 @@ from .result import Result
 from .rules import DEFAULT_RULES, Rules, checked_rules
 from .seat_record import SeatRecord
 from .seat_writing import seen_moves
-from .spelling import spell
+from .spelling import play_written, spell
 from .starts import RANDOM
 from .view import View
 
@@ -44,13 +46,6 @@ _FORGETS = (
     "from_position knows nothing of the bids, or of what earlier tricks proved, so a model may "
     "play otherwise than in the real deal: for that, use View.from_record"
 )
-
-
-class Move(NamedTuple):
-    seat: int
-    phase: str
-    text: str  # as it was tried: all of a failed throw
-    actions: tuple[int, ...]
 
 
 def _text(cards: list[int]) -> str:
@@ -109,10 +104,11 @@ class Game:
         self._begin(start, starts.from_deck(start, rules))
 
     def _begin(self, start: DeckStart | HandsStart | None, raw: RawDeal) -> "Game":
+        raw.log["picks_kept"] = raw.log["moves_kept"] = 0
         self._start, self._origin, self._raw = start, raw.copy(), raw
-        self._moves: tuple[Move, ...] = ()
-        self._picks: tuple[int, ...] = ()
-        self._events: list[Event] | None = None  # read from the log when they are first wanted
+        # Both are read from the log when they are wanted, and kept with how far it had come.
+        self._known_moves: tuple[Move, ...] = ()
+        self._known_events: tuple[int, list[Event]] = NOTHING, []
         return self
 
     @classmethod
@@ -198,9 +194,14 @@ class Game:
         return cls.__new__(cls)._begin(None, raw)
 
     @property
-    def raw_memory(self) -> tuple[bytearray, bytearray]:
-        """The engine's state and log, for `Positions` to copy."""
-        return self._raw.memory
+    def raw(self) -> RawDeal:
+        """The engine's state and log, for `Positions`."""
+        return self._raw
+
+    @property
+    def start(self) -> DeckStart | HandsStart | None:
+        """As its record has it."""
+        return self._start
 
     @property
     def rules(self) -> Rules:
@@ -260,18 +261,25 @@ class Game:
     @property
     def moves(self) -> list[Move]:
         """Every finished move, private passes and buries included."""
-        return list(self._moves)
+        if len(self._known_moves) < self.moves_made:
+            self._known_moves += finished_moves(self._raw, len(self._known_moves))
+        return list(self._known_moves)
+
+    @property
+    def movers(self) -> list[int]:
+        """The seat of each move, which is far quicker to read than the moves."""
+        return list(self._raw.log["made"]["seat"][: self.moves_made].tolist())
 
     @property
     def moves_made(self) -> int:
-        return len(self._moves)
+        return int(self._raw.log["moves_kept"])
 
     @property
     def events(self) -> list[Event]:
         """All that has happened, in order, with every seat's buried cards."""
-        if self._events is None:
-            self._events = read_events(self._raw)
-        return list(self._events)
+        if self._known_events[0] != self.moves_made:
+            self._known_events = self.moves_made, read_events(self._raw)
+        return list(self._known_events[1])
 
     def events_seen_by(self, seat: int) -> list[Event]:
         return seen_by(self.events, seat_number(seat, self._raw.seats))
@@ -306,17 +314,15 @@ class Game:
         number = as_scalar(action)
         if isinstance(number, bool) or not isinstance(number, int):
             raise IllegalMove("bad_action", detail=f"{action!r:.40}")
-        if not (0 <= number <= PASS and self._raw.mask(self.seat)[number]):
+        if not 0 <= number <= PASS or self._raw.step(number) is None:
             raise explain_action(self._raw, number)
-        self._apply(number)
 
     def play(self, move: Cards) -> None:
         """Make a whole move, in place of any unfinished picks."""
         actions = spell(self._raw, move)
         self._raw.drop_picks()
-        self._picks = ()
         for action in actions:
-            self._apply(action)
+            self._raw.step(action)
 
     def is_legal(self, move: Cards) -> bool:
         try:
@@ -324,15 +330,6 @@ class Game:
         except IllegalMove:
             return False
         return True
-
-    def _apply(self, action: int) -> None:
-        raw = self._raw
-        seat, phase, picks = raw.seat, raw.phase, (*self._picks, action)
-        if not raw.step(action):
-            self._picks = picks
-            return
-        self._moves += (Move(seat, phase, move_text(picks, phase, raw.order), picks),)
-        self._picks, self._events = (), None
 
     def observe(self, seat: int, history: bool = False) -> Seen:
         return self._raw.observe(seat_number(seat, self._raw.seats), history)
@@ -395,9 +392,10 @@ class Game:
     def rewound(self, moves: int) -> "Game":
         """A new game, as this one stood after its first `moves` moves."""
         game = self.__class__.__new__(self.__class__)._begin(self._start, self._origin.copy())
-        for move in self._moves[: whole_number(moves, "moves", 0, len(self._moves))]:
+        game._known_moves = (*self.moves[: whole_number(moves, "moves", 0, self.moves_made)],)
+        for move in game._known_moves:
             for action in move.actions:
-                game._apply(action)
+                game._raw.step(action)
         return game
 
     def deal_record(self) -> DealRecord:
@@ -406,8 +404,8 @@ class Game:
         return DealRecord(
             start=self._start if isinstance(self._start, DeckStart) else None,
             position=self._start if isinstance(self._start, HandsStart) else None,
-            moves=[move.text for move in self._moves],
-            picks=[action_text(action, self.phase) for action in self._picks],
+            moves=[move.text for move in self.moves],
+            picks=[action_text(action, self.phase) for action in unfinished_picks(self._raw)],
         )
 
     @overload
@@ -434,7 +432,7 @@ class Game:
             raise RecordError("only a game that started from a deck has a seat's record")
         dealt = self.dealt_to(seat)[: len(self.hand(seat)) if self.phase == "bid" else None]
         passes = [
-            n for n, move in enumerate(self._moves) if (move.seat, move.text) == (seat, "pass")
+            n for n, move in enumerate(self.moves) if (move.seat, move.text) == (seat, "pass")
         ]
         moves = seen_moves(seat, self.events_seen_by(seat), passes, lambda n: self.rewound(n)._raw)
         return SeatRecord(
@@ -471,9 +469,9 @@ class Game:
                 game._begin(deal.position, starts.from_hands(deal.position, rules))
             else:
                 raise ValueError('a deal has either "start" or "position"')
-            for number, move in enumerate(deal.moves, 1):
-                place = f"move {number} ({move!r:.60})"
-                game.play(move)
+            for index in play_written(game._raw, deal.moves):
+                place = f"move {index + 1} ({deal.moves[index]!r:.60})"
+                game.play(deal.moves[index])
             place = f"unfinished move {len(deal.moves) + 1}"
             for pick in deal.picks:
                 card, copies = parse_pick(pick, game.phase)

@@ -78,8 +78,8 @@ class Positions:
         for index, game in enumerate(games):
             if not isinstance(game, Game):
                 raise ValueError(f"games[{index}] must be a Game, not {type(game).__name__}")
-            states += game.raw_memory[0]
-            logs += game.raw_memory[1]
+            states += game.raw.memory[0]
+            logs += game.raw.memory[1]
         return cls(np.frombuffer(states, STATE), np.frombuffer(logs, LOG))
 
     @classmethod
@@ -138,13 +138,15 @@ class Positions:
 
     def take(self, rows: ArrayLike) -> "Positions":
         """Copies of these rows, which may repeat."""
-        chosen = self._checked_rows(rows)
+        return self._taken(self._checked_rows(rows))
+
+    def _taken(self, chosen: Rows) -> "Positions":
         logs = None if self.logs is None else self.logs.take(chosen)
         memories = None if self.seat_states is None else self.seat_states.take(chosen, 0)
         return Positions(self.states.take(chosen), logs, memories)
 
     def copy(self) -> "Positions":
-        return self.take(np.arange(len(self)))
+        return self._taken(np.arange(len(self)))
 
     def state(self, rows: ArrayLike | None = None) -> AllSeeingStates:
         """The all-seeing view of each deal, or of those in `rows`."""
@@ -208,3 +210,10 @@ class Positions:
 
 # A compiled player. It plays copies of the deals until each ends, or that row's seat has a choice.
 Mover = Callable[[Positions, Seats], Positions]
+
+
+def play_until(game: Game, mover: Mover, seat: int) -> None:
+    """Have a compiled player play a game on, until it ends or that seat has a choice."""
+    raw = game.raw
+    later = mover(Positions(raw.states, raw.logs), np.array([seat]))
+    raw.memory[0][:], raw.memory[1][:] = (each.tobytes() for each in later.memory)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import CardCounts, Mask, Records, Seen
 from ..engine import history, single
-from ..engine.constants import ACTIONS, CARDS, SEATS
+from ..engine.constants import ACTIONS, CARDS, NOTHING, SEATS
 from ..engine.layout import OBSERVATION, OBSERVATION_SIZE
 from ..engine.state import STATE
 from ..observation import history_shape
@@ -23,7 +23,7 @@ class RawDeal:
         self.memory = bytearray(state), bytearray(log)
         self.states = np.frombuffer(self.memory[0], STATE)
         self.logs = np.frombuffer(self.memory[1], history.LOG)
-        self.state = self.states[0]
+        self.state, self.log = self.states[0], self.logs[0]
         self.table = self.state["table"]
 
     @classmethod
@@ -73,9 +73,9 @@ class RawDeal:
         return mask
 
     def observe(self, seat: int, with_history: bool = False) -> Seen:
-        observation = np.empty(OBSERVATION_SIZE, np.int8)
-        single.observe(self.states, seat, observation.view(OBSERVATION))
-        seen: Seen = {"observation": observation, "action_mask": self.mask(seat)}
+        observation, mask = np.empty(OBSERVATION_SIZE, np.int8), np.empty(ACTIONS, np.int8)
+        single.observe(self.states, seat, np.frombuffer(observation, OBSERVATION), mask)
+        seen: Seen = {"observation": observation, "action_mask": mask}
         if with_history:
             seen["history"] = np.empty(history_shape(self.rules), np.int8)
             history.observe_history(self.states, self.logs, seat, seen["history"])
@@ -85,8 +85,9 @@ class RawDeal:
         return list(self.mask(self.seat).nonzero()[0].tolist())
 
     def drop_picks(self) -> None:
-        single.drop_picks(self.states)
+        single.drop_picks(self.states, self.logs)
 
-    def step(self, action: int) -> bool:
-        """Apply a legal action, and return whether it completed a move."""
-        return history.step_logged(self.states, self.logs, action)
+    def step(self, action: int) -> bool | None:
+        """Return whether the action completed a move; or None, if it is not legal."""
+        outcome = single.step(self.states, self.logs, action)
+        return None if outcome == NOTHING else bool(outcome)

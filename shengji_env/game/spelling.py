@@ -1,13 +1,47 @@
 """From a whole move to a run of picks, by searching the engine's mask."""
 
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from ..arrays import CardCounts
-from ..engine.constants import DECKS, FINISH, PASS
+from ..engine.constants import ACTIONS, DECKS, PASS
+from ..engine.spelling import END, PASSES, fitting_actions, play_plainly
 from .illegal import IllegalMove, explain_bid, explain_calls, explain_cards, not_held
-from .notation import CALL_WORDS, Cards, NotationError, copies_by_card
+from .notation import CALL_WORDS, CARD_NAMES, Cards, NotationError, copies_by_card
 from .raw_deal import RawDeal
 from .reading import is_pass, parse_calls, parse_cards
+
+_CARDS = {name: card for card, name in enumerate(CARD_NAMES)}
+_MOVES_AT_ONCE, _LONGEST_PLAIN = 1024, 3 * 60
+
+
+def play_written(deal: RawDeal, moves: Sequence[object]) -> Iterator[int]:
+    """Make those of a record's moves that are plainly written and legal, in compiled code.
+
+    It yields the index of each of the others, for the caller to make or refuse.
+    """
+    made = 0
+    while made < len(moves):
+        codes = map(_codes_in, moves[made : made + _MOVES_AT_ONCE])
+        run = np.frombuffer(b"".join(itertools.takewhile(bool, codes)), np.int8)
+        made += play_plainly(deal.states, deal.logs, run)
+        if made < len(moves):
+            yield made
+            made += 1
+
+
+def _codes_in(move: object) -> bytes:
+    """Empty unless it is written as we write moves."""
+    return _codes(move) if isinstance(move, str) and len(move) <= _LONGEST_PLAIN else b""
+
+
+@functools.lru_cache(4096)
+def _codes(move: str) -> bytes:
+    codes = [PASSES] if move == "pass" else [*map(_CARDS.get, move.split(" "))]
+    return b"" if None in codes else np.array([*codes, END], np.int8).tobytes()
 
 
 def spell(deal: RawDeal, move: Cards) -> list[int]:
@@ -60,23 +94,19 @@ class _Search:
     def __init__(self, start: RawDeal) -> None:
         self.stuck = start
         self._failed: set[bytes] = set()
+        self._room = np.empty(ACTIONS + DECKS, np.int64)
 
     def spell(self, deal: RawDeal, left: CardCounts) -> list[int] | None:
-        legal, own = deal.legal_actions(), deal.own
+        fitting = self._room[: fitting_actions(deal.states, left, self._room)].tolist()
         if not left.any():
-            return [FINISH] if FINISH in legal else None
-        owed = own["owed"]
-        fitting = [each for each in legal if each != FINISH and each % DECKS < left[each // DECKS]]
-        if not owed["width"]:
-            fitting = [each for each in fitting if each % DECKS + 1 == left[each // DECKS]][:1]
-        elif (key := left.tobytes() + owed.tobytes()) in self._failed or not self._may_fit(
-            own, left
-        ):
-            fitting = []
-        else:
+            return fitting or None
+        if (owed := (own := deal.own)["owed"])["width"]:
+            key = left.tobytes() + owed.tobytes()
+            if key in self._failed or not self._may_fit(own, left):
+                fitting = []
             self._failed.add(key)
-        if owed["width"] and not owed["next_strength"] and own["picked"] > self.stuck.own["picked"]:
-            self.stuck = deal
+            if not owed["next_strength"] and own["picked"] > self.stuck.own["picked"]:
+                self.stuck = deal
         for action in fitting:
             after, rest = deal.copy(), left.copy()
             rest[action // DECKS] -= action % DECKS + 1

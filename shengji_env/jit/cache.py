@@ -15,18 +15,17 @@ import shutil
 import sys
 import time
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
+import filelock
 import llvmlite
 import numba
 import platformdirs
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.core.serialize import dumps
-from numba.core.typing import Signature
 
-from .intrinsics import Context
+from .linking import Code
 
 KEPT_FOLDERS = 24  # one version of the source fills about six
 _RECENT_SECONDS = 24 * 3600  # a folder used since then may belong to a running program
@@ -39,7 +38,7 @@ def source_of(folder: Path) -> bytes:
     return b"".join(path.name.encode() + path.read_bytes() for path in sorted(folder.glob("*.py")))
 
 
-def _root() -> Path:
+def cache_root() -> Path:
     if numba.config.CACHE_DIR:
         return Path(numba.config.CACHE_DIR) / "shengji-env"
     return platformdirs.user_cache_path("shengji-env")
@@ -62,7 +61,7 @@ def _folder_for(sources: frozenset[Path]) -> Path:
     versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__
     compiler = repr((machine, versions, numba.config.BOUNDSCHECK, numba.config.OPT)).encode()
     digest = hashlib.sha256(compiler + b"".join(map(source_of, sorted(sources))))
-    folder = _root() / digest.hexdigest()[:16]
+    folder = cache_root() / digest.hexdigest()[:16]
     with contextlib.suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         os.utime(folder)
@@ -79,35 +78,45 @@ def _warn_once(folder: Path, cause: str | None) -> None:
     )
 
 
-class KernelCache(NullCache):
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[bool]:
+    """Give whether no other process has the lock. Where none can be made, each goes its own way."""
+    lock = filelock.FileLock(path.with_name(f"{path.name}.lock"))
+    try:
+        lock.acquire(blocking=False)
+        is_free = True
+    except (OSError, NotImplementedError) as error:
+        is_free = not isinstance(error, filelock.Timeout)
+    try:
+        yield is_free
+    finally:
+        lock.release()
+
+
+class KernelCache:
     """One file, which starts with its checksum: a kernel has one signature."""
 
     def __init__(self, name: str, sources: frozenset[Path]) -> None:
         self._name, self._sources = name, sources
 
     @property
-    def _path(self) -> Path:
+    def path(self) -> Path:
         return _folder_for(self._sources) / f"{self._name}.kernel"
 
-    def load_overload(self, signature: Signature, context: Context) -> CompileResult | None:
+    def load(self) -> Code | None:
         try:
-            data = self._path.read_bytes()
+            data = self.path.read_bytes()
         except OSError:
             return None
         checksum, code = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
-        if hashlib.sha256(code).digest() != checksum:
-            return None
-        context.refresh()
-        return CompileResult._rebuild(context, *pickle.loads(code))
+        return pickle.loads(code) if hashlib.sha256(code).digest() == checksum else None
 
-    def save_overload(self, signature: Signature, compiled: CompileResult) -> None:
-        if compiled.library.has_dynamic_globals:
-            raise TypeError(f"{self._name} holds an address, which another process cannot use")
-        code, partial = dumps(compiled._reduce()), self._path.with_name(uuid.uuid4().hex)
+    def save(self, code: Code) -> None:
+        data, partial = dumps(code), self.path.with_name(uuid.uuid4().hex)
         try:
-            partial.write_bytes(hashlib.sha256(code).digest() + code)
-            partial.replace(self._path)
+            partial.write_bytes(hashlib.sha256(data).digest() + data)
+            partial.replace(self.path)
         except OSError as error:
             with contextlib.suppress(OSError):
                 partial.unlink()
-            _warn_once(_root(), error.strerror)
+            _warn_once(cache_root(), error.strerror)

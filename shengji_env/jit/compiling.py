@@ -2,17 +2,21 @@
 
 import functools
 import inspect
-import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
-from typing import Annotated, TypeVar, cast, get_args, get_origin
+from typing import Annotated, NamedTuple, TypeVar, cast, get_args, get_origin
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
+from numba.core.typing import Signature
 from numpy.typing import DTypeLike
 
-from .cache import KernelCache, source_of
+from .cache import KernelCache, locked, source_of
+from .linking import Code, Library, compile_alone
+from .sharing import shared_work
 
 if numba.config.DISABLE_JIT:
     raise ImportError(
@@ -22,6 +26,7 @@ if numba.config.DISABLE_JIT:
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+_PATIENCE_SECONDS = 30
 _JIT = Path(__file__).parent
 _ALWAYS_REACHED = (_JIT, _JIT.with_name("engine"))
 _SCALARS: dict[object, numba.types.Type] = {
@@ -51,33 +56,98 @@ def _numba_type(annotation: object) -> numba.types.Type:
 class _Kernel(CPUDispatcher):
     """Numba would otherwise compile again for each integer width and literal that it is passed."""
 
-    def _compile_once(self) -> None:
-        with numba.core.compiler_lock.global_compiler_lock:
-            if self.overloads:
-                return
-            signature = inspect.signature(self.py_func)
-            arguments = [_numba_type(each.annotation) for each in signature.parameters.values()]
-            self.compile(_numba_type(signature.return_annotation)(*arguments))
-            self.disable_compile()
+    cache: KernelCache
+    code: Code | None = None
+    _is_linked = False
+
+    @functools.cached_property
+    def _signature(self) -> Signature:
+        annotated = inspect.signature(self.py_func)
+        arguments = [_numba_type(each.annotation) for each in annotated.parameters.values()]
+        return _numba_type(annotated.return_annotation)(*arguments)
+
+    @functools.cached_property
+    def _callees(self) -> list["_Kernel"]:
+        named = map(self.py_func.__globals__.get, self.py_func.__code__.co_names)
+        return [each for each in named if isinstance(each, _Kernel)]
+
+    def _is_compiled(self) -> bool:
+        self.code = self.code or self.cache.load()
+        return self.code is not None
+
+    def _missing(self) -> list["_Kernel"]:
+        """This kernel and all that it calls, as far as they are not compiled: the deepest first."""
+        found: dict[_Kernel, None] = {}
+        level = [self]
+        while level := [each for each in dict.fromkeys(level) if not each._is_compiled()]:
+            found = dict.fromkeys(level) | found
+            level = [callee for each in level for callee in each._callees]
+        return [*found]
+
+    def _try_compiling(self, waited: float) -> bool:
+        """Unless another process is at it. One that stays at it too long may have been stopped."""
+        with locked(self.cache.path) as is_free:
+            if (is_free or waited > _PATIENCE_SECONDS) and not self._is_compiled():
+                self.code = compile_alone(self.py_func, self._signature, self.targetoptions)
+                self.cache.save(self.code)
+        return self.code is not None
+
+    def build(self, advance: Callable[[], object]) -> None:
+        """Compile what is missing. Processes that do so at once each take a part."""
+        left, last_done = self._missing(), time.monotonic()
+        while left:
+            ready = (each for each in left if all(callee.code for callee in each._callees))
+            waited = time.monotonic() - last_done
+            if done := next((each for each in ready if each._try_compiling(waited)), None):
+                left.remove(done)
+                last_done = time.monotonic()
+                advance()
+            else:
+                time.sleep(0.02)
+
+    def _compiled(self) -> Code:
+        if missing := self._missing():
+            name = f"{self.py_func.__module__}:{self.py_func.__qualname__}"
+            with shared_work(name, len(missing)) as advance:
+                self.build(advance)
+        assert self.code
+        self.overloads[self._signature.args] = _Overload(self._signature, self)
+        return self.code
+
+    def compile(self, passed: object) -> None:
+        """Numba calls this when another kernel is about to call this one."""
+        if not self._is_linked:
+            code, name = self._compiled(), self.py_func.__qualname__
+            self.targetctx.insert_user_function(self, code.description, [Library(name, code)])
+            self._is_linked = True
 
     def get_call_template(self, args: object, kws: object) -> object:
-        _announce_compiling()
-        self._compile_once()
+        self.compile(args)
         return super().get_call_template(args, kws)
 
     def _compile_for_args(self, *args: object, **kws: object) -> object:
-        self._compile_once()
+        """Numba calls this when Python first calls this kernel."""
+        with global_compiler_lock:
+            if self._can_compile:
+                code, library = self._compiled(), Library(self.py_func.__qualname__)
+                library.objects = code.objects
+                self._function = self.targetctx.get_executable(library, *code[:2])  # kept alive
+                self._insert([each._code for each in self._signature.args], self._function, False)
+                self._can_compile = False
         return self
+
+
+class _Overload(NamedTuple):
+    """All that Numba reads of a compiled function in order to call it from another."""
+
+    signature: Signature
+    entry_point: _Kernel
+    objectmode: bool = False
 
 
 class _InnerKernel(_Kernel):
     def __call__(self, *args: object, **kws: object) -> object:
         raise TypeError(f"{self.__name__} is a kernel: only an @entry can be called from Python")
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    print("shengji-env: compiling, once only; this takes up to a minute", file=sys.stderr)
 
 
 def _reachable_folders(function: FunctionType) -> frozenset[Path]:
@@ -105,7 +175,7 @@ def _declare(kind: type[_Kernel], function: Function, **options: bool) -> Functi
         },
     )
     name = f"{function.__module__}.{function.__qualname__}"
-    dispatcher._cache = KernelCache(name, _reachable_folders(cast(FunctionType, function)))
+    dispatcher.cache = KernelCache(name, _reachable_folders(cast(FunctionType, function)))
     return cast(Function, dispatcher)
 
 

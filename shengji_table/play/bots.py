@@ -1,6 +1,7 @@
 """The computer players on offer. A request picks one by its label, and never names a file."""
 
 import dataclasses
+import functools
 import warnings
 from typing import cast
 
@@ -37,8 +38,11 @@ def read_model(name: str) -> Recipe:
 class Bot:
     label: str
     recipe: Recipe
-    agent: BatchAgent
-    quick: BatchAgent  # the same without its search, whose delay would show who could bid
+    base: "Bot | None" = None  # the same without its search, whose delay would show who could bid
+
+    @functools.cached_property
+    def agent(self) -> BatchAgent:
+        return cast(BatchAgent, self.recipe.build())
 
     @property
     def name(self) -> str:
@@ -46,7 +50,7 @@ class Bot:
 
     def move(self, game: Game, quickly: bool = False) -> str:
         """The same position always gets the same move, so a take-back cannot re-roll a bot."""
-        agent = self.quick if quickly or game.phase in BIDDING else self.agent
+        agent = (self.base if self.base and (quickly or game.phase in BIDDING) else self).agent
 
         def pick(now: Game) -> int:
             seen = now.observe(now.seat, agent.wants_history)
@@ -70,34 +74,31 @@ class Bot:
 
 
 class Bots:
-    """Building them compiles every kernel, so that no move has to wait for one."""
+    """Building them compiles all that a deal needs, but for search and the review."""
 
     def __init__(self, own_model: Recipe | None = None) -> None:
         warnings.simplefilter("ignore", RulesWarning)  # the page says it
         recipes = {OWN_MODEL: own_model} if own_model else {}
         recipes |= {label: resolve(label) for label in _BUILT_IN}
-        agents = {label: cast(BatchAgent, recipe.build()) for label, recipe in recipes.items()}
-        self._bots = {
-            label: Bot(
-                label, recipes[label], agent, agents[PRETRAINED] if label == SEARCH else agent
-            )
-            for label, agent in agents.items()
-        }
+        self._bots = {label: Bot(label, recipe) for label, recipe in recipes.items()}
+        self._bots[SEARCH] = Bot(SEARCH, recipes[SEARCH], self._bots[PRETRAINED])
         self.labels, self.own_model = list(self._bots), own_model is not None
         self.advisor = self._bots[self.labels[0]]
         self.model = cast(ModelAgent, self.advisor.agent)
-        self._warm_up()
+        for bot in self._bots.values():
+            bot.move(_last_tricks(), quickly=True)
+        Game.from_record(Game.draw(0).to_record()).view(0).is_legal("pass")
 
     def playing_for(self, label: str) -> Bot:
         """A match against a model that is not loaded goes on with a stand-in, and keeps its label."""
         return self._bots.get(label, self.advisor)
 
-    def _warm_up(self) -> None:
-        game = Game.from_position(["H3 H4 S5", "H5 H6 S6"] * 3, trump="S")
-        for bot in self._bots.values():
-            bot.move(game)
-        game = Game.draw(0)
-        while not game.result:
-            game.view(0)
-            game.play(self.advisor.move(game))
+    def prepare_search(self) -> None:
+        """Compile the rest, which can be done while people play."""
+        self._bots[SEARCH].move(game := _last_tricks())
+        game.play(self.advisor.move(game))
         next(judge_moves(game, game.moves[0].seat, self.model))
+
+
+def _last_tricks() -> Game:
+    return Game.from_position(["H3 H4 S5", "H5 H6 S6"] * 3, trump="S")

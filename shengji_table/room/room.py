@@ -226,7 +226,7 @@ class Room:
     def _carry_over(self, offers: dict[int, str], before: Sitting) -> None:
         """A bid that an earlier seat came before still stands, if it is high enough."""
         now = self.sitting
-        made = {move[::2] for move in now.game.moves[len(before.game.moves) :]}
+        made = {move[::2] for move in now.game.moves[before.game.moves_made :]}
         for seat, bid in offers.items():
             if bid != "pass" and (seat, bid) not in made:
                 chance = now.decision(seat) if now.stage == before.stage else None
@@ -246,7 +246,7 @@ def _deal(sitting: Sitting) -> tuple[str, int]:
 
 
 def _position(sitting: Sitting) -> tuple[object, ...]:
-    return *_deal(sitting), len(sitting.game.moves), sitting.stage
+    return *_deal(sitting), sitting.game.moves_made, sitting.stage
 
 
 def _timed_people(sitting: Sitting) -> object:

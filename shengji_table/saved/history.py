@@ -2,18 +2,24 @@
 
 import collections
 import contextlib
+import hashlib
+import threading
 from typing import NamedTuple
 
-from shengji_env import Game
+import pydantic
+
+from shengji_env import Game, __version__
 from shengji_env.arrays import JsonObject
+from shengji_env.files import write_atomically
 from shengji_env.game.credits import Mover
+from shengji_env.game.records import DeckStart
 from shengji_env.game.rules import DEFAULT_RULES
 
 from ..base import Refused
 from ..play.bots import bot_name
 from ..play.setup import HOST
 from ..play.sitting import Sitting
-from .library import Library
+from .library import Library, Revision
 
 WITH_PEOPLE, MIXED = "people", "mixed"
 
@@ -33,12 +39,22 @@ class _Digest(NamedTuple):
     live_cards: str | None  # of a deal that people have yet to finish
 
 
+class _Index(pydantic.BaseModel):
+    """Only a cache: if it is lost, or of another release, it is made again from the matches."""
+
+    release: str = __version__
+    digests: dict[str, tuple[Revision, _Digest]] = {}
+
+
 class History:
-    """Replaying a match is slow enough that each file's digest is remembered."""
+    """Replaying a match is slow enough that each file's digest is kept, in `index.json`."""
 
     def __init__(self, library: Library) -> None:
-        self._library = library
-        self._known: dict[str, tuple[int, _Digest]] = {}
+        self._library, self._path = library, library.folder / "index.json"
+        self._lock, self._known = threading.Lock(), _Index().digests
+        with contextlib.suppress(OSError, ValueError):
+            index = _Index.model_validate_json(self._path.read_bytes())
+            self._known = index.digests if index.release == __version__ else {}
 
     def listing(self) -> JsonObject:
         digests = self._digests()
@@ -61,28 +77,33 @@ class History:
         return any(_cards(game) in live for game in sitting.match.games)
 
     def _digests(self) -> list[_Digest]:
-        digests = []
-        for match in self._library.ids():
-            with contextlib.suppress(FileNotFoundError):  # resumed or deleted meanwhile
-                digests.append(self._digest(match))
-        return digests
+        with self._lock:
+            found = {}
+            for match in self._library.ids():
+                with contextlib.suppress(FileNotFoundError):  # resumed or deleted meanwhile
+                    found[match] = self._digest(match)
+            on_disk = {match: (at, each) for match, (at, each) in found.items() if at}
+            if on_disk != self._known:
+                self._known = on_disk
+                with contextlib.suppress(OSError):
+                    write_atomically(self._path, _Index(digests=on_disk).model_dump_json().encode())
+            return [digest for _, digest in found.values()]
 
-    def _digest(self, match: str) -> _Digest:
+    def _digest(self, match: str) -> tuple[Revision | None, _Digest]:
         revision = self._library.revision(match)
         if match in self._known and self._known[match][0] == revision:
-            return self._known[match][1]
+            return self._known[match]
         try:
-            digest = _digest(self._library.load(match))
-        except Refused:
-            digest = _Digest({"id": match, "unreadable": True}, [], None, None)
-        if revision is not None:
-            self._known[match] = revision, digest
-        return digest
+            return revision, _digest(self._library.load(match))
+        except Refused:  # it is tried again, since the cause may pass
+            return None, _Digest({"id": match, "unreadable": True}, [], None, None)
 
 
 def _cards(game: Game) -> str:
-    deal = game.deal_record()
-    return deal.start.deck if deal.start else str(deal.position)
+    """A hash, so that the index shows no hand."""
+    start = game.start
+    cards = start.deck if isinstance(start, DeckStart) else str(start)
+    return hashlib.sha256(cards.encode()).hexdigest()[:32]
 
 
 def _digest(sitting: Sitting) -> _Digest:
@@ -125,8 +146,11 @@ def _digest(sitting: Sitting) -> _Digest:
 
 def _bots_in(sitting: Sitting, deal: int) -> set[Mover]:
     """Those that really moved in the other seats, which a restart may have changed."""
-    moves = zip(sitting.match.games[deal].moves, sitting.credits[deal], strict=True)
-    return {by for move, by in moves if by.kind == "bot" and move.seat != sitting.setup.seat}
+    moves, own = (
+        zip(sitting.match.games[deal].movers, sitting.credits[deal], strict=True),
+        sitting.setup.seat,
+    )
+    return {by for seat, by in moves if by.kind == "bot" and seat != own}
 
 
 def _against(sitting: Sitting, deal: int) -> str:
@@ -141,8 +165,8 @@ def _against(sitting: Sitting, deal: int) -> str:
 def _played_on(sitting: Sitting, deal: int) -> float | None:
     """When the host finished this deal, if it was new to them and they made most of its moves."""
     setup = sitting.setup
-    moves = zip(sitting.match.games[deal].moves, sitting.credits[deal], strict=True)
-    by_hand = [mover.kind in ("person", "hint") for move, mover in moves if move.seat == setup.seat]
+    moves = zip(sitting.match.games[deal].movers, sitting.credits[deal], strict=True)
+    by_hand = [mover.kind in ("person", "hint") for seat, mover in moves if seat == setup.seat]
     is_fair = setup.seat_of(HOST) is not None and not setup.guided and deal not in setup.foreknown
     if not is_fair or 2 * sum(by_hand) <= len(by_hand):
         return None

@@ -16,6 +16,8 @@ from ..play.setup import stamped
 from ..play.sitting import Sitting
 from . import notes
 
+Revision = tuple[int, int]
+
 
 def cause_of(error: Exception) -> str:
     """A code that the page translates."""
@@ -83,9 +85,12 @@ class Library:
         on_disk = [path.stem for path in self._earlier.glob("*.json")]
         return list(dict.fromkeys([*current, *self._unwritten, *on_disk]))
 
-    def revision(self, match: str) -> int | None:
+    def revision(self, match: str) -> Revision | None:
         """It changes when the match's file does. A match that is held in memory has none."""
-        return None if self._in_memory(match) else self._file(match).stat().st_mtime_ns
+        if self._in_memory(match):
+            return None
+        written = self._file(match).stat()
+        return written.st_mtime_ns, written.st_size
 
     def load(self, match: str) -> Sitting:
         if sitting := self._in_memory(match):

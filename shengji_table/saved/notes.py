@@ -125,7 +125,7 @@ def _guessed_setup(record: Record, names: list[str]) -> Setup:
 
 def _resumed(record: Record, setup: Setup, names: list[str] | None) -> Sitting:
     match = Match.from_record(record)
-    match.games[-1] = match.game.rewound(len(match.game.moves))  # without an unfinished move
+    match.games[-1] = match.game.rewound(match.game.moves_made)  # without an unfinished move
     movers = credits.credits_in(record, match.games, names)
     reached = stages.reached(match.game)
     in_play = match.game.tricks or match.game.view(0).trick

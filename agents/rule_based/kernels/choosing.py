@@ -1,14 +1,23 @@
-"""The rule-based players on batches of observations."""
+"""The rule-based players on batches of observations, and of whole deals."""
 
 import numpy as np
 
+from shengji_env.engine.batch import play_to_choice
 from shengji_env.engine.cards import action_for
 from shengji_env.engine.checking import FINE, count_allowed, read_decision
 from shengji_env.engine.constants import ACTIONS, NOTHING
+from shengji_env.engine.history import Logs
 from shengji_env.engine.layout import ObservationRecords
-from shengji_env.engine.state import Own, Table, new_own, new_picks, new_table
+from shengji_env.engine.state import Own, States, Table, new_own, new_picks, new_table
 from shengji_env.jit.compiling import entry, kernel
-from shengji_env.jit.memory import Doubles, GivenByteRows, Ints, RealRows, stack_allocator
+from shengji_env.jit.memory import (
+    Doubles,
+    GivenByteRows,
+    GivenInts,
+    Ints,
+    RealRows,
+    stack_allocator,
+)
 
 from .baseline import baseline_scores
 from .heuristic import heuristic_scores
@@ -48,3 +57,17 @@ def choose(
         for index in range(allowed if len(out) else 0):
             out[row, action_for(table, picks[index])] = scores[index]
     return NOTHING, FINE
+
+
+@entry
+def play_until(states: States, logs: Logs, seats: GivenInts, as_baseline: bool) -> None:
+    """Play each deal until it ends, or that row's seat has a choice."""
+    picks, scores = new_picks(), new_scores()
+    for row in range(len(states)):
+        state, pick = states[row], NOTHING
+        while True:
+            legal = play_to_choice(states, logs, row, pick, picks)
+            if not legal or state.seat == seats[row]:
+                break
+            own = state.seats[state.seat]
+            pick = choose_pick(state.table, own, picks, legal, as_baseline, scores)
