@@ -30,14 +30,14 @@ def microseconds(timed: Callable[[], object], items: int) -> float:
     return 1e6 * min([once, *(each / number for each in again)]) / items
 
 
-def measure(only: str) -> dict[str, dict[str, float]]:
-    """By table and job. A job that this release lacks is left out."""
+def measure(only: str, is_earlier: bool) -> dict[str, dict[str, float]]:
+    """By table and job. A job that an earlier release lacks is left out."""
     import jobs
 
     from shengji_env import Rules
 
     warnings.simplefilter("ignore")  # the model has not trained at the classic table
-    tables = {"six": Rules()} | ({"classic": Rules.classic()} if hasattr(Rules, "classic") else {})
+    tables = {"six": Rules()} | ({} if is_earlier else {"classic": Rules.classic()})
     found: dict[str, dict[str, float]] = {table: {} for table in ("six", "classic", "least")}
     small, square, step = np.ones(9), np.ones((512, 512), np.float32), jobs.spread(Rules(), 1024)[1]
     units = {
@@ -58,7 +58,7 @@ def measure(only: str) -> dict[str, dict[str, float]]:
                 try:
                     found[table][name] = microseconds(*job.prepare(rules, size))
                 except (AttributeError, ImportError, TypeError):
-                    if len(tables) > 1:
+                    if not is_earlier:
                         raise
     return found
 
@@ -70,7 +70,7 @@ def medians(rounds: list[dict[str, dict[str, float]]], table: str) -> dict[str, 
 
 
 def rounded(value: float | None) -> str:
-    return "" if value is None else f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+    return "" if value is None else f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
 def report(now: list[dict[str, dict[str, float]]], before: dict[str, float] | None) -> str:
@@ -103,10 +103,13 @@ def main() -> None:
     )
     options = parser.parse_args()
     pythons = [sys.executable, *([os.path.abspath(options.before)] if options.before else [])]
-    code = f"import interfaces, json; print(json.dumps(interfaces.measure({options.only!r})))"
+    code = "import interfaces, json; print(json.dumps(interfaces.measure({!r}, {})))"
     with tempfile.TemporaryDirectory() as folder:
         rounds = [
-            [json.loads(run(python, folder, "-c", code)) for python in pythons]
+            [
+                json.loads(run(python, folder, "-c", code.format(options.only, is_earlier)))
+                for is_earlier, python in enumerate(pythons)
+            ]
             for _ in range(options.rounds)
         ]
     now, *before = map(list, zip(*rounds, strict=True))

@@ -15,7 +15,8 @@ from open_spiel.python.algorithms import exploitability, gambit
 import agents
 import shengji_env.openspiel
 import train
-from shengji_env import Positions, small_game
+from shengji_env import Positions
+from shengji_env.openspiel import small_game
 
 GAME = pyspiel.load_game("python_shengji", {"small": True})
 OBJECTIVES = {"ppo": "", "mirror_descent": "examples.magnetic_mirror_descent:Objective"}
@@ -57,7 +58,7 @@ def by_cfr(iterations: int) -> float:
 def by_training(method: str, **budget: Any) -> float:
     result = train.run(
         rules=small_game.RULES,
-        starts="shengji_env.small_game:starts",
+        starts="shengji_env.openspiel.small_game:starts",
         objective=OBJECTIVES[method],
         warm_start=0,
         mixed_share=0.0,

@@ -92,6 +92,11 @@ def byte_rows(given: object, width: int, what: str) -> NDArray[np.int8]:
     return rows
 
 
+def records_in(array: Array, kind: np.dtype[np.void]) -> Records:
+    """A contiguous array's own memory, as records. `view` would check them in Python, slowly."""
+    return np.ndarray(array.shape[:-1], kind, array)
+
+
 def integers(given: object, count: int, what: str) -> Integers:
     array = as_array(given, what)
     if array.shape != (count,) or (count and array.dtype.kind not in "iu"):

@@ -20,6 +20,7 @@ from .arrays import (
     Records,
     as_array,
     byte_rows,
+    records_in,
 )
 from .engine import checking, single
 from .engine.cards import ACTION_AT, CARD_POINTS
@@ -134,11 +135,11 @@ def slot_cards(observations: Observations) -> tuple[Integers, Integers]:
 
 
 def as_records(observations: Observations) -> Records:
-    return observations.view(OBSERVATION)[:, 0]
+    return records_in(observations, OBSERVATION)
 
 
 def as_state_records(states: AllSeeingStates) -> Records:
-    return states.view(ALL_SEEING)[:, 0]
+    return records_in(states, ALL_SEEING)
 
 
 def decision_arrays(observations: ArrayLike, masks: ArrayLike) -> tuple[Observations, Masks]:

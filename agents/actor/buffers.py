@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shengji_env import ACTIONS, OBSERVATION_SIZE, Positions
-from shengji_env.arrays import Array, Floats, Records
+from shengji_env.arrays import Array, Floats, Records, records_in
 from shengji_env.features import ACTION_FEATURES, MATCH_FEATURES, SITUATION_FEATURES
 from shengji_env.features.layout import ACTION, MATCH, SITUATION
 from shengji_env.observation import as_records, history_shape
@@ -44,9 +44,9 @@ class Buffers:
             history=array(Needs.HISTORY, np.int8, size, events, history_shape()[1]),
         )
         self._for_kernel = inputs._replace(
-            action=inputs.action.view(ACTION)[:, 0],
-            situation=inputs.situation.view(SITUATION)[:, 0],
-            match=inputs.match.view(MATCH)[:, 0],
+            action=records_in(inputs.action, ACTION),
+            situation=records_in(inputs.situation, SITUATION),
+            match=records_in(inputs.match, MATCH),
             observations=as_records(inputs.observations),  # type: ignore[arg-type]
         )[:-1]  # a memory is its player's to fill in
 

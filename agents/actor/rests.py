@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shengji_env import SEATS, STATE_SIZE, Positions
-from shengji_env.arrays import Flags, Floats, Integers, Records, Seats, select
+from shengji_env.arrays import Flags, Floats, Integers, Records, Seats, records_in, select
 from shengji_env.features import DEAL_FEATURES, MATCH_FEATURES, SEAT_FEATURES
 from shengji_env.features.layout import DEAL, MATCH, SEAT
 from shengji_env.observation import as_state_records
@@ -28,7 +28,7 @@ def resting_inputs(states: Records, bot_seats: Flags, needs: Needs) -> CriticInp
     seats = np.empty((count, SEATS, len(SEAT_FEATURES)), np.float32)
     match = np.empty((count * (Needs.MATCH in needs), len(MATCH_FEATURES)), np.float32)
     all_seeing = np.empty((count * (Needs.OBSERVATIONS in needs), STATE_SIZE), np.int8)
-    records = deal.view(DEAL)[..., 0], seats.view(SEAT)[..., 0], match.view(MATCH)[..., 0]
+    records = records_in(deal, DEAL), records_in(seats, SEAT), records_in(match, MATCH)
     describe_resting(states, *records, as_state_records(all_seeing))
     positions = Positions(states)
     bots = np.take_along_axis(

@@ -22,8 +22,8 @@ Numbers = TypeVar("Numbers")  # NumPy's arrays, or PyTorch's tensors
 
 class Evidence(NamedTuple, Generic[Numbers]):
     cells: Numbers  # [N, 7, 5, ...]
-    runs: Numbers  # [N, 1, 5, ...]
-    places: Numbers  # [N, 7, 1, ...]
+    runs: Numbers  # [N, 5, ...]
+    places: Numbers  # [N, 7, ...]
     # The limits that `HIDDEN` sets, with an eighth place for cards that are not dealt
     certain: Numbers
     room: Numbers
@@ -37,14 +37,13 @@ def _in_runs(cards: Array) -> Floats:
     return runs.reshape(*cards.shape[:-1], RUNS, RUN)
 
 
-def _with_bottom(by_seat: Floats) -> Floats:
-    return np.concatenate([by_seat, np.zeros_like(by_seat[:, :1])], 1)
-
-
-def _joined(parts: Sequence[Array], axes: int) -> Floats:
-    """A part with only the leading `axes` is one column."""
+def _joined(parts: Sequence[Array], axes: int, rows: int | None = None) -> Floats:
+    """A part with only the leading `axes` is one column. Any further `rows` of axis 1 are zeros."""
     columns = [each if each.ndim > axes else each[..., None] for each in parts]
-    return np.concatenate(columns, -1, dtype=np.float32, casting="unsafe")
+    count, given, *others = *columns[0].shape[:-1], sum(each.shape[-1] for each in columns)
+    joined = np.zeros((count, rows or given, *others), np.float32)
+    np.concatenate(columns, -1, out=joined[:, :given], casting="unsafe")
+    return joined
 
 
 def _median(counts: Floats, seats: Integers) -> Floats:
@@ -75,7 +74,7 @@ def _cells(seen: Observations, is_trump: Array, printed_suits: Integers) -> Floa
         bid > 0,
     ]
     parts += [count / 4, count == 0, (count - _median(count, seats)) / 2, led / 2]
-    return _with_bottom(_joined(parts, 3))
+    return _joined(parts, 3, PLACES)
 
 
 def _runs(seen: Observations, unseen: Floats, is_trump: Array, points: Integers) -> Floats:
@@ -90,14 +89,14 @@ def _runs(seen: Observations, unseen: Floats, is_trump: Array, points: Integers)
     rows += [points / 10]
     parts = [_in_runs(each) for each in rows]
     is_top = np.broadcast_to(np.arange(RUNS) == RUNS - 1, is_trump.shape)
-    return _joined([*parts, parts[0].sum(2) / 12, is_trump, is_top], 2)[:, None]
+    return _joined([*parts, parts[0].sum(2) / 12, is_trump, is_top], 2)
 
 
 def _places(seen: Observations) -> Floats:
     marks = "dealer bidder burier has_buried takers dealer_side leader winner first"
     parts: list[Array] = [block(seen, name) for name in marks.split()]
     fed, side = block(seen, "fed") / 8, block(seen, "dealer_side")[:, None]
-    to_others = fed * (1 - np.eye(SEATS))
+    to_others = fed * (1 - np.eye(SEATS, dtype=np.float32))
     parts += [
         block(seen, "points") / 16,
         (to_others * side).sum(2),
@@ -114,7 +113,7 @@ def _places(seen: Observations) -> Floats:
     ]
     deal = _joined([*of_deal, block(seen, "bid").max(1) / 2], 1)[:, None].repeat(PLACES, 1)
     which = np.broadcast_to(np.eye(PLACES), (len(seen), PLACES, PLACES))
-    return _joined([_with_bottom(_joined(parts, 2)), deal, which], 2)[:, :, None]
+    return _joined([_joined(parts, 2, PLACES), deal, which], 2)
 
 
 def evidence_in(seen: Observations) -> Evidence[Floats]:

@@ -1,16 +1,22 @@
-"""The belief network. It uses only what NumPy and PyTorch spell alike, so one copy learns and plays."""
+"""The belief network. One copy learns in PyTorch and plays in NumPy, given each one's `Operations`."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Generic, NamedTuple
 
 from shengji_env import SEATS
 
 from ..networks.architecture import Numbers
-from .evidence import PLACES, RUN, SLOTS, Evidence
+from .evidence import PLACES, RUN, RUNS, SLOTS, Evidence
 
 _MIXINGS, _SCALINGS = 2, 6
 _LARGEST_LOGIT, _TINY = 10.0, 1e-6
+
+
+class Operations(NamedTuple, Generic[Numbers]):
+    layers: Mapping[str, Callable[[Numbers], Numbers]]  # each multiplies by its weights
+    # relu(cells + of_place[:, :, None] + of_run[:, None]). It may overwrite the cells.
+    hear: Callable[[Numbers, Numbers, Numbers], Numbers]
+    exp: Callable[[Numbers], Numbers]
 
 
 class Inferred(NamedTuple, Generic[Numbers]):
@@ -28,22 +34,19 @@ def weight_shapes(evidence: Evidence[Numbers], width: int) -> dict[str, tuple[in
     return shapes | {"cards": (width, RUN), "side": (width, 1)}
 
 
-def _through(inputs: Numbers, layer: Numbers) -> Numbers:
-    """As `inputs @ layer`, which would make a small product of each row."""
-    return (inputs.reshape(-1, len(layer)) @ layer).reshape(*inputs.shape[:-1], -1)
-
-
-def infer(weights: Mapping[str, Numbers], evidence: Evidence[Numbers]) -> Inferred[Numbers]:
+def infer(ops: Operations[Numbers], evidence: Evidence[Numbers]) -> Inferred[Numbers]:
     """Every cell goes through the same layers, and hears of the others in its place and in its run."""
-    shared = _through(evidence.runs, weights["runs"]) + _through(evidence.places, weights["places"])
-    cells = (_through(evidence.cells, weights["cells"]) + shared).clip(min=0)
+    layers = ops.layers
+    of_place, of_run = layers["places"](evidence.places), layers["runs"](evidence.runs)
+    cells = ops.hear(layers["cells"](evidence.cells), of_place, of_run)
     for layer in range(_MIXINGS):
-        of_place = _through(cells.mean(2)[:, :, None], weights[f"of_place.{layer}"])
-        of_run = _through(cells.mean(1)[:, None], weights[f"of_run.{layer}"])
-        cells = cells + (_through(cells, weights[f"cell.{layer}"]) + of_place + of_run).clip(min=0)
-    logits = _through(cells, weights["cards"]).reshape(len(cells), PLACES, -1)[..., :SLOTS]
-    sides = _through(cells.mean(2)[:, :SEATS], weights["side"])[..., 0]
-    return Inferred(math.e ** logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT), sides)
+        of_place = layers[f"of_place.{layer}"](cells.sum(2) / RUNS)
+        of_run = layers[f"of_run.{layer}"](cells.sum(1) / PLACES)
+        before, cells = cells, ops.hear(layers[f"cell.{layer}"](cells), of_place, of_run)
+        cells += before
+    logits = layers["cards"](cells).reshape(len(cells), PLACES, -1)[..., :SLOTS]
+    sides = layers["side"](cells[:, :SEATS].sum(2) / RUNS)[..., 0]
+    return Inferred(ops.exp(logits.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)), sides)
 
 
 def expected_cards(odds: Numbers, evidence: Evidence[Numbers]) -> Numbers:

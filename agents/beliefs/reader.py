@@ -16,11 +16,13 @@ from shengji_env.knowledge.proofs import settle_proven_sides
 from shengji_env.observation import as_records, one_observation
 
 from ..inference import files
+from ..inference.compiled import CompiledLinear
+from ..inference.kernels.per_cell import hear
 from .evidence import PLACES, SLOTS, Evidence, evidence_in
-from .network import expected_cards, infer, weight_shapes
+from .network import Operations, expected_cards, infer, weight_shapes
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
-_ROWS_AT_ONCE = 64  # their arrays then stay in the processor's cache
+_ROWS_AT_ONCE = 256  # so that memory does not grow with the batch
 
 Observed = Mapping[str, object] | ArrayLike
 
@@ -40,11 +42,17 @@ def _evidence(seen: Observations) -> Evidence[Floats]:
     return evidence_in(seen)
 
 
+def _hear(cells: Floats, of_place: Floats, of_run: Floats) -> Floats:
+    hear(cells, of_place, of_run)
+    return cells
+
+
 class Beliefs:
     """Each method takes an observation of the seat to move."""
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
-        self._weights = weights
+        layers = {name: CompiledLinear(each.T) for name, each in weights.items()}
+        self._ops = Operations[Floats](layers, _hear, np.exp)
 
     def read(self, observation: Observed) -> Reading:
         return Reading._make(each[0] for each in self.read_batch(one_observation(observation)))
@@ -60,7 +68,7 @@ class Beliefs:
                 evidence = _evidence(seen[part])
             except BadRow as error:
                 raise BadRow(start + error.row, error.cause) from None
-            odds, side_logits = infer(self._weights, evidence)
+            odds, side_logits = infer(self._ops, evidence)
             cards[part] = expected_cards(odds, evidence)
             chances[part] = (1 + np.tanh(side_logits / 2)) / 2
         cards[:, 0] += block(seen, "hand")
@@ -70,7 +78,7 @@ class Beliefs:
 
     def odds(self, observation: Observed) -> Floats:
         """As `sample_positions` takes them."""
-        return infer(self._weights, _evidence(one_observation(observation))).odds[0]
+        return infer(self._ops, _evidence(one_observation(observation))).odds[0]
 
     def sample_positions(
         self, observation: Observed, count: int, seed: int | None = 0

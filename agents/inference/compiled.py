@@ -12,6 +12,7 @@ from .kernels import per_action
 from .kernels.linear import BLOCK, MOST_INPUTS, apply_linear
 from .kernels.vectors import LANES
 
+_FLOAT = np.dtype(np.float32)
 _LINE = 64  # bytes: a row that starts a cache line is read in the fewest
 
 
@@ -28,6 +29,20 @@ def _packed(matrix: Floats, bias: Floats | None) -> Floats:
     return np.concatenate([each.ravel() for each in blocks], out=aligned)
 
 
+class CompiledLinear:
+    def __init__(self, matrix: Floats, bias: Floats | None = None) -> None:
+        self._weights, self._outputs = _packed(matrix, bias), len(matrix)
+
+    def __call__(self, inputs: Floats, relu: bool = False) -> Floats:
+        if inputs.ndim > 2:
+            flat = self(inputs.reshape(-1, inputs.shape[-1]), relu)
+            return flat.reshape(*inputs.shape[:-1], self._outputs)
+        shape = len(inputs), self._outputs
+        out = np.ndarray(shape, _FLOAT, np.empty(shape[0] * shape[1] + LANES, _FLOAT))
+        apply_linear(self._weights, np.ascontiguousarray(inputs), 0.0 if relu else -np.inf, out)
+        return out
+
+
 class CompiledNetwork:
     """A `Network`, and the `Operations` of its architecture. It copies the weights it is given."""
 
@@ -41,10 +56,7 @@ class CompiledNetwork:
         self._architecture, self.needs = architecture, architecture.needs
         self._weights = {name: weight.astype(np.float32) for name, weight in weights.items()}
         self._layers = {
-            name: (
-                _packed(weights[f"{name}.weight"], weights.get(f"{name}.bias")),
-                sum(layer.outputs),
-            )
+            name: CompiledLinear(weights[f"{name}.weight"], weights.get(f"{name}.bias"))
             for name, layer in architecture.layers().items()
             if isinstance(layer, Linear)
         }
@@ -54,13 +66,7 @@ class CompiledNetwork:
         return self._architecture.forward(self, inputs)  # type: ignore[attr-defined]
 
     def linear(self, name: str, inputs: Floats, relu: bool = False) -> Floats:
-        if inputs.ndim > 2:
-            flat = self.linear(name, inputs.reshape(-1, inputs.shape[-1]), relu)
-            return flat.reshape(*inputs.shape[:-1], flat.shape[-1])
-        weights, outputs = self._layers[name]
-        out = np.empty(len(inputs) * outputs + LANES, np.float32)[:-LANES].reshape(-1, outputs)
-        apply_linear(weights, np.ascontiguousarray(inputs), 0.0 if relu else -np.inf, out)
-        return out
+        return self._layers[name](inputs, relu)
 
     def weight(self, name: str) -> Floats:
         return self._weights[name]

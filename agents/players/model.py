@@ -153,13 +153,11 @@ class ModelAgent(ActorAgent):
     ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
         events = self._histories(histories, len(masks))
-        movers, size = np.flatnonzero(masks.any(1)), self.player.batch_size
+        movers, size = masks.any(1).nonzero()[0], self.player.batch_size
         for start in range(0, len(movers), size):
-            some = movers[start : start + size]
-            given = (
-                each if each is None else each.take(some, 0)
-                for each in (observations, masks, events)
-            )
+            some, given = movers[start : start + size], [observations, masks, events]
+            if len(some) < len(masks):
+                given = [each if each is None else each.take(some, 0) for each in given]
             try:
                 inputs = self.player.inputs_for(*given)  # type: ignore[arg-type]
             except BadRow as error:

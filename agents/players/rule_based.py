@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shengji_env import ACTIONS, OBSERVATION_SIZE, PASS, Positions
+from shengji_env import ACTIONS, OBSERVATION_SIZE, Positions
 from shengji_env.arrays import Actions, ArrayLike, Floats, Scores, Seats
 from shengji_env.game.positions import Mover
 from shengji_env.observation import as_records, decision_arrays, refuse
@@ -11,13 +11,15 @@ from ..actor import RulePlayer
 from ..rule_based.kernels.choosing import choose, play_until
 from .compiled import ActorAgent
 
+_NO_SCORES = np.empty((0, ACTIONS), np.float32)
+
 
 def _choose(
     observations: ArrayLike, masks: ArrayLike, as_baseline: bool, scored: bool = False
 ) -> tuple[Actions, Scores]:
     rows, allowed = decision_arrays(observations, masks)
-    actions = np.full(len(rows), PASS)
-    scores = np.full((len(rows) * scored, ACTIONS), -np.inf, np.float32)
+    actions = np.empty(len(rows), np.int64)
+    scores = np.full((len(rows), ACTIONS), -np.inf, np.float32) if scored else _NO_SCORES
     refuse(choose(as_records(rows), allowed, as_baseline, actions, scores), rows, allowed)
     return actions, scores
 

@@ -41,7 +41,7 @@ def fitting_actions(states: States, left: Bytes, out: Ints) -> int:
 def play_plainly(states: States, logs: Logs, moves: GivenBytes) -> int:
     """Make moves for as long as the first fitting actions spell them, and return how many.
 
-    That is nearly all that are legal, but for the calls.
+    That is nearly all that are legal, but for the calls, and a move that has been begun.
     """
     trial, left, fitting, picks, made = _new_states(), new_row(), new_picks(), new_picks(), 0
     clear(left)
@@ -55,6 +55,8 @@ def play_plainly(states: States, logs: Logs, moves: GivenBytes) -> int:
             continue
         phase, count = states[0].table.phase, 0
         if phase == CALL or passes == (cards > 0) or (passes and phase == PLAY):
+            return made
+        if states[0].seats[states[0].seat].picked:
             return made
         copy_into(trial[0], states[0])
         while count == 0 or not apply_pick(trial[0], picks[count - 1]):

@@ -54,7 +54,7 @@ class BatchAgent:
             )
         if self.wants_history and not histories:
             raise ValueError("this player wants the history: pass it as a third argument")
-        seeds = self._random.integers(2**63, size=len(allowed))
+        seeds = (self._random.bit_generator.random_raw(len(allowed)) >> 1).view(np.int64)
         return self.act_seeded(rows, allowed, seeds, *histories[: self.wants_history])  # type: ignore[arg-type]
 
     def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds) -> Actions:

@@ -24,6 +24,7 @@ from ..arrays import (
     Seen,
     as_array,
     integers,
+    records_in,
     whole_number,
 )
 from ..engine import batch
@@ -283,7 +284,7 @@ class BatchEnv:
     def _advance(self, rows: Rows, actions: Actions, out: Step) -> Step:
         arguments = (
             *(self._states, self._lanes, self._logs, rows, actions),
-            *(out.observation.view(OBSERVATION)[:, 0], out.action_mask, out.seat, out.rewards),
+            *(records_in(out.observation, OBSERVATION), out.action_mask, out.seat, out.rewards),
             *(out.done, out.points, out.dealer_side, out.deal_done, out.match_winners),
             out.history if self.history else _NO_HISTORY,
         )

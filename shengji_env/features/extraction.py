@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Actions, ArrayLike, BadRow, Floats, Integers, Rows, as_array, byte_rows
+from ..arrays import (
+    Actions,
+    ArrayLike,
+    BadRow,
+    Floats,
+    Integers,
+    Rows,
+    as_array,
+    byte_rows,
+    records_in,
+)
 from ..engine.constants import ACTIONS, SEATS
 from ..engine.layout import OBSERVATION_SIZE, STATE_SIZE
 from ..observation import as_records, as_state_records, decision_arrays, refuse
@@ -93,7 +103,7 @@ def action_features(observations: ArrayLike, masks: ArrayLike, threads: int = 1)
     seen, legal = as_records(rows), legal_actions(allowed)
     situation = np.empty((len(seen), len(SITUATION_FEATURES)), np.float32)
     action = np.empty((len(legal.rows), len(ACTION_FEATURES)), np.float32)
-    situations, actions = situation.view(SITUATION)[:, 0], action.view(ACTION)[:, 0]
+    situations, actions = records_in(situation, SITUATION), records_in(action, ACTION)
 
     def describe(part: slice) -> tuple[int, int]:
         starts = legal.starts[part.start :]
@@ -111,7 +121,7 @@ def critic_features(states: ArrayLike, threads: int = 1) -> CriticFeatures:
     records = as_state_records(rows)
     deal = np.empty((len(rows), len(DEAL_FEATURES)), np.float32)
     seats = np.empty((len(rows), SEATS, len(SEAT_FEATURES)), np.float32)
-    deals, seat_rows = deal.view(DEAL)[..., 0], seats.view(SEAT)[..., 0]
+    deals, seat_rows = records_in(deal, DEAL), records_in(seats, SEAT)
 
     def describe(part: slice) -> tuple[int, int]:
         return describe_states(records[part], deals[part], seat_rows[part])
@@ -127,5 +137,5 @@ def match_features(observations: ArrayLike) -> Floats:
         array = array[:, :OBSERVATION_SIZE]
     rows = byte_rows(array, OBSERVATION_SIZE, "observation")
     match = np.empty((len(rows), len(MATCH_FEATURES)), np.float32)
-    refuse(describe_matches(as_records(rows), match.view(MATCH)[:, 0]), rows)
+    refuse(describe_matches(as_records(rows), records_in(match, MATCH)), rows)
     return match

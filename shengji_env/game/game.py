@@ -35,7 +35,7 @@ from .result import Result
 from .rules import DEFAULT_RULES, Rules, checked_rules
 from .seat_record import SeatRecord
 from .seat_writing import seen_moves
-from .spelling import play_written, spell
+from .spelling import make_move, play_written, spell
 from .starts import RANDOM
 from .view import View
 
@@ -49,7 +49,7 @@ _FORGETS = (
 
 
 def _text(cards: list[int]) -> str:
-    return " ".join(CARD_NAMES[card] for card in cards)
+    return " ".join([CARD_NAMES[card] for card in cards])
 
 
 def _texts(by_seat: Sequence[Cards], what: str, seats: int) -> list[str]:
@@ -319,10 +319,7 @@ class Game:
 
     def play(self, move: Cards) -> None:
         """Make a whole move, in place of any unfinished picks."""
-        actions = spell(self._raw, move)
-        self._raw.drop_picks()
-        for action in actions:
-            self._raw.step(action)
+        make_move(self._raw, move)
 
     def is_legal(self, move: Cards) -> bool:
         try:

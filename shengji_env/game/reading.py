@@ -121,6 +121,7 @@ def _cards_of(word: str) -> list[int]:
 
 
 _WRITTEN = {name: card for card, name in enumerate(CARD_NAMES)}
+_WRITTEN_RANKS = {name: rank for rank, name in enumerate(RANK_NAMES)}
 
 
 def parse_cards(text: Cards) -> list[int]:
@@ -164,6 +165,8 @@ def parse_pick(text: Cards, phase: str) -> tuple[int, int]:
 
 
 def parse_rank(rank: str | int) -> int:
+    if isinstance(rank, str) and rank in _WRITTEN_RANKS:
+        return _WRITTEN_RANKS[rank]
     letter = _letters(_text(str(rank)))
     if len(letter) != 1 or letter not in RANK_NAMES:
         raise NotationError(f"unknown level {rank!r:.20}: choose from {' '.join(RANK_NAMES)}")

@@ -15,7 +15,7 @@ class Proofs:
 
     def _by_slot(self, field: str) -> np.ndarray:
         table = self._deal.table
-        return table[field][:, SUIT_AT[int(table["trump"] == NO_TRUMP)]] > 0
+        return (table[field] > 0).take(SUIT_AT[int(table["trump"] == NO_TRUMP)], 1)
 
     def _first_of(self, slots: np.ndarray) -> str:
         return self._deal.names(slots.astype(np.int8))[0]
@@ -40,6 +40,8 @@ class Proofs:
             raise ValueError(
                 f"that makes more than {self._rules.decks} copies of {self._first_of(excess)}"
             )
+        if not (shown.any() or third_copies.any()):
+            return
         held = np.maximum(shown, third_copies)
         room = self._rules.hand_size + (self._deal.phase == "bury") * self._rules.bottom_size
         impossible = self._by_slot("void") | (seen + held.sum(0) > self._rules.decks)

@@ -21,7 +21,7 @@ from .reading import parse_cards
 from .records import RecordError
 from .seat_proofs import Proofs
 from .seat_record import SeatRecord, SeenMove
-from .spelling import spell
+from .spelling import make_move, spell
 
 _BIDDING = ("bid", "swap")
 _JOKERS = parse_cards("LJ BJ")
@@ -118,7 +118,7 @@ class _Replay:
             raise ValueError(f"seat {move.seat} has no chance to make that bid then")
         if deal.phase == "swap" and move.seat == self._me:
             deal.state["bottom"] = self._row(self._next_bottom())
-        self._step(move.cards)
+        make_move(self.deal, move.cards)
 
     def _passes(self, move: SeenMove) -> None:
         if move.seat != self._me:
@@ -151,14 +151,14 @@ class _Replay:
         self._check_bottom_known()
         if move.seat == self._me:
             self._has_taken = False
-            return self._step(move.cards)
+            return make_move(self.deal, move.cards)
         buried = self._fillers[: self._record.rules.bottom_size]
         self._hold(move.seat, buried + self._bid_cards * self._record.rules.decks)
-        self._step([CARD_NAMES[card] for card in buried])
+        make_move(self.deal, " ".join(CARD_NAMES[card] for card in buried))
 
     def _calls(self, move: SeenMove) -> None:
         self._reach("call", move.seat)
-        self._step(move.cards)
+        make_move(self.deal, move.cards)
 
     def _plays(self, move: SeenMove) -> None:
         self._reach("play", move.seat)
@@ -178,7 +178,7 @@ class _Replay:
         if move.led:
             beater = next(seat for seat in others if seat != move.seat)
             deal.state["seats"]["hand"][beater] = self._weakest_to_beat(led, row)
-        self._step(move.cards)
+        make_move(self.deal, move.cards)
         if is_lead and (deal.table["trick"][move.seat] != led).any():
             raise ValueError(
                 f"that lead would be {' '.join(deal.names(deal.table['trick'][move.seat]))}"
@@ -259,7 +259,3 @@ class _Replay:
             return bool(spell(self.deal, move))
         except IllegalMove:
             return False
-
-    def _step(self, move: str | list[str]) -> None:
-        for action in spell(self.deal, move):
-            self.deal.step(action)

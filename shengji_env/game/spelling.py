@@ -33,6 +33,15 @@ def play_written(deal: RawDeal, moves: Sequence[object]) -> Iterator[int]:
             made += 1
 
 
+def make_move(deal: RawDeal, move: Cards) -> None:
+    """In place of any unfinished picks. One that is not legal raises, and changes nothing."""
+    if not play_plainly(deal.states, deal.logs, np.frombuffer(_codes_in(move), np.int8)):
+        actions = spell(deal, move)
+        deal.drop_picks()
+        for action in actions:
+            deal.step(action)
+
+
 def _codes_in(move: object) -> bytes:
     """Empty unless it is written as we write moves."""
     return _codes(move) if isinstance(move, str) and len(move) <= _LONGEST_PLAIN else b""

@@ -150,7 +150,10 @@ def count_hidden(seen: ObservationRecords, out: HiddenRecords) -> tuple[int, int
                 continue
             kind = int(allowed == _open_places(table, guess, slot))
             hidden.copies[kind, slot] += 1
-            for place in range(PLACES):
+            is_new = (
+                index == 0 or slot != guess.slot[index - 1] or allowed != guess.allowed[index - 1]
+            )
+            for place in range(PLACES if is_new else 0):
                 hidden.allowed[from_observer(table, own.seat, place), kind, slot] |= (
                     allowed >> place & 1
                 )

@@ -20,8 +20,8 @@ from bots import First, FirstInBatch
 from helpers import STORED, run_python
 
 import agents
-from agents import dataset
 from agents.arena import Contest, compare, run, workers
+from agents.dataset import writing
 from agents.inference.model import PRETRAINED
 from agents.players.rule_based import HeuristicAgent
 from shengji_env import BatchAgent, Game, Rules, block
@@ -76,11 +76,11 @@ def test_a_model_that_is_replaced_mid_run_is_read_once(tmp_path, monkeypatch):
     assert (report["mean"], report["high"], report["players"][0]["model_sha256"]) == (0, 0, digest)
 
     shutil.copy(PRETRAINED, path)
-    monkeypatch.setattr(dataset, "DEALS_PER_SHARD", 1)
-    dataset.write_dataset(["pretrained"], 2, tmp_path / "shipped", 0, Rules(), False)
-    save = dataset.write_atomically
-    monkeypatch.setattr(dataset, "write_atomically", lambda *given: (replace(), save(*given)))
-    dataset.write_dataset([str(path)], 2, tmp_path / "live", 0, Rules(), False)
+    monkeypatch.setattr(writing, "DEALS_PER_SHARD", 1)
+    writing.write_dataset(["pretrained"], 2, tmp_path / "shipped", 0, Rules(), False)
+    save = writing.write_atomically
+    monkeypatch.setattr(writing, "write_atomically", lambda *given: (replace(), save(*given)))
+    writing.write_dataset([str(path)], 2, tmp_path / "live", 0, Rules(), False)
     shipped, live = (
         np.load(tmp_path / name / "shard-00001.npz")["action"] for name in ("shipped", "live")
     )
@@ -89,12 +89,12 @@ def test_a_model_that_is_replaced_mid_run_is_read_once(tmp_path, monkeypatch):
 
 def test_a_bot_that_writes_on_its_input_spoils_no_data(tmp_path):
     for name in ("Scribbles", "FirstInBatch"):
-        dataset.write_dataset([f"bots:{name}"], 1, tmp_path / name, 0, Rules(), False)
+        writing.write_dataset([f"bots:{name}"], 1, tmp_path / name, 0, Rules(), False)
     spoiled, clean = (
         np.load(tmp_path / name / "shard-00000.npz") for name in ("Scribbles", "FirstInBatch")
     )
     assert (
-        all(np.array_equal(spoiled[key], clean[key]) for key in clean)
+        all(np.array_equal(spoiled[key], clean[key], equal_nan=True) for key in clean)
         and clean["observation"].any()
     )
 

@@ -59,5 +59,5 @@ def test_a_network_that_a_trace_would_change_is_refused(name, message, tmp_path)
 
 @pytest.mark.parametrize("name", ["heuristic", "pretrained+search"])
 def test_only_a_model_is_exported(name, tmp_path):
-    with pytest.raises(ValueError, match="only a model"):
+    with pytest.raises(ValueError, match="a model is needed"):
         export(name, tmp_path / "model.onnx")

@@ -117,7 +117,7 @@ def test_a_missing_or_bad_history_is_refused(reads_history, mid_deal):
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("agents.dataset.DEALS_PER_SHARD", 2)
+        patch.setattr("agents.dataset.writing.DEALS_PER_SHARD", 2)
         write_dataset(["heuristic"], 23, folder, 0, Rules(swaps=False), history=True)
     return folder
 

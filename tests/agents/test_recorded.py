@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from helpers import STORED, assert_one_line_error, finished, run_python
 
-from agents import dataset
-from agents.dataset import convert_records, write_dataset
+from agents.dataset import convert_records, write_dataset, writing
 from agents.neural.decisions import DecisionDataset
 from shengji_env import Game, Rules, block
 from shengji_env.envs.playing import replay
@@ -25,7 +24,8 @@ def test_a_record_gives_the_rows_that_playing_its_deal_does(tmp_path):
     assert read.keys() == played.keys()
     # A record keeps whole moves, so their picks may come in another order.
     starts = [~block(each["observation"], "picks").any(1) for each in (read, played)]
-    for key in read.keys() - {"deal_seed", "action"}:
+    assert np.isnan(read["probability"]).all() and (played["probability"] == 1).all()
+    for key in read.keys() - {"deal_seed", "action", "probability"}:
         assert np.array_equal(read[key][starts[0]], played[key][starts[1]]), key
     replay(again := game.rewound(0), read["action"].tolist())
     assert again.deal_record() == game.deal_record()
@@ -72,13 +72,13 @@ def test_records_are_found_at_any_depth_and_alike_names_stay_apart(tmp_path):
 
 
 def test_a_second_command_for_one_folder_is_refused(tmp_path, monkeypatch):
-    play_shard, rivals = dataset.play_shard, []
+    play_shard, rivals = writing.play_shard, []
 
     def with_a_rival(*arguments):
         rivals.append(run_python("-m", "agents.dataset", "random", "--deals", 1, "--out", tmp_path))
         return play_shard(*arguments)
 
-    monkeypatch.setattr(dataset, "play_shard", with_a_rival)
+    monkeypatch.setattr(writing, "play_shard", with_a_rival)
     write_dataset(["heuristic"], 1, tmp_path, 0, Rules(), history=False)
     assert_one_line_error(rivals[0], "another process is writing")
     assert [each["name"] for each in index_of(tmp_path)["players"]] == ["heuristic"]

@@ -5,8 +5,8 @@ import pyspiel
 import pytest
 from open_spiel.python.algorithms import ismcts, mcts
 
-import shengji_env.openspiel  # noqa: F401
-from shengji_env import Rules, small_game
+from shengji_env import Rules
+from shengji_env.openspiel import small_game
 
 CLASSIC = Rules.classic().to_dict() | {"last_level": 14}
 

@@ -132,9 +132,10 @@ def plays_only_endgames(run):
     return run.deals.samples.picks["in_play"].all() and len(run.deals.samples.picks) < 8 * 6 * 8
 
 
-def starts_in_the_play(run):
-    """A curriculum's first deals are endgames, and its last are not."""
-    return run.first.samples.picks["in_play"].all() and not plays_only_endgames(run)
+def lengthens_its_deals(run):
+    """A curriculum's first deals begin in the play, and are far shorter than its last."""
+    first, last = (each.samples.picks for each in (run.first, run.lesson))
+    return first["in_play"].all() and 2 * len(first) < len(last)
 
 
 def sees_zeros_for_two_families(run):
@@ -157,7 +158,7 @@ EFFECTS = {
     "--mixed-rules": lambda run: {*run.deals.ends.table_seats} > {6},
     "--phases bury call": lambda run: not run.deals.samples.picks["in_play"].any(),
     "--endgame 8": plays_only_endgames,
-    "--starts": starts_in_the_play,
+    "--starts": lengthens_its_deals,
     "--hide": sees_zeros_for_two_families,
     "examples.gru": lambda run: getattr(run.model.policy, "memory_size", 0) > 0,
     "magnetic_mirror_descent": lambda run: run.figures.get("losses/kl_to_average", 0) > 0,

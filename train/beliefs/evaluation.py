@@ -54,16 +54,16 @@ def evaluate(beliefs: Beliefs, examples: Examples) -> dict[str, JsonObject]:
     """The shares of squared error that are removed, over decisions in the play."""
     rows = np.flatnonzero(block(examples.states, "phase")[:, _PLAY])
     rows = rows[examples.deal[rows].argsort(kind="stable")]
-    states, deals, lengths, sides = examples.states[rows], examples.deal[rows], [], []
+    states, deals, lengths = examples.states[rows], examples.deal[rows], []
     for seed, state in enumerate(states):
         seen = state[:OBSERVATION_SIZE]
         samplers = sample_positions, beliefs.sample_positions
         lengths.append([_length_error(each(seen, _SAMPLES, seed), state) for each in samplers])
-        sides.append(beliefs.read(seen).dealer_side[1:])
+    sides = beliefs.read_batch(states[:, :OBSERVATION_SIZE]).dealer_side[:, 1:]
     errors, sizes, shares = np.array(lengths), block(states, "hand_size"), {}
     for name, (fewest, most) in _STAGES.items():
         if (chosen := (fewest <= sizes) & (sizes <= most)).any():
             shares[f"suit lengths, with {name} cards"] = _removed(deals[chosen], *errors[chosen].T)
     truth = np.asarray(examples.dealer_side)[rows, 1:]
-    misses = (np.square(each - truth).sum(1) for each in (_counted_sides(states), np.array(sides)))
+    misses = (np.square(each - truth).sum(1) for each in (_counted_sides(states), sides))
     return shares | {"who ends on the dealer's side": _removed(deals, *misses)}

@@ -1,5 +1,6 @@
 """Fitting the belief network to the true cards and sides."""
 
+import functools
 import math
 
 import numpy as np
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from agents.beliefs.evidence import Evidence, evidence_in
-from agents.beliefs.network import expected_cards, infer, weight_shapes
+from agents.beliefs.network import Operations, expected_cards, infer, weight_shapes
 from shengji_env import OBSERVATION_SIZE, SEATS, block
 from shengji_env.arrays import select
 
@@ -21,6 +22,10 @@ _MINIBATCH, _RATE = 256, 4e-3
 _SIDE_WEIGHT, _TINY = 0.5, 1e-4
 
 
+def _hear(cells: Tensor, of_place: Tensor, of_run: Tensor) -> Tensor:
+    return (cells + of_place[:, :, None] + of_run[:, None]).clip(min=0)
+
+
 def _evidence(examples: Examples) -> Evidence[Tensor]:
     return Evidence._make(map(torch.from_numpy, evidence_in(examples.states[:, :OBSERVATION_SIZE])))
 
@@ -28,7 +33,8 @@ def _evidence(examples: Examples) -> Evidence[Tensor]:
 def _loss(weights: dict[str, Tensor], examples: Examples) -> Tensor:
     """Poisson's for each card in each hidden place, and the cross-entropy of the sides."""
     states, evidence = examples.states, _evidence(examples)
-    odds, side_logits = infer(weights, evidence)
+    layers = {name: functools.partial(torch.matmul, other=each) for name, each in weights.items()}
+    odds, side_logits = infer(Operations(layers, _hear, torch.exp), evidence)
     bottom = block(states, "true_bottom")[:, None]
     truth = torch.from_numpy(np.hstack([block(states, "hands"), bottom]))[:, 1:]
     expected = expected_cards(odds, evidence)[:, 1:]

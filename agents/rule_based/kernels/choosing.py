@@ -5,7 +5,7 @@ import numpy as np
 from shengji_env.engine.batch import play_to_choice
 from shengji_env.engine.cards import action_for
 from shengji_env.engine.checking import FINE, count_allowed, read_decision
-from shengji_env.engine.constants import ACTIONS, NOTHING
+from shengji_env.engine.constants import ACTIONS, NOTHING, PASS
 from shengji_env.engine.history import Logs
 from shengji_env.engine.layout import ObservationRecords
 from shengji_env.engine.state import Own, States, Table, new_own, new_picks, new_table
@@ -48,6 +48,7 @@ def choose(
     table, own, picks, scores = new_table()[0], new_own()[0], new_picks(), new_scores()
     for row in range(len(seen)):
         if count_allowed(masks[row]) == 0:
+            actions[row] = PASS
             continue
         allowed, problem = read_decision(seen[row], masks[row], table, own, picks)
         if problem:

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .arrays import Seeds
-from .game.game import Game
-from .game.notation import CARD_NAMES
-from .game.positions import Positions
-from .game.rules import Rules
+from ..arrays import Seeds
+from ..game.game import Game
+from ..game.notation import CARD_NAMES
+from ..game.positions import Positions
+from ..game.rules import Rules
 
 RULES = Rules(seats=4, decks=2)
 CARDS_LEFT = ("C4", "CT", "CT", "H5", "HK", "HK", "HA", "S3")

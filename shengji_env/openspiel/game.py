@@ -1,4 +1,4 @@
-"""Importing this registers the game with OpenSpiel, as `python_shengji`."""
+"""The game and its states, as OpenSpiel asks for them."""
 
 import dataclasses
 from collections import Counter
@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..arrays import Floats, JsonObject
+from ..engine.constants import ACTIONS, CARDS
+from ..engine.layout import OBSERVATION_SIZE
+from ..engine.scoring import MOST_STEPS
+from ..envs.playing import replay
+from ..game.actions import action_text
+from ..game.game import Game
+from ..game.notation import CARD_NAMES, RANK_NAMES
+from ..game.rules import DEFAULT_RULES, Rules
+from ..knowledge.guessing import sample_positions
+from ..observation import history_shape
 from . import small_game
-from .arrays import Floats, JsonObject
-from .engine.constants import ACTIONS, CARDS
-from .engine.layout import OBSERVATION_SIZE
-from .engine.scoring import MOST_STEPS
-from .envs.playing import replay
-from .game.actions import action_text
-from .game.game import Game
-from .game.notation import CARD_NAMES, RANK_NAMES
-from .game.rules import DEFAULT_RULES, Rules
-from .knowledge.guessing import sample_positions
-from .observation import history_shape
 
 try:
     import pyspiel
@@ -140,8 +140,10 @@ class ShengjiState(pyspiel.State):
         if (before := self.node.deal) is None:
             self.node = self._after_chance(action)
             return
-        hand = "" if before.phase == "play" else " ".join(before.hand(before.seat))
-        choice = f"{len(_told(before, before.seat))} [{hand}] {action}"
+        choice = str(action)  # the play's events say when it was made, and with what hand
+        if before.phase != "play":
+            hand = " ".join(before.hand(before.seat))
+            choice = f"{len(_told(before, before.seat))} [{hand}] {action}"
         replay(deal := before.copy(), [action])
         self.node = _Node((), deal, (*self.node.choices, (before.seat, choice)))
 
@@ -222,4 +224,5 @@ class _Observer:
         )
 
 
-pyspiel.register_game(_TYPE, ShengjiGame)
+def register() -> None:
+    pyspiel.register_game(_TYPE, ShengjiGame)

@@ -1,0 +1,7 @@
+"""Importing this registers the game with OpenSpiel, as `python_shengji`."""
+
+from .game import ShengjiGame, ShengjiState, register
+
+__all__ = ["ShengjiGame", "ShengjiState"]
+
+register()
