@@ -93,9 +93,9 @@ def measure(python: str) -> dict[str, float]:
             found[f"the table's first deal, {state}"] = seconds
         for count in _MATCHES:
             save_matches(folder := Path(scratch, str(count)), count)
-            for state in ("that the table has not seen", "after a restart"):
-                seconds = asyncio.run(at_the_table(python, cache, folder))[1]
-                found[f"My matches, with {count} {state}"] = seconds
+            first, listed = asyncio.run(at_the_table(python, cache, folder))
+            found[f"the same, beside {count} matches that it has never seen"] = first
+            found[f"My matches, the first time, with those {count}"] = listed
     return found
 
 

@@ -153,7 +153,7 @@ class ModelAgent(ActorAgent):
     ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
         events = self._histories(histories, len(masks))
-        movers, size = masks.any(1).nonzero()[0], self.player.batch_size
+        movers, size = np.nonzero(masks.any(1))[0], self.player.batch_size
         for start in range(0, len(movers), size):
             some, given = movers[start : start + size], [observations, masks, events]
             if len(some) < len(masks):

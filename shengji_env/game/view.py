@@ -93,7 +93,7 @@ class View(SeatFacts):
             if picks[-1] not in legal:
                 raise explain_action(deal, picks[-1])
             # A bid would deal on from a deck that this seat cannot see.
-            finished = self.phase in ("bid", "swap") or deal.step(picks[-1])
+            finished = self.phase in ("bid", "swap") or bool(deal.step(picks[-1]))
         return move_text(picks, self.phase, order)
 
 

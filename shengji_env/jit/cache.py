@@ -81,7 +81,7 @@ def _warn_once(folder: Path, cause: str | None) -> None:
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[bool]:
     """Give whether no other process has the lock. Where none can be made, each goes its own way."""
-    lock = filelock.FileLock(path.with_name(f"{path.name}.lock"))
+    lock = filelock.FileLock(path.with_name(f"{path.name}.lock"), thread_local=False)
     try:
         lock.acquire(blocking=False)
         is_free = True

@@ -58,6 +58,7 @@ class _Kernel(CPUDispatcher):
 
     cache: KernelCache
     code: Code | None = None
+    _can_compile: bool  # Numba's: whether a call from Python may still ask for code
     _is_linked = False
 
     @functools.cached_property

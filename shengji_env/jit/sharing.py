@@ -9,9 +9,7 @@ import queue
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import loky
 from tqdm import tqdm
@@ -19,14 +17,16 @@ from tqdm import tqdm
 from .cache import cache_root, locked
 
 _MOST_HELPERS = 3  # more would only wait for one another's callees
-_IDLE_SECONDS = 10.0  # work that follows within this is the same wait
+_IDLE_SECONDS = 10.0  # a helper with nothing to do for so long ends
 _HELP = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 _helpers: list[subprocess.Popen[bytes]] = []
+_until_exit = contextlib.ExitStack()
 
 
 @atexit.register
 def _dismiss_helpers() -> None:
+    _until_exit.close()
     for helper in _helpers:
         with helper:
             helper.kill()
@@ -64,27 +64,19 @@ def serve() -> None:
 
 
 @functools.cache
-def _announce(marker: Path) -> None:
-    with contextlib.suppress(OSError):
-        if time.time() - marker.stat().st_mtime < _IDLE_SECONDS:
-            return  # another process has just said it
-    print("shengji-env: compiling, once only; this takes up to half a minute", file=sys.stderr)
+def _announce() -> None:
+    """Unless a process that is still running has."""
+    if _until_exit.enter_context(locked(cache_root() / "announced")):
+        print("shengji-env: compiling, once only; this takes up to half a minute", file=sys.stderr)
 
 
 @contextlib.contextmanager
 def shared_work(name: str, kernels: int) -> Iterator[Callable[[], object]]:
     """Give a function to call as each kernel is done. The first process to begin leads the others."""
-    marker = cache_root() / "announced"
     with locked(cache_root() / "leader") as leads:
         if leads:
-            _announce(marker)
+            _announce()
             _ask_helpers(name)
-        options = {"unit": "kernel", "delay": 1, "leave": False, "disable": None if leads else True}
-        with tqdm(desc="compiling", total=kernels, **options) as bar:  # only on a terminal
-
-            def advance() -> None:
-                bar.update()
-                with contextlib.suppress(OSError):
-                    marker.touch()
-
-            yield advance
+        hidden = None if leads else True  # None shows it on a terminal
+        with tqdm(desc="compiling", total=kernels, delay=1, leave=False, disable=hidden) as bar:
+            yield bar.update

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import gc
 import warnings
 from typing import cast
 
@@ -45,12 +46,16 @@ class Bot:
         return cast(BatchAgent, self.recipe.build())
 
     @property
+    def quick(self) -> BatchAgent:
+        return (self.base or self).agent
+
+    @property
     def name(self) -> str:
         return bot_name(self.label, self.recipe.sha256)
 
     def move(self, game: Game, quickly: bool = False) -> str:
         """The same position always gets the same move, so a take-back cannot re-roll a bot."""
-        agent = (self.base if self.base and (quickly or game.phase in BIDDING) else self).agent
+        agent = self.quick if quickly or game.phase in BIDDING else self.agent
 
         def pick(now: Game) -> int:
             seen = now.observe(now.seat, agent.wants_history)
@@ -83,6 +88,7 @@ class Bots:
         self._bots = {label: Bot(label, recipe) for label, recipe in recipes.items()}
         self._bots[SEARCH] = Bot(SEARCH, recipes[SEARCH], self._bots[PRETRAINED])
         self.labels, self.own_model = list(self._bots), own_model is not None
+        self._is_prepared = False
         self.advisor = self._bots[self.labels[0]]
         self.model = cast(ModelAgent, self.advisor.agent)
         for bot in self._bots.values():
@@ -95,9 +101,13 @@ class Bots:
 
     def prepare_search(self) -> None:
         """Compile the rest, which can be done while people play."""
+        if self._is_prepared:
+            return
         self._bots[SEARCH].move(game := _last_tricks())
         game.play(self.advisor.move(game))
         next(judge_moves(game, game.moves[0].seat, self.model))
+        self._is_prepared = True
+        gc.freeze()  # or each full collection walks all of Numba, while every page waits
 
 
 def _last_tricks() -> Game:

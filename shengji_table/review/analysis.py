@@ -36,7 +36,7 @@ class Analysis:
         self._seated: list[Bot] = [bots.playing_for(label) for label in others]
         self._seated[seat] = bots.advisor
         self._has_stand_ins = any(
-            bot.label != label or bot.quick is not bot.agent
+            bot.label != label or bot.base is not None
             for each, (bot, label) in enumerate(zip(self._seated, others, strict=True))
             if each != seat
         )

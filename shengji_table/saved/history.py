@@ -146,11 +146,10 @@ def _digest(sitting: Sitting) -> _Digest:
 
 def _bots_in(sitting: Sitting, deal: int) -> set[Mover]:
     """Those that really moved in the other seats, which a restart may have changed."""
-    moves, own = (
-        zip(sitting.match.games[deal].movers, sitting.credits[deal], strict=True),
-        sitting.setup.seat,
-    )
-    return {by for seat, by in moves if by.kind == "bot" and seat != own}
+    own = sitting.setup.seat
+    moves = zip(sitting.match.games[deal].movers, sitting.credits[deal], strict=True)
+    others = {id(by): by for seat, by in moves if seat != own}  # a Mover is slow to hash
+    return {by for by in others.values() if by.kind == "bot"}
 
 
 def _against(sitting: Sitting, deal: int) -> str:

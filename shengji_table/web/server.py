@@ -1,7 +1,6 @@
 """The running server. It answers at once, and opens the room when its bots can move."""
 
 import asyncio
-import gc
 import socket
 import sys
 import threading
@@ -100,11 +99,11 @@ class TableServer:
         try:
             bots = load_bots()
             self._library.open()
-            self.room.set_result(room := Room(self._library, self.people, bots, self))
+            room = Room(self._library, self.people, bots, self)
+            room.history.listing()  # it replays only the matches that its index lacks
+            self.room.set_result(room)
         except Exception as error:
             self.room.set_exception(error)
             self.stop()
         else:
-            room.history.listing()
             bots.prepare_search()
-            gc.freeze()  # or each full collection walks all of Numba, while every page waits

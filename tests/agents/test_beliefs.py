@@ -120,3 +120,21 @@ def test_the_command_learns_and_never_overwrites(tmp_path):
     row = next(line for line in first.stdout.splitlines() if "with any cards" in line)
     assert float(row.split()[-2].rstrip("%")) > 5
     assert second.returncode == 1 and "choose a new file" in second.stderr
+
+
+def test_a_batch_is_read_as_its_rows_are_and_a_bad_row_is_named():
+    games = [
+        game for seed in (1, 2, 3) for game in map(Game.copy, random_play(Game.draw(seed), seed))
+    ]
+    seen = np.stack([game.observe(game.seat)["observation"] for game in games if not game.result])
+    beliefs = load_beliefs()
+    cards, sides = beliefs.read_batch(seen)
+    assert len(seen) > 600
+    for row in range(0, len(seen), 37):
+        alone = beliefs.read(seen[row])
+        assert np.allclose(alone.cards, cards[row], atol=1e-5)
+        assert np.allclose(alone.dealer_side, sides[row], atol=1e-5)
+    block(seen, "hand")[555] = 9
+    with pytest.raises(ValueError, match="row 555 is no observation"):
+        beliefs.read_batch(seen)
+    assert beliefs.read_batch(seen[:0]).cards.shape == (0, 7, 54)

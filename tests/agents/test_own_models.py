@@ -2,6 +2,7 @@
 
 import gc
 import json
+import pickle
 import tracemalloc
 
 import networks
@@ -134,6 +135,31 @@ def test_a_data_set_gives_every_stored_row_in_any_order(data):
     assert rows[-1]["deal"] == 22
     with pytest.raises(IndexError):
         rows[len(rows)]
+
+
+def test_a_collate_function_gets_a_list_that_it_may_change(data):
+    def collate(items):
+        items.sort(key=lambda item: -item["action"])
+        for item in items:
+            item["twice"] = 2 * item["action"]
+        return torch.utils.data.default_collate(items[1:])
+
+    rows = DecisionDataset(data, ["action", "seat"])
+    batch = next(iter(torch.utils.data.DataLoader(rows, 9, collate_fn=collate)))
+    actions = sorted((int(rows[index]["action"]) for index in range(9)), reverse=True)
+    assert batch["twice"].tolist() == [2 * each for each in actions[1:]]
+
+
+def test_workers_share_a_data_sets_rows_and_a_copy_outlives_it(data):
+    rows = DecisionDataset(data, ["deal", "action"])
+    loader = torch.utils.data.DataLoader(torch.utils.data.Subset(rows, range(len(rows))), 100, True)
+    in_workers = torch.utils.data.DataLoader(rows, 100, shuffle=True, num_workers=2)
+    totals = [sum(int(x["deal"] @ x["action"]) for x in each) for each in (in_workers, loader)]
+    assert totals[0] == totals[1] > 0
+    copied, last = pickle.loads(pickle.dumps(rows)), rows[-1]
+    del rows, loader, in_workers
+    gc.collect()
+    assert copied[-1] == last
 
 
 def test_a_data_set_holds_one_shard_in_memory_and_leaves_no_files(data, tmp_path, monkeypatch):

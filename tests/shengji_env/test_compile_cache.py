@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import filelock
 import pytest
 from helpers import ROOT, run_python
 
@@ -53,7 +54,7 @@ def test_an_edit_changes_the_next_run_and_cold_starts_may_race(tmp_path):
     racers = [subprocess.Popen([sys.executable, *ASK], **options) for _ in range(2)]
     outputs = [racer.communicate() for racer in racers]
     assert [out for out, _ in outputs] == ["3\n"] * 2
-    assert any("compiling" in errors for _, errors in outputs)
+    assert sum(errors.count("compiling") for _, errors in outputs) == 1
 
     warm = run_python(*ASK, cwd=tmp_path, env=env)
     assert (warm.stdout, warm.stderr) == ("3\n", "")
@@ -88,7 +89,49 @@ def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(tmp_path):
 def test_a_full_disk_leaves_no_half_written_kernel(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
     done = run_python("-Bc", limit + SMALL[1], env={"NUMBA_CACHE_DIR": str(tmp_path)})
-    assert done.stdout == "True\n" and not [path for path in tmp_path.rglob("*") if path.is_file()]
+    left = [path for path in tmp_path.rglob("*") if path.is_file() and path.suffix != ".lock"]
+    assert done.stdout == "True\n" and not left
+
+
+COUNTING = """
+import sys
+from shengji_env.jit import compiling
+alone = compiling.compile_alone
+compiling.compile_alone = lambda function, *rest: print(function.__name__) or alone(function, *rest)
+compiling._PATIENCE_SECONDS = float(sys.argv[1])
+"""
+
+
+def test_processes_that_start_together_compile_each_kernel_once(tmp_path):
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "LOKY_MAX_CPU_COUNT": "1"}
+    command = [sys.executable, "-c", f"{COUNTING}import shengji_env; shengji_env.Game(1)", "300"]
+    racers = [subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) for _ in "ab"]
+    compiled = [name for racer in racers for name in racer.communicate()[0].split()]
+    assert len(compiled) == len([*tmp_path.rglob("*.kernel")]) > 20
+    assert [racer.returncode for racer in racers] == [0, 0]
+
+
+def test_a_helper_compiles_the_kernel_that_it_is_named(tmp_path):
+    asking = """
+import time
+from shengji_env.engine.chance import derive_seed
+from shengji_env.jit import sharing
+sharing.loky.cpu_count = lambda: 2
+sharing._ask_helpers("shengji_env.engine.chance:derive_seed")
+while not derive_seed.cache.path.exists() and sharing._helpers[0].poll() is None:
+    time.sleep(0.05)
+print(derive_seed(1, 2) > 0)"""
+    done = run_python("-c", COUNTING + asking, 300, env={"NUMBA_CACHE_DIR": str(tmp_path)})
+    assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+def test_a_process_that_is_stopped_in_a_kernel_holds_up_no_other(tmp_path):
+    env = {"NUMBA_CACHE_DIR": str(tmp_path), "LOKY_MAX_CPU_COUNT": "1"}
+    run_python(*SMALL, env=env)
+    (kernel,) = tmp_path.rglob("*derive_seed.kernel")
+    kernel.unlink()
+    with filelock.FileLock(f"{kernel}.lock"):
+        assert run_python("-c", COUNTING + SMALL[1], 0.2, env=env).stdout == "derive_seed\nTrue\n"
 
 
 def test_each_processor_has_its_own_cache_and_old_ones_go(tmp_path):
@@ -99,7 +142,7 @@ def test_each_processor_has_its_own_cache_and_old_ones_go(tmp_path):
     for processor in ({}, {"NUMBA_CPU_NAME": "generic"}):
         assert run_python(*SMALL, env=env | processor).stderr.count("compiling") == 1
     assert len({path.parent for path in root.rglob("*.kernel")}) == 2
-    assert len(list(root.iterdir())) == KEPT_FOLDERS + 1
+    assert sum(each.is_dir() for each in root.iterdir()) == KEPT_FOLDERS + 1
     assert (root / "notes").exists() and (root / f"{0:016x}").exists()
 
 

@@ -1,8 +1,10 @@
 """The table as a page's socket sees it, for one player."""
 
+import copy
 import errno
 import json
 import mimetypes
+import os
 import re
 import shutil
 import signal
@@ -452,3 +454,38 @@ def test_the_command_prints_its_link_survives_a_kill_and_stops_on_ctrl_c(tmp_pat
             _, errors = server.communicate(timeout=PATIENCE)
     assert tables[0] == tables[1] and len(keys) == 1
     assert (server.returncode, errors) == (130, "")
+
+
+def test_the_list_replays_only_the_matches_that_have_changed(table, monkeypatch):
+    shutil.copytree(STORED / "table-v1", table.folder, dirs_exist_ok=True)
+    listed, loaded, load = table.start().client().ask("matches"), [], library.Library.load
+    index, earlier = table.folder / "index.json", sorted(table.folder.glob("earlier/*.json"))
+    assert Record.load(earlier[0]).deals[0].start.deck[:20] not in index.read_text("utf-8")
+
+    def noting(self, match):
+        loaded.append(match)
+        return load(self, match)
+
+    def replayed_after_a_restart():
+        loaded.clear()
+        table.restart()
+        assert table.client().ask("matches") == listed
+        return {*loaded} & {each.stem for each in earlier}
+
+    monkeypatch.setattr(library.Library, "load", noting)
+    assert replayed_after_a_restart() == set()
+    written = earlier[0].stat()
+    earlier[0].write_bytes(earlier[0].read_bytes() + b" ")
+    os.utime(earlier[0], ns=(written.st_atime_ns, written.st_mtime_ns))
+    assert replayed_after_a_restart() == {earlier[0].stem}
+    index.write_text('{"digests": [', "utf-8")
+    assert len(replayed_after_a_restart()) == len(earlier)
+
+
+def test_the_table_deals_while_search_is_still_being_prepared(table):
+    bots, ready = copy.copy(usual_bots()), threading.Event()
+    bots.prepare_search = ready.wait
+    host = table.start(bots=lambda: bots).client()
+    host.ask("start", opponents="pretrained")
+    assert host.table["match"]
+    ready.set()

@@ -33,7 +33,7 @@ export default {
     "passes, H hints, U takes back, L shows the last trick, N deals next.",
   link_connecting: "Connecting to the table…",
   link_starting:
-    "Getting the table ready. The first start compiles the game, which takes a few minutes; " +
+    "Getting the table ready. The first start compiles the game, which takes under a minute; " +
     "later starts take seconds.",
   link_offline: "The table is not answering. Trying again: your match and your choice are kept.",
   link_unknown:
