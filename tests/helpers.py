@@ -8,7 +8,6 @@ from pathlib import Path
 from plain_rules import CARDS, RANKS, Order, move
 
 from shengji_env import PASS, Game, Rules, split_action
-from shengji_env.engine import single
 
 ROOT = Path(__file__).parents[1]
 STORED = Path(__file__).with_name("stored")
@@ -67,7 +66,7 @@ def following(lead, hand, **options):
     state, table = game._raw.state, game._raw.table
     assert table["lead_size"] == len(lead)
     state["seats"]["hand"][1] = real._raw.state["seats"]["hand"][1]
-    single.drop_picks(game._raw.states)
+    game.raw.drop_picks()
     return game
 
 

@@ -148,7 +148,7 @@ def test_each_processor_has_its_own_cache_and_old_ones_go(tmp_path):
 
 def test_a_kernel_imports_only_from_folders_that_its_cache_follows():
     import agents  # noqa: F401
-    import shengji_env.features  # noqa: F401
+    import train.loop  # noqa: F401
 
     assert len(REACH) > 30
     for name, folders in REACH.items():

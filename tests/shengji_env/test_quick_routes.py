@@ -24,7 +24,7 @@ def outcome_of(attempt):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_a_written_move_is_made_or_refused_as_the_search_spells_it(seed):
-    played = finished(dense_game(seed, 8) if seed % 3 else game_at(size_for(seed), seed), seed)
+    played = finished(dense_game(seed, 8)[0] if seed % 3 else game_at(size_for(seed), seed), seed)
     game, rng = played.rewound(0), random.Random(seed)
     for move in played.moves:
         cards, hand = move.text.split(), game.hand(game.seat)

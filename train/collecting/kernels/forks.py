@@ -8,8 +8,9 @@ from shengji_env.engine.chance import random_share
 from shengji_env.engine.constants import ACTIONS, NOTHING
 from shengji_env.engine.state import Table
 from shengji_env.features.layout import ACTION_FEATURES
+from shengji_env.features.likeness import are_alike
 from shengji_env.jit.compiling import inlined, kernel
-from shengji_env.jit.memory import Bools, GivenReals, Ints, RealRows, Reals, stack_allocator
+from shengji_env.jit.memory import Bools, GivenReals, Ints, RealRows, stack_allocator
 
 FORK_OPTIONS = 3
 FORK_SOFTENING = 2.0  # logits are divided by this, so that a confident blunder still has a gradient
@@ -20,20 +21,10 @@ TUNED = [name for name in dir() if name.startswith("FORK_") or name.endswith("FE
 
 MOST_TRICKS = 3
 
-# Picks that differ in none of these, such as two small cards, seldom differ much in value.
-_TELLING = np.array([*map(ACTION_FEATURES.index, ("points", "takes", "trump", "answers_call"))])
 _ANSWERS_CALL = ACTION_FEATURES.index("answers_call")
 
 new_odds = stack_allocator(np.float32, ACTIONS)
 _new_options = stack_allocator(np.int64, FORK_OPTIONS)
-
-
-@inlined
-def _are_alike(one: Reals, other: Reals) -> bool:
-    alike = True
-    for column in _TELLING:
-        alike &= one[column] == other[column]
-    return alike
 
 
 @kernel
@@ -51,7 +42,7 @@ def _choose_options(logits: GivenReals, described: RealRows, stream: Ints, chose
         chosen[count], odds[best], latest = best, 0, best
         count, best, highest = count + 1, NOTHING, 0.0
         for index in range(len(logits)):
-            if _are_alike(described[index], described[latest]):
+            if are_alike(described[index], described[latest]):
                 odds[index] *= FORK_CHANCE_IF_ALIKE
             if odds[index] > highest:
                 best, highest = index, odds[index]
@@ -79,7 +70,7 @@ def plan_fork(
     best, odds, alike, moves_sides = described[chosen[0]], 0.0, table.plays > 0, False
     for index in chosen[:options]:
         odds += math.exp((logits[index] - logits[chosen[0]]) / FORK_SOFTENING)
-        alike &= _are_alike(described[index], best) and table.hand_size > VERY_FEW_CARDS
+        alike &= are_alike(described[index], best) and table.hand_size > VERY_FEW_CARDS
         moves_sides |= described[index, _ANSWERS_CALL] != best[_ANSWERS_CALL]
     chance = min(1.0, FORK_CHANCE_PER_DOUBT * (1 - 1 / odds))
     chance *= FORK_CHANCE_IF_ALIKE if alike else 1.0
