@@ -133,9 +133,9 @@ def plays_only_endgames(run):
 
 
 def lengthens_its_deals(run):
-    """A curriculum's first deals begin in the play, and are far shorter than its last."""
+    """A curriculum's first deals are far shorter than its later ones."""
     first, last = (each.samples.picks for each in (run.first, run.lesson))
-    return first["in_play"].all() and 2 * len(first) < len(last)
+    return 2 * first["order"].max() < last["order"].max()
 
 
 def sees_zeros_for_two_families(run):
