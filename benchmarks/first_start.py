@@ -73,6 +73,7 @@ def save_matches(folder: Path, count: int) -> None:
         game = match.next_deal() if match.game.result else match.game
         game.step(player.act(game.observe(game.seat)))
     record = json.loads(match.to_record({"table": {"version": 2}}).to_json())
+    record["rules"] = {}  # so that a release with fewer rules reads it too
     (folder / "earlier").mkdir(parents=True)
     for number in range(count):
         (folder / f"earlier/match-{number}.json").write_text(json.dumps(record))

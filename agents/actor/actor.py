@@ -14,15 +14,16 @@ from shengji_env.arrays import Floats, Integers, Records, Seating, Seeds
 from shengji_env.game.notation import PHASE_NAMES
 
 from ..networks.inputs import Needs
-from ..networks.network import NotFinite, joined
+from ..networks.network import NotFinite
 from .buffers import Batch, Buffers
 from .kernels.advancing import FULL, advance
 from .kernels.choosing import commit
 from .kernels.records import ASKED, LANE, PLAYER, READY, REST, STOPPED
+from .pile import Pile, emptied
 from .players import Player
 from .rests import Rests, resting_inputs
 
-Kept = TypeVar("Kept")
+Kept = TypeVar("Kept", bound=tuple[object, ...])  # a named tuple of arrays
 # It is shown each batch of player 0, with its logits and its deals before the picks are made.
 Keep = Callable[[Batch, Floats, Positions], Kept]
 Question = tuple[Player, Batch]
@@ -41,7 +42,7 @@ class Until(NamedTuple):
 class Played(NamedTuple, Generic[Kept]):
     positions: Positions  # where the deals stopped
     rests: Rests  # None, unless a critic's needs were given
-    kept: list[Kept]  # what `keep` returned for each batch
+    kept: Kept | None  # what `keep` returned for each batch, joined
 
 
 class Actor:
@@ -88,9 +89,8 @@ class Actor:
             for part in itertools.pairwise(edges)
         ]
         self._run([shard.rounds() for shard in shards])
-        rests = [each for shard in shards for each in shard.rests]
-        kept = [each for shard in shards for each in shard.kept]
-        return Played._make((positions, joined(rests) if rests else None, kept))
+        rests, kept = [each.rests for each in shards], [each.kept for each in shards]
+        return Played._make((positions, emptied(rests), emptied(kept)))
 
     def _shards_for(self, deals: int) -> int:
         """One more than the threads keeps them all busy while the caller's thread asks a player."""
@@ -161,8 +161,8 @@ class _Shard(Generic[Kept]):
             np.empty_like(self._states, shape=room),
             np.zeros(1, int),
         )
-        self.rests: list[Rests] = []
-        self.kept: list[Kept] = []
+        self.rests: Pile[Rests] = Pile()
+        self.kept: Pile[Kept] = Pile()
 
     def rounds(self) -> Generator[Question, Floats, None]:
         """Play to the end. It yields to ask a player that is not safe on this thread."""
@@ -179,7 +179,7 @@ class _Shard(Generic[Kept]):
             if not commit(self._states, self._lanes, *choice):
                 raise NotFinite(f"the logits of {player.name} are not finite")
             if self._keep and number == 0:
-                self.kept.append(self._keep(batch, logits, self._positions))
+                self.kept.add(self._keep(batch, logits, self._positions))
         self._describe_rests()
 
     def _memories(self, number: int) -> Floats:
@@ -195,5 +195,5 @@ class _Shard(Generic[Kept]):
             records = rests[: count[0]].copy()
             bots = self._all_lanes["players"][records["deal"]] != 0
             inputs = resting_inputs(states[: count[0]], bots, self._critic_needs)
-            self.rests.append(Rests(records, inputs))
+            self.rests.add(Rests(records, inputs))
             count[0] = 0

@@ -1,16 +1,17 @@
 """A network as its callers see it: NumPy arrays in and out, whatever runs it."""
 
-from collections.abc import Sequence
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from shengji_env import Positions
 from shengji_env.arrays import Floats, Histories
 from shengji_env.game.positions import joined_rows
 
 from .inputs import CriticInputs, Needs, PolicyInputs
 
 Columns = TypeVar("Columns", bound=tuple[Any, ...])
+_LARGE = 2**27  # bytes
 
 
 class NotFinite(ValueError):
@@ -35,12 +36,25 @@ class Remembers(Network, Protocol):
         """Return each row's memory after its further events. It starts as zeros."""
 
 
-def joined(parts: Sequence[Columns]) -> Columns:
-    """Join named tuples of arrays, column by column. A column may be None, or such a tuple."""
+def joined(parts: list[Columns]) -> Columns:
+    """Join named tuples, column by column. It empties the list, to free each part once it is copied.
 
-    def join(column: Sequence[Any]) -> object:
-        if column[0] is None or len(column) == 1:
-            return column[0]
-        return joined(column) if isinstance(column[0], tuple) else joined_rows(column)
+    A column holds arrays, `Positions`, None, or such tuples.
+    """
+    kind, columns = type(parts[0]), [*map(list, zip(*parts, strict=True))]
+    parts.clear()
+    return kind._make(map(_joined_column, columns))  # type: ignore[attr-defined]
 
-    return type(parts[0])._make(map(join, zip(*parts, strict=True)))  # type: ignore[attr-defined]
+
+def _joined_column(column: list[Any]) -> object:
+    if column[0] is None or len(column) == 1:
+        return column[0]
+    if not isinstance(column[0], np.ndarray):
+        return joined(column) if isinstance(column[0], tuple) else Positions.joined(column)
+    if column[0].dtype.names or sum(each.nbytes for each in column) < _LARGE:
+        return joined_rows(column)
+    whole = np.empty((stop := sum(map(len, column)), *column[0].shape[1:]), column[0].dtype)
+    while column:
+        start = stop - len(column[-1])
+        whole[start:stop], stop = column.pop(), start
+    return whole

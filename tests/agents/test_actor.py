@@ -1,5 +1,7 @@
 """The actor plays as stepping through a game does, with any players and on any threads."""
 
+from typing import NamedTuple
+
 import bots
 import networks
 import numpy as np
@@ -7,8 +9,9 @@ import pytest
 from models import is_at_rest, model_of
 
 import agents
-from agents.actor import Actor, AgentPlayer, NetworkPlayer, Player, RulePlayer, Until
+from agents.actor import Actor, AgentPlayer, NetworkPlayer, Player, RulePlayer, Until, pile
 from agents.inference.model import shipped_model
+from agents.networks import network
 from agents.networks.inputs import Needs, critic_inputs, policy_inputs
 from agents.neural.player import NeuralAgent
 from shengji_env import Game, Positions, Rules, block
@@ -57,16 +60,19 @@ def test_a_player_gets_just_the_inputs_that_it_needs_from_its_own_view(needs):
         def logits(self, batch):
             return batch.inputs.actions.astype(np.float32)
 
+    class Kept(NamedTuple):
+        decisions: np.ndarray
+
     def check(batch, logits, positions):
         games = [positions.game(deal) for deal in batch.decisions["deal"]]
         assert [game.seat for game in games] == batch.decisions["seat"].tolist()
         seen = (game.observe(game.seat, True).values() for game in games)
         expected = policy_inputs(needs, *map(np.stack, zip(*seen, strict=True)))
         assert all(map(np.array_equal, batch.inputs, expected))
-        return batch.decisions[["deal", "order"]].tolist()
+        return Kept(batch.decisions.copy())
 
     kept = Actor([Last("last", needs=needs)]).play(Positions.of(deals(2)), keep=check).kept
-    orders = [order for batch in kept for deal, order in batch if deal == 1]
+    orders = kept.decisions["order"][kept.decisions["deal"] == 1].tolist()
     assert orders == [*range(len(orders))] and len(orders) > 100
 
 
@@ -101,3 +107,18 @@ def test_a_network_that_wants_the_history_refuses_deals_without_it():
     player = NeuralAgent(model_of(networks.FollowsHistory())).player
     with pytest.raises(ValueError, match="wants the history"):
         Actor([player]).play(Positions(Positions.of(deals(1)).states))
+
+
+def test_piles_give_their_parts_in_order_however_they_were_folded(monkeypatch):
+    class Part(NamedTuple):
+        numbers: np.ndarray
+        nothing: None = None
+
+    monkeypatch.setattr(pile, "_BLOCK_BYTES", 500)
+    monkeypatch.setattr(network, "_LARGE", 900)
+    whole, piles = np.arange(3000).reshape(-1, 3), [pile.Pile(), pile.Pile()]
+    for index, part in enumerate(np.split(whole, [*range(0, 1000, 7), 994])):
+        piles[index > 60].add(Part(part.copy()))
+    found = pile.emptied(piles)
+    assert np.array_equal(found.numbers, whole) and found.nothing is None
+    assert pile.emptied(piles) is None

@@ -19,6 +19,7 @@ import train
 from agents.arena import compare
 from agents.neural.model import Model
 from train.collecting.collector import Collector
+from train.collecting.samples import HALVED
 from train.running import records
 from train.running.evaluation import FINAL_SEED
 
@@ -104,8 +105,9 @@ def watched(python, monkeypatch):
 def is_taught_by_the_first_model(run):
     picks, inputs, targets, _ = run.lesson.samples
     rows = np.arange(len(picks)).repeat(picks["options"])
-    logits = agents.load("pretrained-v1").player.logits_for(inputs._replace(rows=rows))
-    return np.abs(np.diff(logits - targets)[np.diff(rows) == 0]).max() < 1e-3
+    whole = {name: getattr(inputs, name).astype(np.float32) for name in HALVED}
+    logits = agents.load("pretrained-v1").player.logits_for(inputs._replace(rows=rows, **whole))
+    return np.abs(np.diff(logits - targets)[np.diff(rows) == 0]).max() < 0.05
 
 
 def has_its_own_critic(run):

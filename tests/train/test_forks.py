@@ -31,12 +31,9 @@ def forked():
     trainer = trainer_for({"deals": 12, "mixed_share": 0.5, "forks": 1.0}, **networks)
     with pytest.MonkeyPatch.context() as patch:
         values = collector.fork_values
-        patch.setattr(collector, "fork_values", lambda x, *rest: kept.extend(x) or values(x, *rest))
+        patch.setattr(collector, "fork_values", lambda x, *rest: kept.append(x) or values(x, *rest))
         rollout = explored(trainer)
-    origins, (picks, inputs, targets, _) = (
-        Positions.joined(x.origins for x in kept),
-        rollout.samples,
-    )
+    origins, (picks, inputs, targets, _) = kept[-1].origins, rollout.samples
     owners, forks = np.arange(len(picks)).repeat(picks["options"]), []
     assert picks["weight"].any() and not picks["weight"][picks["is_follow"]].any()
     for row, pick in enumerate(np.flatnonzero(picks["fork_weight"])):

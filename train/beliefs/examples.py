@@ -8,7 +8,6 @@ import numpy as np
 from agents.actor import Actor, AgentPlayer, Batch
 from agents.actor.rests import places_from
 from agents.networks.inputs import Needs
-from agents.networks.network import joined
 from agents.registry import Recipe
 from shengji_env import SEATS, Positions, Rules
 from shengji_env.arrays import AllSeeingStates, Flags, Floats, Rows, Seats
@@ -41,7 +40,8 @@ def examples_of(
     seating = is_mixed * random.integers(len(players), size=(deals, SEATS))
     cards, picks = random.integers(2**63, size=(2, deals))
     starts = dealt(cards, rules, logged=any(Needs.HISTORY in each.needs for each in players))
-    ends, _, parts = Actor(players).play(starts, seating, picks, keep=keep)
-    found, sides = joined(parts), ends.states["table"]["dealer_side"] > 0
+    ends, _, found = Actor(players).play(starts, seating, picks, keep=keep)
+    assert found
+    sides = ends.states["table"]["dealer_side"] > 0
     places = places_from(found.seat, ends.table_seats[found.deal])
     return found._replace(dealer_side=sides[found.deal[:, None], places])

@@ -11,7 +11,7 @@ from agents.actor.buffers import Buffers
 from agents.inference.model import Header
 from agents.networks import FeatureCritic
 from agents.networks.inputs import Needs
-from agents.networks.network import Network, joined
+from agents.networks.network import Network
 from agents.neural.built_in import BuiltIn
 from agents.neural.model import Model, network_of
 from agents.neural.user_networks import UserPolicy
@@ -127,16 +127,16 @@ class Collector:
         payoffs: Payoffs,
         random: np.random.Generator,
         progress: float,
-    ) -> tuple[Rollout, list[Kept]]:
+    ) -> tuple[Rollout, Kept]:
         deals, picks, onward = random.integers(2**63, size=(3, len(seating)))
         starts, needs = self._starts(deals, actor.players, progress), self._model.critic.needs
         ends, rests, kept = actor.play(starts, seating, picks, critic_needs=needs, keep=keep)
-        if not kept:  # in a tiny update, the policy may never have a choice
-            kept = [keep(Buffers(actor.players[0].needs, 1).empty(), np.empty(0, np.float32), ends)]
+        if kept is None:  # in a tiny update, the policy may never have a choice
+            kept = keep(Buffers(actor.players[0].needs, 1).empty(), np.empty(0, np.float32), ends)
         if self.matches:
             self.matches.advance(ends)
-        samples, bots = joined([each.samples for each in kept]), seating != 0
-        return Rollout(samples, rests, ends, bots, *payoffs.of(ends, bots, onward)), kept
+        bots = seating != 0
+        return Rollout(kept.samples, rests, ends, bots, *payoffs.of(ends, bots, onward)), kept
 
     def _rules_of(self, deals: int) -> Records:
         """A match keeps its table, and with few deals the ranks still cover them all."""

@@ -21,7 +21,7 @@ from shengji_env.arrays import Flags, Floats, Rewards, Rows
 
 from .estimates import Estimates
 from .memories import memories_at, shuffled_by_seat
-from .samples import Samples
+from .samples import HALVED, Samples
 
 _LEFT_OUT = -1e9  # a logit with no probability, but finite, so that 0 × it is not NaN
 _PICK_COLUMNS = "deal seat order action old_log_prob weight fork_weight is_follow is_call in_play"
@@ -70,6 +70,8 @@ class Minibatch:
             None if each is None else each.index_select(0, at)
             for each, at in zip(experience.inputs, places, strict=True)
         )
+        if inputs.action is not None:
+            inputs = inputs._replace(**{name: getattr(inputs, name).float() for name in HALVED})
         self._cells = rows * ACTIONS + inputs.actions
         masks = None if inputs.observations is None else self.mask
         self.inputs: PolicyInputs[Tensor] = inputs._replace(rows=rows, masks=masks)

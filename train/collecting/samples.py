@@ -18,6 +18,7 @@ from shengji_env.game.stream import stream_lengths
 from .. import tuning
 from .kernels.keeping import PICK, choose_samples
 
+HALVED = ("action", "situation")  # the warm start keeps these in half precision
 _NO_FEATURES = np.empty((0, 0), np.float32)
 _SAME_LOGITS = 5e-3  # a GPU's sums round differently in another batch
 
@@ -71,6 +72,9 @@ class Keeper:
         picks["options"], picks["weight"] = decisions["count"], 1
         picks["action"] = seen.actions[decisions["first"] + decisions["choice"]]
         inputs, targets = inputs._replace(rows=None, masks=None), logits[is_kept[seen.rows]]  # type: ignore[arg-type]
+        if Needs.FEATURES in self.needs:  # with all their actions, these fill most of the memory
+            halves = {name: getattr(inputs, name).astype(np.float16) for name in HALVED}
+            inputs = inputs._replace(**halves)
         return Kept(self._samples(picks, inputs, targets, positions))
 
     def _samples(
