@@ -25,7 +25,8 @@ _FIRST_STEPS = {
     "the model's first pick": "import agents, shengji_env; g = shengji_env.Game(7); "
     "g.step(agents.load('pretrained').act(g.observe(g.seat)))",
 }
-_TRAINING = "-m train.selfplay --updates 1 --evaluations 0 --final-deals 0"
+_TRAINING = "-m train.selfplay --updates 1 --warm-start 1 --evaluations 0 --final-deals 0"
+_SEARCH = "import agents; agents.load('pretrained+search')"
 _MATCHES = (30, 300)
 
 
@@ -92,6 +93,7 @@ def measure(python: str) -> dict[str, float]:
         for state in ("cold", "warm"):
             seconds = asyncio.run(at_the_table(python, cache, Path(scratch, state)))[0]
             found[f"the table's first deal, {state}"] = seconds
+            seconds_to_end(python, ["-c", _SEARCH], cache)  # which the table had yet to compile
         for count in _MATCHES:
             save_matches(folder := Path(scratch, str(count)), count)
             first, listed = asyncio.run(at_the_table(python, cache, folder))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from shengji_env import PASS, STATE_SIZE, Positions, Rules, block
+from shengji_env import PASS, STATE_SIZE, Positions, Rules
 from shengji_env.arrays import (
     Actions,
     ArrayLike,
@@ -25,6 +25,7 @@ from shengji_env.arrays import (
 from shengji_env.game.positions import Mover
 from shengji_env.game.stream import checked_histories
 from shengji_env.observation import (
+    SPANS,
     as_state_records,
     decision_arrays,
 )
@@ -39,6 +40,7 @@ from ..networks.inputs import Needs, PolicyInputs, critic_inputs
 from ..networks.network import NotFinite
 from .compiled import ActorAgent
 
+_FIRST_ROW = np.zeros(1, np.int64)
 _OVERFLOW = "the model's logits are not finite: its weights overflow"
 
 
@@ -153,17 +155,22 @@ class ModelAgent(ActorAgent):
     ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
         events = self._histories(histories, len(masks))
-        movers, size = np.nonzero(masks.any(1))[0], self.player.batch_size
-        for start in range(0, len(movers), size):
-            some, given = movers[start : start + size], [observations, masks, events]
-            if len(some) < len(masks):
+        is_one_mover = len(masks) == 1 and np.count_nonzero(
+            masks
+        )  # as `act` asks: spare it the rest
+        movers = _FIRST_ROW if is_one_mover else np.nonzero(masks.any(1))[0]
+        for start in range(0, len(movers), size := self._player.batch_size):
+            some = movers[start : start + size]
+            given, is_whole = [observations, masks, events], len(some) == len(masks)
+            if not is_whole:
                 given = [each if each is None else each.take(some, 0) for each in given]
             try:
-                inputs = self.player.inputs_for(*given)  # type: ignore[arg-type]
+                inputs = self._player.inputs_for(*given)  # type: ignore[arg-type]
             except BadRow as error:
                 raise BadRow(int(some[error.row]), error.cause) from None
-            yield some.take(inputs.rows), inputs, self.player.logits_for(inputs)
-        rules = block(observations, "rules")
+            rows = inputs.rows if is_whole else some.take(inputs.rows)
+            yield rows, inputs, self._player.logits_for(inputs)
+        rules = observations[:, SPANS["rules"]]
         if rules.tobytes() != self._known_rules.tobytes() * len(rules):
             self._warn_of(rules[movers])
 
