@@ -16,6 +16,7 @@ from ..networks.inputs import Needs, PolicyInputs, guarded, hiding, policy_input
 from ..networks.network import Network, Remembers
 from .buffers import Batch
 from .kernels.records import ASKED, BASELINE, HEURISTIC
+from .recall import Recall
 
 Returned = TypeVar("Returned")
 
@@ -57,7 +58,7 @@ class NetworkPlayer(Player):
         super().__init__(name, temperature, ASKED, needs, network.batch_size, network.thread_safe)
         self._network, self._header = cast(Remembers, network), header
         if Needs.MEMORY in needs:
-            self.memory_size = 1 + self._network.memory_size
+            self.memory_size, self._recall = 1 + self._network.memory_size, Recall(self._network)
 
     @classmethod
     def of(cls, model: Playable, temperature: float, name: str = "the model") -> "NetworkPlayer":
@@ -83,13 +84,11 @@ class NetworkPlayer(Player):
     def inputs_for(
         self, observations: Observations, masks: Masks, histories: Histories | None
     ) -> PolicyInputs[np.ndarray]:
-        """Outside the actor it keeps nothing, so any memory is made from the whole history."""
+        """Outside the actor no deal carries a memory, so it is worked out from the history."""
         inputs = policy_inputs(self.needs, observations, masks, histories)
         if not self.memory_size or histories is None:
             return inputs
-        blank = np.zeros((len(masks), self._network.memory_size), np.float32)
-        events = public_events(observations, histories)
-        return inputs._replace(memory=self._network.remember(events, blank))
+        return inputs._replace(memory=self._recall.memories(public_events(observations, histories)))
 
     def logits_for(self, inputs: PolicyInputs[np.ndarray]) -> Floats:
         logits = self._network(hiding(inputs, self._header.hidden_features))

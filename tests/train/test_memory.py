@@ -8,6 +8,7 @@ from helpers import ROOT, game_at, random_play, size_for
 from runs import assert_resumes_to_the_same_model, explored, launch, tiny, trainer_for, whole_batch
 
 import agents
+from agents.actor.recall import Recall
 from agents.export import export
 from agents.neural import save_model
 from agents.neural.player import NeuralAgent
@@ -119,3 +120,19 @@ def test_a_wrong_shape_gets_one_line(tmp_path):
         ValueError, match=r"remember in networks:ForgetsItsState must return the shapes"
     ):
         launch(tiny({"network": "networks:ForgetsItsState"}), tmp_path)
+
+
+def test_outside_the_actor_a_stream_is_read_on_from_where_it_was_left():
+    class Summing:
+        memory_size, read = 1, 0
+
+        def remember(self, events, memory):
+            self.read += np.count_nonzero(events[..., 0])
+            return memory + events.sum((1, 2))[:, None]
+
+    streams = np.random.default_rng(0).integers(1, 9, (3, 90, 5), np.int8)
+    recall = Recall(network := Summing())
+    for lengths in ([0, 4, 9], [30, 4, 50], [60, 40, 90], [30, 4, 9]):  # the last is a take-back
+        shown = streams * (np.arange(90) < np.array(lengths)[:, None])[..., None]
+        assert recall.memories(shown)[:, 0].tolist() == shown.sum((1, 2)).tolist()
+    assert network.read == 60 + 40 + 90
