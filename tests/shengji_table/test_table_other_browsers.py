@@ -38,6 +38,9 @@ PREFERENCES = {
 
 
 class Browser:
+    # Two quick clicks on one spot would be a double click, which the page takes as one.
+    spots = itertools.cycle([6, 20])
+
     def wait_for(self, selector):
         eventually(lambda: self.evaluate(f"!!document.querySelector({selector!r})"))
 
@@ -45,7 +48,8 @@ class Browser:
         self.wait_for(selector)
         corner = f"JSON.stringify(document.querySelector({selector!r}).getBoundingClientRect())"
         box = json.loads(self.evaluate(corner))
-        steps = [{"type": "pointerMove", "x": int(box["x"]) + 10, "y": int(box["y"]) + 12}]
+        x, y = int(box["x"]) + next(self.spots), int(box["y"]) + 12
+        steps = [{"type": "pointerMove", "x": x, "y": y}]
         steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         mouse = {"type": "pointer", "id": "mouse", "actions": steps}
         self.perform([mouse])

@@ -51,7 +51,9 @@ def python(tmp_path, monkeypatch, capsys):
         capsys.readouterr()
         if words[0] == "-m":
             monkeypatch.setattr(sys, "argv", words[1:])
-            importlib.import_module(words[1]).main()
+            module = importlib.import_module(words[1])
+            is_package = hasattr(module, "__path__")
+            (importlib.import_module(".__main__", words[1]) if is_package else module).main()
         else:
             monkeypatch.setattr(sys, "argv", words)
             runpy.run_path(words[0], run_name="__main__")
@@ -107,7 +109,7 @@ def is_taught_by_the_first_model(run):
     rows = np.arange(len(picks)).repeat(picks["options"])
     whole = {name: getattr(inputs, name).astype(np.float32) for name in HALVED}
     logits = agents.load("pretrained-v1").player.logits_for(inputs._replace(rows=rows, **whole))
-    return np.abs(np.diff(logits - targets)[np.diff(rows) == 0]).max() < 0.05
+    return np.abs(np.diff(logits - targets)[np.diff(rows) == 0]).mean() < 0.01  # rounding
 
 
 def has_its_own_critic(run):

@@ -69,8 +69,9 @@ def test_the_kl_penalty_pulls_only_the_picks_before_the_play_towards_the_average
 
 
 def test_a_users_objective_decides_what_is_learned(tmp_path):
-    launch(TINY | {"objective": "objectives:likes_passing", "minibatch": 32}, tmp_path / "own")
-    launch(TINY | {"minibatch": 32}, tmp_path / "ppo")
+    settings = TINY | {"minibatch": 32, "updates": 6}
+    launch(settings | {"objective": "objectives:likes_passing"}, tmp_path / "own")
+    launch(settings, tmp_path / "ppo")
     seen = [game.observe(game.seat) for game in map(Game, range(60))]
     seen = [[each[key] for each in seen if each["action_mask"].sum() > 1] for key in seen[0]]
     own, ppo = (agents.load(tmp_path / name).score_actions(*seen) for name in ("own", "ppo"))

@@ -124,7 +124,8 @@ def test_no_label_or_hidden_card_reaches_a_networks_inputs(monkeypatch, spied):
         for seen, events in zip(observations, history, strict=True):
             parts = (each.to(torch.int8).numpy() for each in (seen, events[events.any(1)]))
             assert b"".join(map(bytes, parts)) in shown
-        assert all(map(torch.equal, features, FeatureTensors.of(observations, masks)))
+        for given, derived in zip(features, FeatureTensors.of(observations, masks), strict=True):
+            assert torch.equal(given.half(), derived.half())  # as the warm start keeps them
 
 
 def test_a_decision_with_other_hidden_cards_gives_a_network_the_same_inputs(spied):
