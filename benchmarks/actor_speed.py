@@ -19,7 +19,7 @@ from shengji_env.cli import usable_cores
 from train.collecting.dealing import dealt
 from train.collecting.samples import Keeper
 
-_DEALS_PER_THREAD, _ROUNDS = 2048, 5
+_DEALS, _ROUNDS = 4096, 5  # an update of the GPU's config
 
 
 class Replay(NetworkPlayer):
@@ -37,7 +37,7 @@ class Replay(NetworkPlayer):
     def deals_per_second(self) -> float:
         self._asked, started = itertools.count(), perf_counter()
         keep = Keeper(Needs.FEATURES, False, thins=True, prunes=True).of_policy
-        seeds, actor = np.arange(_DEALS_PER_THREAD * self._threads), Actor([self], self._threads)
+        seeds, actor = np.arange(_DEALS), Actor([self], self._threads)
         actor.play(dealt(seeds, Rules()), 0, seeds, None, Needs.FEATURES, keep)
         return len(seeds) / (perf_counter() - started)
 

@@ -90,7 +90,7 @@ class Actor:
         ]
         self._run([shard.rounds() for shard in shards])
         rests, kept = [each.rests for each in shards], [each.kept for each in shards]
-        return Played._make((positions, emptied(rests), emptied(kept)))
+        return Played._make((positions, emptied(rests, self.threads), emptied(kept, self.threads)))
 
     def _shards_for(self, deals: int) -> int:
         """One more than the threads keeps them all busy while the caller's thread asks a player."""

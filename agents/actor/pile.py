@@ -32,7 +32,7 @@ class Pile(Generic[Columns]):
         return taken
 
 
-def emptied(piles: Sequence[Pile[Columns]]) -> Columns | None:
+def emptied(piles: Sequence[Pile[Columns]], threads: int) -> Columns | None:
     """Return all that the piles hold, joined in order."""
     parts = [part for pile in piles for part in pile.take_all()]
-    return joined(parts) if parts else None
+    return joined(parts, threads) if parts else None

@@ -1,5 +1,6 @@
 """A network as its callers see it: NumPy arrays in and out, whatever runs it."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -36,25 +37,29 @@ class Remembers(Network, Protocol):
         """Return each row's memory after its further events. It starts as zeros."""
 
 
-def joined(parts: list[Columns]) -> Columns:
+def joined(parts: list[Columns], threads: int = 1) -> Columns:
     """Join named tuples, column by column. It empties the list, to free each part once it is copied.
 
     A column holds arrays, `Positions`, None, or such tuples.
     """
     kind, columns = type(parts[0]), [*map(list, zip(*parts, strict=True))]
     parts.clear()
-    return kind._make(map(_joined_column, columns))  # type: ignore[attr-defined]
+    return kind._make(_joined_column(each, threads) for each in columns)  # type: ignore[attr-defined]
 
 
-def _joined_column(column: list[Any]) -> object:
+def _joined_column(column: list[Any], threads: int) -> object:
     if column[0] is None or len(column) == 1:
         return column[0]
     if not isinstance(column[0], np.ndarray):
-        return joined(column) if isinstance(column[0], tuple) else Positions.joined(column)
+        return joined(column, threads) if isinstance(column[0], tuple) else Positions.joined(column)
     if column[0].dtype.names or sum(each.nbytes for each in column) < _LARGE:
         return joined_rows(column)
-    whole = np.empty((stop := sum(map(len, column)), *column[0].shape[1:]), column[0].dtype)
-    while column:
-        start = stop - len(column[-1])
-        whole[start:stop], stop = column.pop(), start
+    edges = np.cumsum([0, *map(len, column)])
+    whole = np.empty((edges[-1], *column[0].shape[1:]), column[0].dtype)
+
+    def move(part: int) -> None:
+        whole[edges[part] : edges[part + 1]], column[part] = column[part], None
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(move, range(len(column))))
     return whole

@@ -119,6 +119,6 @@ def test_piles_give_their_parts_in_order_however_they_were_folded(monkeypatch):
     whole, piles = np.arange(3000).reshape(-1, 3), [pile.Pile(), pile.Pile()]
     for index, part in enumerate(np.split(whole, [*range(0, 1000, 7), 994])):
         piles[index > 60].add(Part(part.copy()))
-    found = pile.emptied(piles)
+    found = pile.emptied(piles, 2)
     assert np.array_equal(found.numbers, whole) and found.nothing is None
-    assert pile.emptied(piles) is None
+    assert pile.emptied(piles, 2) is None
