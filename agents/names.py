@@ -9,7 +9,7 @@ from . import plugins
 from .inference.model import SHIPPED
 
 RULE_BASED = ("random", "baseline", "heuristic")
-NAMES = (*RULE_BASED, "search", "pretrained", "pretrained+search", "pretrained-v1")
+NAMES = (*RULE_BASED, "search", *SHIPPED, "pretrained+search")
 ELSE = "+else@"
 
 

@@ -7,7 +7,7 @@
   python -m agents.arena --round-robin baseline heuristic pretrained
 
 A player is random, baseline, heuristic, search, pretrained, pretrained+search, pretrained-v1,
-a model file, or your own bot as module:factory.
+pretrained-v2, a model file, or your own bot as module:factory.
 """
 
 import argparse

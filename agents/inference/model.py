@@ -19,7 +19,11 @@ from . import files, migrations
 from .compiled import CompiledNetwork
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained.safetensors"
-SHIPPED = {"pretrained": PRETRAINED, "pretrained-v1": PRETRAINED.with_stem("pretrained-v1")}
+SHIPPED = {
+    "pretrained": PRETRAINED,
+    "pretrained-v1": PRETRAINED.with_stem("pretrained-v1"),
+    "pretrained-v2": PRETRAINED,  # it needs a file of its own once a better model ships
+}
 PARTS = ("policy", "critic")
 
 

@@ -43,12 +43,15 @@ def test_the_flag_in_the_header_decides(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:this model was trained")
-def test_the_first_shipped_model_is_frozen():
-    """`picks-v1.json` has release 0.1.0's picks, with -1 for a near tie."""
-    stored = json.loads((STORED / "picks-v1.json").read_bytes())
-    assert hashlib.sha256(SHIPPED["pretrained-v1"].read_bytes()).hexdigest() == stored["sha256"]
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_released_model_is_frozen(version):
+    """The stored picks are its own release's, with -1 for a near tie."""
+    stored = json.loads((STORED / f"picks-{version}.json").read_bytes())
+    digest = hashlib.sha256(SHIPPED[f"pretrained-{version}"].read_bytes()).hexdigest()
+    assert digest == stored.pop("sha256")
     observations, masks, _ = map(np.stack, zip(*decisions(), strict=True))
-    for name, key in (("pretrained-v1",) * 2, (STORED / "model-v1.safetensors", "model-v1")):
-        expected, found = np.array(stored[key]), agents.load(name).act_batch(observations, masks)
+    for key, picks in stored.items():
+        player = agents.load(key if key in SHIPPED else STORED / f"{key}.safetensors")
+        expected, found = np.array(picks), player.act_batch(observations, masks)
         assert (expected >= 0).mean() > 0.9
         assert np.array_equal(found[expected >= 0], expected[expected >= 0])
