@@ -9,9 +9,11 @@ from pathlib import Path
 from releases import compare, run
 
 _PLAIN = "--workers 1 --threads 1 --evaluations 0 --final-deals 0 --run-dir run"
-_NEW, _TRAINED = "--updates 14 --warm-start 4", "--init pretrained-v1"
+_DEFAULT, _TRAINED = "--updates 14 --warm-start 4", "--init pretrained-v1"
+_NEW = f"{_DEFAULT} --forks 0"
 _SPEEDS = {
-    "the default run": _NEW,
+    "the default run": _DEFAULT,
+    "PPO": _NEW,
     "one seat against pretrained": f"{_NEW} --learner-seats 1 --opponents pretrained",
     "--config refine": f"{_TRAINED} --config refine --updates 3",
 }

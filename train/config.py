@@ -36,7 +36,7 @@ _POLICY_WIDTHS = ("width", "action_width")
 # The settings that only the updates after the warm start use.
 _AFTER_WARM_START = """objective phases stand_in opponents opponent_weights mixed_share
 learner_seats kept_snapshots snapshot_updates epochs learning_rate entropy clip gae_lambda
-follow_lambda forks averaging"""
+follow_lambda forks fork_depth averaging"""
 SET_BY_INIT = (*_POLICY_WIDTHS, "critic_width", "warm_start", "teacher")
 
 
@@ -114,13 +114,20 @@ class Config(pydantic.BaseModel):
     clip: float = _setting(0.2, "PPO's limit on the change in a probability", gt=0)
     gae_lambda: float = _setting(0.8, "GAE's lambda, for each trick", ge=0, le=1)
     follow_lambda: float = _setting(
-        0.3, "the same for a follow, whose effect is small and soon seen", ge=0, le=1
-    )
-    forks: float = _setting(
-        0.0,
-        "the share of the doubtful picks in the play that are tried beside their rivals",
+        0.3,
+        "the same for a follow, whose effect is small and soon seen; only without forks",
         ge=0,
         le=1,
+    )
+    forks: float = _setting(
+        1.0,
+        "the share of the doubtful picks in the play that are tried beside their rivals; "
+        "unless given, 0 where quick forks do not suit the run",
+        ge=0,
+        le=1,
+    )
+    fork_depth: Literal["quick", "deep"] = _setting(
+        "quick", "quick, or deep; unless given, deep where the heuristic is no fit stand-in"
     )
     points_weight: float = _setting(
         0.5,
@@ -217,6 +224,10 @@ class Config(pydantic.BaseModel):
         return [each for each in parts.PHASES if each not in self.phases]
 
     @property
+    def quick_forks(self) -> bool:
+        return self.fork_depth == "quick"
+
+    @property
     def code(self) -> list[str]:
         """The user's own code that the run imports, each as module:factory."""
         players = [self.init, self.teacher, self.stand_in, *self.opponents, *self.eval_against]
@@ -231,7 +242,9 @@ class Config(pydantic.BaseModel):
         cases = [
             (self.updates, ["minutes"], "with updates"),
             (self.network, _POLICY_WIDTHS, "with network"),
-            (self.forks, ["follow_lambda"], "with forks"),
+            # Until make_config has fitted it, the default of forks would give way.
+            (self.forks and "forks" in self.model_fields_set, ["follow_lambda"], "with forks"),
+            (not self.forks, ["fork_depth"], "with forks at 0"),
             (self.objective, ["clip", "entropy"], "with objective"),
             (self.critic, ["critic_width"], "with critic"),
             (self.learner_seats, ["mixed_share"], "with learner_seats"),
@@ -321,7 +334,18 @@ def _fitted_defaults(config: Config, is_taught: bool) -> Settings:
         defaults["eval_against"] = judges
     if config.episode == "match":
         defaults["evaluations"] = 1  # whole matches take long to judge
-    return defaults
+    return defaults | _fitted_forks(config, defaults["warm_start"])
+
+
+def _fitted_forks(config: Config, usual_warm_start: int) -> Settings:
+    """Quick forks have the heuristic stand in for everyone, which suits a policy that began as it."""
+    given = config.model_fields_set
+    imitates = config.warm_start if "warm_start" in given else usual_warm_start
+    is_quick = imitates and config.teacher == "heuristic"
+    is_quick = is_quick and not (config.init or config.learner_seats)
+    has_own_way = config.objective or "follow_lambda" in given or "play" not in config.phases
+    has_forks = "fork_depth" in given or (is_quick and not has_own_way)
+    return {"forks": config.forks * bool(has_forks), "fork_depth": "quick" if is_quick else "deep"}
 
 
 def _check_fit(config: Config) -> None:
@@ -376,7 +400,7 @@ def make_config(settings: Settings) -> Config:
 
 def check_reaches_learning(config: Config) -> None:
     """Refuse a new run that would end in its warm start, if it has settings for after that."""
-    usual = Config()
+    usual = Config() if config.forks else Config(forks=0.0, fork_depth=config.fork_depth)
     for name in _AFTER_WARM_START.split() if 0 < config.updates == config.warm_start else ():
         if getattr(config, name) != getattr(usual, name):
             raise ValueError(

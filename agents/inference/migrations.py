@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _FIRST_SETTINGS = """minutes updates seed rules init network width action_width critic_width
 warm_start deals mixed_share minibatch learning_rate entropy clip gae_lambda follow_lambda
 points_weight averaging device workers threads evaluations eval_deals final_deals checkpoint_seconds"""
+# Its every run has these, and a later release's has `epochs` too.
+_OF_THE_SECOND = {"seed", "episode", "endgame", "reward", "device", "checkpoint_seconds"}
 _FIRST_WARM_START, _FIRST_WARM_START_SHARE = 8, 1 / 4
 
 
@@ -36,7 +38,12 @@ def model_header(header: JsonObject, version: int) -> JsonObject:
 
 
 def settings(stored: JsonObject, updates_done: int = 0, seconds_done: float = 0) -> JsonObject:
-    """Release 0.1.0 recorded every setting, even those that it ignored or cut short."""
+    """Release 0.1.0 recorded every setting, even those that it ignored or cut short.
+
+    Release 0.2.0 recorded those in effect, and all its forks were deep.
+    """
+    if stored.get("forks") and stored.keys() & {*_OF_THE_SECOND, "epochs"} == _OF_THE_SECOND:
+        return {"fork_depth": "deep"} | stored
     if stored.keys() != {*_FIRST_SETTINGS.split()}:
         return stored
     ignored = {"minutes"} if stored["updates"] else set()

@@ -29,7 +29,7 @@ from train.running.evaluation import FINAL_SEED
 
 def test_starts_are_drawn_for_each_table_and_follow_the_runs_progress(tmp_path, monkeypatch):
     settings = {"starts": "starts:rising_levels", "mixed_rules": ["classic"]}
-    trainer, random = trainer_for(settings), np.random.default_rng(0)
+    trainer, random = trainer_for(settings | {"forks": 0.0}), np.random.default_rng(0)
     ends = trainer.collector.play(1, random, None, progress=0.5).ends
     assert [(game.level, game.dealer, game.rules.seats) for game in map(ends.game, range(2))] == [
         ("4", 1, 6),

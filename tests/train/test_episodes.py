@@ -74,7 +74,7 @@ def test_advances_on_a_matchs_prize_follow_the_levels_and_are_paid_back(reward, 
 
 
 def test_a_reward_function_is_told_of_the_deal_that_ended_and_not_the_next():
-    trainer = trainer_for(SHORT_MATCHES | {"reward": "rewards:noted", "deals": 12})
+    trainer = trainer_for(SHORT_MATCHES | {"reward": "rewards:noted", "deals": 12, "forks": 0.0})
     explored(trainer)
     dealers = trainer.collector.matches.standings[:, 6] - 1
     rollout = explored(trainer, 1)

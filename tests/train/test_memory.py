@@ -61,7 +61,7 @@ def test_a_false_history_cannot_overrun_a_sampled_deals_log():
 
 @pytest.mark.parametrize("network", NETWORKS)
 def test_one_history_gives_one_set_of_logits_in_acting_learning_and_the_arena(network):
-    trainer = trainer_for({"network": network, "mixed_share": 0.0, "deals": 2})
+    trainer = trainer_for({"network": network, "mixed_share": 0.0, "deals": 2, "forks": 0.0})
     starts, played = [], trainer.collector._starts
     trainer.collector._starts = lambda *given: starts.append(played(*given)) or starts[-1]
     rollout = explored(trainer, thins=False)
@@ -78,7 +78,7 @@ def test_one_history_gives_one_set_of_logits_in_acting_learning_and_the_arena(ne
 
 
 def test_the_actor_gives_each_seat_each_event_once():
-    trainer = trainer_for({"network": "networks:Tallies", "mixed_share": 0.0})
+    trainer = trainer_for({"network": "networks:Tallies", "mixed_share": 0.0, "forks": 0.0})
     explored(trainer, thins=False)
     networks.Tallies.events_read = 0
     ends = explored(trainer, thins=False).ends

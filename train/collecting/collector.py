@@ -45,7 +45,9 @@ class Collector:
         self.opponents = Opponents(config, ema_model)
         self.matches = Matches(config.deals, ranks) if config.episode == "match" else None
         wants_labels = getattr(model.policy, "wants_labels", False)
-        self._keeper = Keeper(model.needs, wants_labels, fork_share=config.forks)
+        self._keeper = Keeper(
+            model.needs, wants_labels, fork_share=config.forks, quick_forks=config.quick_forks
+        )
 
     @classmethod
     def of(cls, network: nn.Module, **settings: object) -> "Collector":
@@ -53,7 +55,7 @@ class Collector:
         if unknown := settings.keys() - _SETTINGS.split():
             known = ", ".join(_SETTINGS.split())
             raise ValueError(f"a collector has no setting {min(unknown)}: choose from {known}")
-        config, ranks = make_config(as_settings(settings)), Ranks()
+        config, ranks = make_config(as_settings(settings) | {"forks": 0.0}), Ranks()
         ranks.threads = config.threads or 1
         policy = UserPolicy({"factory": type(network).__name__}, network)
         model = Model(policy, BuiltIn(FeatureCritic(2)), Header(rules=config.rules))
@@ -94,7 +96,8 @@ class Collector:
         rollout, kept = self._played(actor, seating, keeper.of_policy, payoffs, random, progress)
         if config.forks:
             targets = rollout.samples.targets
-            targets[~np.isnan(targets)] = fork_values(kept, actor, seating, payoffs, random)
+            values = fork_values(kept, actor, seating, payoffs, random, config.quick_forks)
+            targets[~np.isnan(targets)] = values
         return rollout
 
     def watch_teacher(

@@ -8,7 +8,7 @@ import copy
 import numpy as np
 from numpy.random import Generator
 
-from agents.actor import Actor, Until, values_ahead
+from agents.actor import Actor, RulePlayer, Until, values_ahead
 from shengji_env import SEATS, Positions
 from shengji_env.arrays import Floats, Records, Seating, Seeds
 
@@ -26,25 +26,36 @@ _TRICK_WEIGHTS = tuning.FORK_LAMBDA**_STEPS * np.where(
 
 
 def fork_values(
-    kept: Kept, actor: Actor, seating: Seating, payoffs: Payoffs, random: Generator
+    kept: Kept, actor: Actor, seating: Seating, payoffs: Payoffs, random: Generator, is_quick: bool
 ) -> Floats:
     """Return the value of each option that is tried, in order, for the seat that picks."""
-    greedy = Actor([copy.copy(player) for player in actor.players], actor.threads)
-    for player in greedy.players:
-        player.temperature = 0.0
     (picks, inputs, targets, _), origins = kept
     assert origins is not None
     is_tried, is_forked = ~np.isnan(targets), picks["fork_weight"] > 0
     owners = np.arange(len(picks)).repeat(picks["options"])[is_tried]  # of each copy
     seeds, actions = random.integers(2**63, size=len(picks))[owners], inputs.actions[is_tried]
     forks, values = (is_forked.cumsum() - 1)[owners], np.empty(len(owners))
-    for start in range(0, len(owners), size := _COPIES_AT_ONCE * actor.threads):
-        part = slice(start, start + size)
-        copies = origins.take(forks[part]).after(actions[part])
-        values[part] = _played_on(
-            copies, picks[owners[part]], seeds[part], greedy, seating, payoffs
-        )
+    by_rule, size = is_quick & picks["is_follow"][owners], _COPIES_AT_ONCE * actor.threads
+    for playout, is_its in ((_greedy(actor), ~by_rule), (_by_rule(actor), by_rule)):
+        rows = np.flatnonzero(is_its)
+        for part in (rows[start : start + size] for start in range(0, len(rows), size)):
+            copies = origins.take(forks[part]).after(actions[part])
+            values[part] = _played_on(
+                copies, picks[owners[part]], seeds[part], playout, seating, payoffs
+            )
     return values
+
+
+def _greedy(actor: Actor) -> Actor:
+    players = [copy.copy(player) for player in actor.players]
+    for player in players:
+        player.temperature = 0.0
+    return Actor(players, actor.threads)
+
+
+def _by_rule(actor: Actor) -> Actor:
+    """The heuristic plays for everyone, and the critic is still told whose seats they are."""
+    return Actor([RulePlayer("heuristic") for _ in actor.players], actor.threads)
 
 
 def _played_on(

@@ -46,6 +46,7 @@ class Keeper:
     thins: bool = False  # it keeps few of the near-certain picks
     prunes: bool = False  # it drops the negligible actions
     fork_share: float = 0.0
+    quick_forks: bool = False
 
     def of_policy(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
         decisions, inputs = batch.decisions, batch.inputs
@@ -53,7 +54,7 @@ class Keeper:
         entries, targets = np.empty(len(logits), np.int64), np.empty_like(logits)
         described = _NO_FEATURES if inputs.action is None else inputs.action
         given = positions.states, decisions, logits, inputs.actions, described
-        wanted = self.thins, self.prunes, self.fork_share
+        wanted = self.thins, self.prunes, self.fork_share, self.quick_forks
         count, options = choose_samples(*given, *wanted, picks, rows, entries, targets)
         picks, inputs = picks[:count], some_of(inputs, rows[:count], entries[:options])
         samples = self._samples(picks, inputs, targets[:options], positions)

@@ -50,5 +50,9 @@ def terms_for(config: Config) -> list[Term]:
             f"{config.objective} has weights, which would be neither trained nor saved: "
             "put them in the network"
         )
-    forks = [Term("forks", fork_regret, "fork_weight"), Term("kl_penalty", kl_penalty)]
-    return [Term("objective", objective), *(forks if config.forks else [])]
+    terms = [Term("objective", objective)]
+    if config.forks:
+        terms.append(Term("forks", fork_regret, "fork_weight"))
+    if config.forks and not config.quick_forks:
+        terms.append(Term("kl_penalty", kl_penalty))
+    return terms

@@ -86,6 +86,7 @@ def choose_samples(
     thins: bool,
     prunes: bool,
     fork_share: float,
+    quick_forks: bool,
     picks: Picks,
     rows: Ints,
     entries: Ints,
@@ -108,7 +109,7 @@ def choose_samples(
         if fork_share and table.phase == PLAY:
             pick.weight *= table.plays == 0  # forks alone teach the follows
             pick.fork_weight, pick.tricks = plan_fork(
-                table, own, described[first:], fork_share, stream, tried
+                table, own, described[first:], fork_share, quick_forks, stream, tried
             )
         if not (pick.weight or pick.fork_weight):
             continue
