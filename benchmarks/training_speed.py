@@ -10,14 +10,14 @@ from releases import compare, run
 
 _PLAIN = "--workers 1 --threads 1 --evaluations 0 --final-deals 0 --run-dir run"
 _DEFAULT, _TRAINED = "--updates 14 --warm-start 4", "--init pretrained-v1"
-_NEW = f"{_DEFAULT} --forks 0"
+_PPO = f"{_DEFAULT} --forks 0"
 _SPEEDS = {
     "the default run": _DEFAULT,
-    "PPO": _NEW,
-    "one seat against pretrained": f"{_NEW} --learner-seats 1 --opponents pretrained",
+    "PPO": _PPO,
+    "one seat against pretrained": f"{_PPO} --learner-seats 1 --opponents pretrained",
     "--config refine": f"{_TRAINED} --config refine --updates 3",
 }
-_OWN_NETWORK = {"the same network as --network": f"{_NEW} --network own_network:Network"}
+_OWN_NETWORK = {"the same network as --network": f"{_PPO} --network own_network:Network"}
 _MEMORIES = {
     "the warm start": "--updates 1 --warm-start 1",
     "PPO": "--updates 1 --warm-start 0",

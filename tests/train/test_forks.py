@@ -87,10 +87,10 @@ def test_each_option_is_worth_what_stepping_through_its_tricks_finds(forked, dep
 
 
 def test_forks_teach_a_new_policy_to_follow(depth):
-    widths = {"width": 16, "action_width": 16, "fork_depth": depth}
+    widths = {"width": 16, "action_width": 16}
     settings = {"deals": 24, "minibatch": 128, "forks": 1.0, "learning_rate": 6e-3, "endgame": 10}
     critic = Model.load(SHIPPED["pretrained-v1"]).critic
-    trainer = trainer_for(settings | widths | {"warm_start": 0}, critic=critic)
+    trainer = trainer_for(settings | widths | {"warm_start": 0, "fork_depth": depth}, critic=critic)
 
     def gain_of_first_choices():
         """In a deal's follows, over a random one of the options."""
@@ -109,11 +109,12 @@ def test_forks_teach_a_new_policy_to_follow(depth):
 
 
 @pytest.mark.parametrize(
-    "settings",
-    [{"forks": 1e-9}, {"fork_depth": "deep"}, {"threads": 2, "reward": "win", "endgame": 2}],
+    "settings", [{"forks": 1e-9}, {}, {"threads": 2, "reward": "win", "endgame": 2}]
 )
-def test_a_run_with_forks_resumes_to_the_same_model(settings, tmp_path, monkeypatch):
-    assert_resumes_to_the_same_model(TINY | settings, 2, tmp_path, monkeypatch)
+def test_a_run_with_forks_resumes_to_the_same_model(settings, depth, tmp_path, monkeypatch):
+    assert_resumes_to_the_same_model(
+        TINY | settings | {"fork_depth": depth}, 2, tmp_path, monkeypatch
+    )
 
 
 @pytest.mark.parametrize(
