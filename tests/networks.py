@@ -8,7 +8,7 @@ from torch import nn
 
 from agents.neural import load_model
 from shengji_env import OBSERVATION_SIZE, STATE_SIZE, block, slot_actions
-from shengji_env.features import ACTION_FEATURES
+from shengji_env.features import ACTION_FEATURES, DEAL_FEATURES, SITUATION_FEATURES
 
 
 class Network(nn.Module):
@@ -219,3 +219,28 @@ class Tallies(nn.Module):
 class ForgetsItsState(Tallies):
     def remember(self, events, state):
         return super().remember(events, state)[0]
+
+
+class SizedByFeatures(nn.Module):
+    """As the examples are written: its layers grow when a release adds features."""
+
+    def __init__(self):
+        super().__init__()
+        inputs = len(SITUATION_FEATURES)
+        self.register_buffer("scale", torch.rand(inputs))
+        self.norm, self.cell = nn.LayerNorm(inputs), nn.GRU(inputs, 1)
+        self.action = nn.Linear(inputs + len(ACTION_FEATURES), 1)
+
+    def forward(self, observations, masks, features):
+        situation = self.norm(features.situation * self.scale)
+        both = torch.cat([situation[features.rows], features.action], 1)
+        return features.logits(self.action(both) * self.cell(situation[None])[0][0][features.rows])
+
+
+class CriticSizedByFeatures(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(len(DEAL_FEATURES) + 1, 6)
+
+    def forward(self, states, features):
+        return self.layer(torch.cat([features.deal, features.seats[:, 0, :1]], 1))

@@ -8,7 +8,7 @@ from shengji_env.files import PathLike
 
 from ..names import file_of_model
 from ..networks import FeaturePolicy
-from ..networks.inputs import POLICY_COLUMNS, PolicyInputs, guarded, hiding
+from ..networks.inputs import PolicyInputs, guarded, hiding
 from .built_in import BuiltIn
 from .model import Model
 from .user_networks import FeatureTensors
@@ -50,7 +50,6 @@ def load_model(name: PathLike) -> nn.Module:
     model = Model.load(*file_of_model(str(name)))
     if isinstance(model.policy, BuiltIn):
         return LoadedPolicy(model).eval()
-    today = {part: [*names] for part, names in POLICY_COLUMNS.items()}
-    if model.header.hidden_features or model.policy.shape.get("inputs", today) != today:
+    if model.header.hidden_features or model.policy.has_older_inputs:
         raise ValueError(f"{name} reads only some of today's features: train it on with --init")
     return model.policy.network

@@ -17,6 +17,7 @@ from ..networks.inputs import Needs, PolicyInputs, guarded, hiding
 from ..networks.network import Network
 from . import tensor_file
 from .built_in import BuiltIn
+from .older_inputs import shrink_to
 from .running import TorchNetwork
 from .user_networks import UserCritic, UserNetwork, UserPolicy
 
@@ -70,7 +71,10 @@ class Model(nn.Module):
             policy, critic = (_module(part, stored[part], code.get(part)) for part in PARTS)
             model = cls(policy, critic, header)
             for part, module in model.named_children():
-                module.load_state_dict(under_prefix(part, weights), assign=part not in code)
+                own = under_prefix(part, weights)
+                if isinstance(module, UserNetwork) and module.has_older_inputs:
+                    shrink_to(module, own)
+                module.load_state_dict(own, assign=part not in code)
         return model.float().eval()
 
 

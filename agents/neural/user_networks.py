@@ -78,11 +78,13 @@ class UserNetwork(nn.Module):
         self._reads_bytes = names[:1] != ["features"] or self.columns is _CRITIC_COLUMNS
         self._asked = {*names[self._reads_bytes :]}
         self.needs = Needs.OBSERVATIONS if self._reads_bytes else Needs(0)
+        self.has_older_inputs = False
         if "features" in self._asked:
             self.needs |= Needs.FEATURES | Needs.MATCH
             today = {part: list(names) for part, names in self.columns.items()}
             known = self.shape.setdefault("inputs", today)
             self._columns = {part: input_columns(known[part], today[part]) for part in today}
+            self.has_older_inputs = known != today
 
     def _as_input(self, given: Tensor, dtype: torch.dtype | None = None) -> Tensor:
         """Return a copy, since the network may write on it."""

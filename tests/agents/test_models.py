@@ -10,6 +10,7 @@ from helpers import STORED
 from models import logits_of, model_of, values_of
 
 import agents
+import train
 from agents.arena import compare
 from agents.inference import files
 from agents.inference.model import PRETRAINED
@@ -23,17 +24,39 @@ from train.running.checkpoint import Checkpoint
 STORED_MODEL = STORED / "model-v1.safetensors"
 
 
+def stored_games():
+    played = Game.load(STORED / "record-v1.json")
+    return [played.rewound(number) for number in range(0, len(played.moves), 5)]
+
+
+def scores_in(bot, games):
+    seen = [game.observe(game.seat) for game in games]
+    scores = bot.score_actions(*(np.stack([each[key] for each in seen]) for key in seen[0]))
+    return scores[np.isfinite(scores)]
+
+
 @pytest.mark.parametrize("version", [1, 2])
 def test_the_stored_model_plays_as_it_did(version):
     """Its weights are large and random, so that any feature's new meaning would show."""
     path = STORED / f"model-v{version}.safetensors"
-    played, bot = Game.load(STORED / "record-v1.json"), agents.load(path)
-    games = [played.rewound(number) for number in range(0, len(played.moves), 5)]
-    seen = [game.observe(game.seat) for game in games]
-    scores = bot.score_actions(*(np.stack([each[key] for each in seen]) for key in seen[0]))
+    games = stored_games()
     values = values_of(Model.load(path), np.stack([game.state() for game in games])).detach()
-    assert scores[np.isfinite(scores)].sum() == pytest.approx(-2586.66, rel=1e-4)
+    assert scores_in(agents.load(path), games).sum() == pytest.approx(-2586.66, rel=1e-4)
     assert abs(values).sum() == pytest.approx(368.748, rel=1e-4)
+
+
+def test_own_networks_sized_by_an_earlier_releases_features_play_as_they_did_and_train_on(tmp_path):
+    """Release 0.2.0 wrote the file, and gave these figures."""
+    code = ["networks:SizedByFeatures", "networks:CriticSizedByFeatures"]
+    name = "@".join([str(STORED / "model-v1-own-networks.safetensors"), *code])
+    bot = agents.load(name)
+    assert scores_in(bot, stored_games()).sum() == pytest.approx(-434.9041, rel=1e-5)
+    values = [-0.261892, -0.315850, 0.178837, -0.631158, -0.187602, 0.282702]
+    assert bot.value_states(Game(0).state()[None])[0] == pytest.approx(values, abs=1e-5)
+    train.run(
+        init=name, updates=1, deals=2, workers=1, evaluations=0, final_deals=0, run_dir=tmp_path
+    )
+    assert np.isfinite(scores_in(agents.load(tmp_path), stored_games()).sum())
 
 
 def test_the_shipped_model_is_small():
