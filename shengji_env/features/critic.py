@@ -23,6 +23,7 @@ from ..jit.compiling import inlined, kernel
 from ..jit.memory import ByteRows, Bytes, clear
 from .hands import describe_hands
 from .holdings import describe_holdings
+from .house_rules import mark_changed_rules
 from .layout import Deal, SeatRecords
 from .spreads import enmity, new_spreads, spread_suit
 from .suits import mark_thresholds, nearness_to_zero
@@ -76,6 +77,7 @@ def _describe_deal(
         2 * nearness_to_zero(table.hand_size),
     )
     out.missing_seats, out.missing_decks = SEATS - table.rules.seats, DECKS - table.rules.decks
+    mark_changed_rules(table, out.changed_rules)
     out.no_trump, out.no_dealer = table.trump == NO_TRUMP, table.dealer == NOBODY
     out.bid_copies, out.level_points = table.bid_copies / 2, CARD_POINTS[table.level] / 10
     taken, sides, in_hands, trumps = 0.0, 0.0, 0, 0

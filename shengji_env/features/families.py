@@ -23,6 +23,12 @@ class Family(NamedTuple):
 Sections = dict[str, tuple[Family, ...]]
 
 # fmt: off
+_TABLE = (
+    Family("missing_seats", 1, "seats fewer than six. The columns of those seats are 0"),
+    Family("missing_decks", 1, "decks fewer than four"),
+    Family("changed_rules", 9, "packets of one card; of the whole hand; the suits tie; no swaps; no throws; no trump calls; free trump bombs; the linear multiplier; fixed teams"),
+)
+
 SITUATION_FAMILIES: Sections = {
     "The deal": (
         Family("phase", OVER, "bid, bury, swap, call or play, one-hot"),
@@ -159,10 +165,7 @@ SITUATION_FAMILIES: Sections = {
         Family("seat_led_weakest", OTHERS, "the strength of the weakest of those, plus 1, over 8; 0 for none"),
         Family("seat_led_points", OTHERS, "the points in those, over 20"),
     ),
-    "The table": (
-        Family("missing_seats", 1, "seats fewer than six. The columns of those seats are 0"),
-        Family("missing_decks", 1, "decks fewer than four"),
-    ),
+    "The table": _TABLE,
 }
 
 ACTION_FAMILIES: Sections = {
@@ -318,10 +321,7 @@ DEAL_FAMILIES: Sections = {
         Family("past_threshold", 4, "the opponents' expected points against 0, 1, 2 and 3 steps of the score, which are 80 points with four decks, from -1 to 1"),
         Family("outlook", 4, "the same, if they also take their share of the points in the hands"),
     ),
-    "The table": (
-        Family("missing_seats", 1, "seats fewer than six. The columns of those seats are 0"),
-        Family("missing_decks", 1, "decks fewer than four"),
-    ),
+    "The table": _TABLE,
 }
 
 SEAT_FAMILIES: Sections = {

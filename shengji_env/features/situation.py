@@ -35,6 +35,7 @@ from ..jit.memory import Ints, clear
 from ..knowledge.counting import Count, size_up, stronger_unseen, top_trumps
 from ..knowledge.odds import holding_chances, picks_standing_chance, side_wins
 from ..knowledge.threats import Threats, estimate_threats
+from .house_rules import mark_changed_rules
 from .layout import Situation
 from .prospects import weigh_threats
 from .stakes import describe_stakes
@@ -49,6 +50,7 @@ def _describe_deal(table: Table, own: Own, count: Count, out: Situation) -> None
         out.phase[table.phase] = 1
     out.hand_size = count.hand_size / HAND_SIZE
     out.missing_seats, out.missing_decks = SEATS - table.rules.seats, DECKS - table.rules.decks
+    mark_changed_rules(table, out.changed_rules)
     out.nearness_of_end = 2 * nearness_to_zero(count.hand_size)
     out.last_trick = table.hand_size <= table.lead_size + 1
     out.no_trump, out.no_dealer = table.trump == NO_TRUMP, table.dealer == NOBODY

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -201,10 +202,7 @@ def test_no_released_column_changes():
     stored, now = {}, columns()
     for path in sorted(STORED.glob("features-*.json"), reverse=True):
         stored |= json.loads(path.read_bytes())
-    missing = {
-        f"{kind}.missing_{what}" for kind in ("SITUATION", "DEAL") for what in ("seats", "decks")
-    }
-    assert stored.keys() == now.keys() - missing and not any(now[name].any() for name in missing)
+    assert stored.keys() == {name for name in now if not re.search("missing_|changed_rules", name)}
     # After a lead the fifth seat has always played; and no outlook is short of 0 points.
     constant = ["SITUATION.seat_ruffs.4", "SITUATION.outlook.0", "SITUATION.threats.4"]
     assert [name for name in stored if now[name].std() == 0] == constant
@@ -212,6 +210,34 @@ def test_no_released_column_changes():
         name for name in stored if fingerprint(now[name]) != pytest.approx(stored[name], abs=1e-3)
     ]
     assert changed == []
+
+
+@pytest.mark.parametrize(
+    ("change", "marked"),
+    [
+        ({}, {}),
+        ({"last_level": "5", "defend_last_level": True}, {}),
+        ({"seats": 4, "decks": 3}, {"missing_seats": 2, "missing_decks": 1}),
+        ({"packet": 1}, {"changed_rules.0": 1}),
+        ({"packet": 35}, {"changed_rules.1": 1}),
+        ({"suit_order": False}, {"changed_rules.2": 1}),
+        ({"swaps": False}, {"changed_rules.3": 1}),
+        ({"throws": False}, {"changed_rules.4": 1}),
+        ({"trump_calls": False}, {"changed_rules.5": 1}),
+        ({"free_trump_bombs": True}, {"changed_rules.6": 1}),
+        ({"multiplier": "linear"}, {"changed_rules.7": 1}),
+        ({"teams": "fixed"}, {"changed_rules.8": 1}),
+    ],
+)
+def test_the_policy_and_the_critic_are_told_how_the_table_differs(change, marked):
+    game = Game(0, rules=Rules(**change))
+    seen = [each[None] for each in game.observe(game.seat).values()]
+    for names, row in (
+        (SITUATION_FEATURES, action_features(*seen).situation[0]),
+        (DEAL_FEATURES, critic_features(game.state()[None]).deal[0]),
+    ):
+        of_table = [*zip(names, row, strict=True)][names.index("missing_seats") :]
+        assert {name: value for name, value in of_table if value} == marked
 
 
 def test_match_features_say_how_near_each_seat_is_to_winning():
