@@ -18,7 +18,8 @@ from agents.plugins import is_factory_name, name_of
 from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.files import first_problem
-from shengji_env.game.rules import named_rules
+
+from .tables import ANY_TABLE, tables_in_turn
 
 CONFIG_VERSION = 1
 
@@ -56,7 +57,9 @@ class Config(pydantic.BaseModel):
     seed: int = _setting(0, "of the weights, the deals and the sampling", ge=0, lt=2**63)
     rules: JsonObject = _setting({}, "house rules")
     mixed_rules: list[str] = _setting(
-        [], "other tables that share the deals evenly, each as changes to rules: seats=5,decks=3"
+        [],
+        "other tables that share the deals evenly, each as changes to rules: seats=5,decks=3; "
+        f"{ANY_TABLE} for every size and house rule",
     )
     episode: Literal["deal", "match"] = _setting("deal", "deal, or match")
     endgame: int = _setting(
@@ -214,9 +217,8 @@ class Config(pydantic.BaseModel):
 
     @property
     def tables(self) -> list[Rules]:
-        """The house rules, and then those that they are mixed with."""
-        changes = (named_rules(each.split(",")) for each in self.mixed_rules)
-        return [self.house_rules, *(Rules.from_dict(self.rules | each) for each in changes)]
+        """Those that the deals take in turn."""
+        return tables_in_turn(self.house_rules, self.mixed_rules, self.seed)
 
     @property
     def left_phases(self) -> list[str]:

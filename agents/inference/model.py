@@ -22,7 +22,7 @@ PRETRAINED = Path(__file__).parents[1] / "pretrained.safetensors"
 SHIPPED = {
     "pretrained": PRETRAINED,
     "pretrained-v1": PRETRAINED.with_stem("pretrained-v1"),
-    "pretrained-v2": PRETRAINED,  # it needs a file of its own once a better model ships
+    "pretrained-v2": PRETRAINED.with_stem("pretrained-v2"),
 }
 PARTS = ("policy", "critic")
 
@@ -36,6 +36,7 @@ class Header(pydantic.BaseModel):
     features_version: int = FEATURES_VERSION
     rules: JsonObject = {}
     other_rules: list[JsonObject] = []  # that it was also trained under
+    any_rules: bool = False  # whether it was trained at every size, with every house rule
     avoids_hopeless_throws: bool = False
     hidden_features: list[str] = []  # the families that its policy is shown as zeros
     points_weight: float = 0.0  # how the critic's rewards were smoothed
@@ -65,7 +66,7 @@ class Header(pydantic.BaseModel):
     def differences(self, rules: Rules) -> str:
         """Empty if it was trained under these."""
         found = [Rules.from_dict(x).differences(rules) for x in (self.rules, *self.other_rules)]
-        return found[0] if all(found) else ""
+        return found[0] if all(found) and not self.any_rules else ""
 
 
 class Playable(NamedTuple):

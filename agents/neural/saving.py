@@ -56,6 +56,7 @@ def save_model(
         model = network.as_model()
         if rules is not None:
             model.header.rules, model.header.other_rules = checked_rules(rules).to_dict(), []
+            model.header.any_rules = False
         return model.save(path)
     chosen = type(network) if factory is None else factory
     name = chosen if isinstance(chosen, str) else plugins.name_of(chosen)

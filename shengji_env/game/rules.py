@@ -17,7 +17,7 @@ from .notation import RANK_NAMES
 from .reading import parse_rank
 
 CHOICES: dict[str, tuple[object, ...]] = {name: (*rule["adds"],) for name, rule in DECLARED.items()}
-_OF_MATCHES = ("last_level", "defend_last_level")
+OF_MATCHES = ("last_level", "defend_last_level")
 _CLASSIC = {"seats": 4, "decks": 2, "teams": "fixed", "swaps": False, "suit_order": False}
 _CLASSIC |= {"packet": 1, "multiplier": "linear", "defend_last_level": True}
 
@@ -63,7 +63,7 @@ class Rules(HouseRules):
     def differences(self, other: "Rules") -> str:
         """Empty if deals are played alike under both: some rules only end a match."""
         own, others = self.to_dict(), other.to_dict()
-        names = [name for name in own if own[name] != others[name] and name not in _OF_MATCHES]
+        names = [name for name in own if own[name] != others[name] and name not in OF_MATCHES]
         return ", ".join(f"{name}={own[name]} (now {others[name]})" for name in names)
 
     @classmethod

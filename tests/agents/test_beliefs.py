@@ -28,9 +28,15 @@ def mean_hands(samples):
     return np.vstack([block(states, "hands").mean(0), block(states, "true_bottom").mean(0)])
 
 
-def test_the_shipped_beliefs_remove_a_quarter_of_the_samplers_error():
-    examples = examples_of([resolve("pretrained")], 150, Rules(), 0.01, np.random.default_rng(9))
-    assert evaluate(load_beliefs(), examples)["suit lengths, with any cards"]["low"] > 0.25
+@pytest.mark.parametrize(
+    ("tables", "least"),
+    [([Rules()], 0.25), ([Rules.classic()], 0.1), ([Rules(seats=5), Rules(decks=2)], 0.1)],
+)
+def test_the_shipped_beliefs_remove_much_of_the_samplers_error(tables, least):
+    examples = examples_of([resolve("pretrained")], 150, tables, 0.01, np.random.default_rng(9))
+    shares = evaluate(load_beliefs(), examples)
+    assert shares["suit lengths, with any cards"]["low"] > least
+    assert ("who ends on the dealer's side" in shares) == bool(tables[0].calls)
 
 
 def test_samples_come_out_as_the_reading_says():
@@ -113,6 +119,7 @@ def test_stored_beliefs_open_and_other_files_are_refused(tmp_path):
 def test_the_command_learns_and_never_overwrites(tmp_path):
     out = tmp_path / "new" / "beliefs.safetensors"
     words = f"-m train.beliefs heuristic baseline --deals 1500 --epochs 2 --judged-deals 150 --out {out}"
+    words += " --mixed-rules any"
     first, second = (
         subprocess.run([sys.executable, *words.split()], capture_output=True, text=True, cwd=ROOT)
         for _ in range(2)

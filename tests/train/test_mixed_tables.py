@@ -8,10 +8,12 @@ from runs import TINY, assert_resumes_to_the_same_model, explored, launch, train
 
 import agents
 from shengji_env import Game, Rules
+from shengji_env.game.rules import CHOICES
 from train.config import make_config
 
 CLASSIC = Rules.classic()
 MIXED = {"mixed_rules": ["classic", "seats=5,decks=3"], "deals": 6}
+QUIET = {"deals": 2, "workers": 1, "evaluations": 0, "final_deals": 0}
 
 
 def test_the_tables_share_the_deals_and_missing_seats_get_nothing():
@@ -28,6 +30,7 @@ def test_the_tables_share_the_deals_and_missing_seats_get_nothing():
     [
         {"forks": 0.5, "mixed_share": 0.5, "opponents": ["heuristic", "snapshots"]},
         {"episode": "match", "rules": {"last_level": "3"}},
+        {"mixed_rules": ["any"], "episode": "match"},
         {"endgame": 5, "learner_seats": 1, "opponents": ["baseline"]},
     ],
 )
@@ -46,6 +49,28 @@ def test_a_model_warns_only_at_a_table_that_it_never_trained_on_and_plays_on(tmp
     with pytest.warns(UserWarning, match="trained with.*seats"):
         game.step(model.act(game.observe(game.seat)))
     assert result["finished"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_has_its_share_of_the_deals_and_meets_every_size_and_house_rule(seed):
+    settings = {"rules": {"last_level": "5"}, "mixed_rules": ["any", "classic"], "seed": seed}
+    tables = make_config(settings).tables
+    assert {*tables[::3]} == {Rules(last_level="5")}
+    assert {*tables[2::3]} == {Rules.classic(last_level="5")}
+    drawn = tables[1::3]
+    assert len({(each.seats, each.decks) for each in drawn[:9]}) == 9
+    for name, choices in (CHOICES | {"last_level": "5", "defend_last_level": [False]}).items():
+        assert {getattr(each, name) for each in drawn} == {*choices}
+
+
+def test_a_model_that_trained_at_any_table_never_warns_until_it_is_tuned_for_one(tmp_path):
+    launch(TINY | {"mixed_rules": ["any"], "deals": 4}, tmp_path / "any")
+    launch({"init": str(tmp_path / "any"), "updates": 1} | QUIET, tmp_path / "one")
+    seen = (game := Game(0, rules=Rules(seats=4, throws=False))).observe(game.seat)
+    with warnings.catch_warnings(action="error"):
+        agents.load(tmp_path / "any").act(seen)
+    with pytest.warns(UserWarning, match="trained with"):
+        agents.load(tmp_path / "one").act(seen)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,9 @@ from agents.registry import resolve
 from shengji_env import Rules, cli
 from shengji_env.files import new_file
 
+from ..config import Config
 from ..optimizing.ranks import Ranks
+from ..tables import tables_in_turn
 from .evaluation import evaluate
 from .examples import examples_of
 from .fitting import WIDTH, fit
@@ -38,22 +40,32 @@ def _parser() -> cli.Parser:
     parser.add_number("--seed", 0, "of the deals and the weights", lowest=0)
     parser.add_number("--threads", 1, "for PyTorch")
     parser.add_rules()
+    parser.add_argument(
+        "--mixed-rules",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="TABLE",
+        help=Config.model_fields["mixed_rules"].description,
+    )
     return parser
 
 
 def main() -> None:
     options = _parser().parse_args()
     players, rules = [*map(resolve, options.players)], Rules.from_options(options.rules)
+    tables = tables_in_turn(rules, options.mixed_rules, options.seed)
     if out := options.out:
         with new_file(out), Ranks().computing_on("cpu", options.threads) as ranks:
             random = np.random.default_rng([options.seed, _FITTING])
-            examples = examples_of(players, options.deals, rules, _FITTED_SHARE, random)
+            examples = examples_of(players, options.deals, tables, _FITTED_SHARE, random)
             weights = fit(examples, options.epochs, ranks, random)
             notes = {"players": options.players, "deals": options.deals, "rules": rules.to_dict()}
+            notes["mixed_rules"] = options.mixed_rules
             tensor_file.write(out, "beliefs", {"width": WIDTH, "notes": notes}, weights)
     beliefs = load_beliefs(out or options.beliefs)
     random = np.random.default_rng([options.seed, _JUDGING])
-    unseen = examples_of(players, options.judged_deals, rules, _JUDGED_SHARE, random)
+    unseen = examples_of(players, options.judged_deals, tables, _JUDGED_SHARE, random)
     shares = evaluate(beliefs, unseen)
     rows = [[name, each["mean"], each["low"], each["high"]] for name, each in shares.items()]
     print(tabulate(rows, ["squared error removed", "share", "95% from", "to"], floatfmt=".1%"))

@@ -65,5 +65,7 @@ def evaluate(beliefs: Beliefs, examples: Examples) -> dict[str, JsonObject]:
         if (chosen := (fewest <= sizes) & (sizes <= most)).any():
             shares[f"suit lengths, with {name} cards"] = _removed(deals[chosen], *errors[chosen].T)
     truth = np.asarray(examples.dealer_side)[rows, 1:]
-    misses = (np.square(each - truth).sum(1) for each in (_counted_sides(states), sides))
-    return shares | {"who ends on the dealer's side": _removed(deals, *misses)}
+    counted, believed = (np.square(x - truth).sum(1) for x in (_counted_sides(states), sides))
+    if counted.any():  # fixed teams leave nothing to guess
+        shares["who ends on the dealer's side"] = _removed(deals, counted, believed)
+    return shares

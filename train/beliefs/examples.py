@@ -12,7 +12,7 @@ from agents.registry import Recipe
 from shengji_env import SEATS, Positions, Rules
 from shengji_env.arrays import AllSeeingStates, Flags, Floats, Rows, Seats
 
-from ..collecting.dealing import dealt
+from ..collecting.dealing import dealt, rules_in_turn
 from ..collecting.opponents import seeded_maker
 
 _MIXED_SHARE = 0.2
@@ -26,7 +26,11 @@ class Examples(NamedTuple):
 
 
 def examples_of(
-    recipes: Sequence[Recipe], deals: int, rules: Rules, share: float, random: np.random.Generator
+    recipes: Sequence[Recipe],
+    deals: int,
+    tables: Sequence[Rules],
+    share: float,
+    random: np.random.Generator,
 ) -> Examples:
     """That share of the first player's decisions. It has all seats, but in a few mixed deals."""
 
@@ -39,7 +43,8 @@ def examples_of(
     is_mixed = (random.random((deals, 1)) < _MIXED_SHARE) & (np.arange(deals)[:, None] > 0)
     seating = is_mixed * random.integers(len(players), size=(deals, SEATS))
     cards, picks = random.integers(2**63, size=(2, deals))
-    starts = dealt(cards, rules, logged=any(Needs.HISTORY in each.needs for each in players))
+    logged = any(Needs.HISTORY in each.needs for each in players)
+    starts = dealt(cards, rules_in_turn(tables, deals), logged=logged)
     ends, _, found = Actor(players).play(starts, seating, picks, keep=keep)
     assert found
     sides = ends.states["table"]["dealer_side"] > 0

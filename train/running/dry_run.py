@@ -76,7 +76,7 @@ def dry_run(config: Config, model: Model, device: torch.device, updates_done: in
     ranks.device = device
     try:
         with users_code_blamed(config), global_seeds(config.seed):
-            small = _SMALL | {"deals": max(2, len(config.tables))}
+            small = _SMALL | {"deals": max(2, 1 + len(config.mixed_rules))}
             trainer = Trainer(config.model_copy(update=small), copy.deepcopy(model), ranks)
             for number in {last, updates_done}:
                 trainer.update(number, 0.0)

@@ -23,6 +23,7 @@ from agents.neural.user_networks import UserCritic, UserNetwork, UserPolicy
 
 from ..collecting.dealing import dealt
 from ..config import Config, Settings, make_config, shapes_of
+from ..tables import ANY_TABLE
 from .console import say
 from .dry_run import measure_reward, users_code_blamed
 
@@ -158,7 +159,8 @@ def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model
     _refuse_statistics(_try_out(model.to(device), config), config)
     header = model.header
     header.rules, header.avoids_hopeless_throws = config.rules, Needs.FEATURES in model.policy.needs
-    header.other_rules = [each.to_dict() for each in config.tables[1:]]
+    header.any_rules = ANY_TABLE in config.mixed_rules
+    header.other_rules = [] if header.any_rules else [x.to_dict() for x in config.tables[1:]]
     if config.hide and Needs.FEATURES not in model.policy.needs:
         raise ValueError(f"hide has no effect, since {config.network} reads no features")
     header.hidden_features = sorted(
