@@ -1,4 +1,4 @@
-"""How long a player's whole moves take on one core, with it in all six seats."""
+"""How long a player's whole moves take, with it in all the seats."""
 
 import argparse
 from time import perf_counter
@@ -14,8 +14,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("player", nargs="?", default="pretrained+search")
     parser.add_argument("--deals", type=int, default=20, help="default: 20")
+    parser.add_argument("--threads", type=int, default=1, help="for search (default: 1)")
     options = parser.parse_args()
     player, seconds = agents.load(options.player), []
+    player.threads = options.threads
     for seed in range(options.deals):
         game = Game.draw(seed)
         while not game.result:

@@ -39,6 +39,7 @@ from .plans import plan_for
 from .race import Race
 
 MOST_ROLLOUTS = 50_000  # each holds a state, of 3 KB
+_MOST_THREADS = 1024
 _SEED_BITS = 2**63 - 1
 _REWARD_PER_LOGIT = 0.05  # for a student: a gain of this much multiplies an action's odds by e
 _SCORE_OF_A_PICK = 6.0
@@ -61,13 +62,19 @@ def plays_imagined_deals(agent: Agent) -> bool:
 class SearchAgent(BatchAgent):
     """`rollouts` is the most that it spends on a pick, so that results repeat on any machine.
 
+    `threads` share the rollouts, and change no pick.
     A base policy with `score_actions(observations, masks)` also chooses the picks to try.
     """
 
     def __init__(
-        self, base: Agent | None = None, rollouts: int | None = None, seed: int | None = 0
+        self,
+        base: Agent | None = None,
+        rollouts: int | None = None,
+        seed: int | None = 0,
+        threads: int = 1,
     ) -> None:
         super().__init__(seed)
+        self.threads = whole_number(threads, "threads", 1, _MOST_THREADS)
         self.base = HeuristicAgent() if base is None else as_agent(base)
         self._offered = abilities_of(self.base)
         self.wants_history = self._offered.history
@@ -187,5 +194,5 @@ class SearchAgent(BatchAgent):
             if (count := race.samples_wanted(rounds_left)) >= 2:
                 samples = sample_positions(seen, count, derive_seed(seed, rounds_left), odds)
                 if len(samples) >= 2:  # a standard error needs two
-                    race.record(plan.rollouts.value(samples, race.actions, seed))
+                    race.record(plan.rollouts.value(samples, race.actions, seed, self.threads))
         return race

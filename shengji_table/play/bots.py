@@ -12,7 +12,9 @@ from agents.names import model_file, without_suffixes
 from agents.players.model import ModelAgent, RulesWarning
 from agents.registry import Recipe, resolve
 from agents.review import judge_moves
+from agents.search.player import SearchAgent
 from shengji_env import BatchAgent, Game, Rules
+from shengji_env.cli import usable_cores
 from shengji_env.envs.playing import finish_move
 from shengji_env.game.credits import Mover
 from shengji_env.seeds import derive_seed
@@ -43,7 +45,10 @@ class Bot:
 
     @functools.cached_property
     def agent(self) -> BatchAgent:
-        return cast(BatchAgent, self.recipe.build())
+        agent = cast(BatchAgent, self.recipe.build())
+        if isinstance(agent, SearchAgent):
+            agent.threads = usable_cores()
+        return agent
 
     @property
     def quick(self) -> BatchAgent:

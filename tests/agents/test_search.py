@@ -1,3 +1,4 @@
+import threading
 from collections import Counter
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from models import is_at_rest
 
 import agents
+from agents.actor import Actor
 from agents.rewards import smoothed_rewards
 from agents.search.plans import plan_for
 from agents.search.race import Race
@@ -77,6 +79,22 @@ def test_search_picks_the_same_in_a_batch_as_alone():
     assert bot.act_seeded(*rows, np.arange(20)).tolist() == alone
     assert alone[2] == PASS
     assert alone != bot.base.act_batch(*rows).tolist()
+
+
+@pytest.mark.parametrize("base", ["pretrained", "pretrained+sample", "heuristic"])
+def test_search_finds_the_same_on_any_number_of_threads(base, monkeypatch):
+    seen, play, callers = decisions(6), Actor.play, set()
+
+    def noting(*arguments):
+        callers.add(threading.get_ident())
+        return play(*arguments)
+
+    monkeypatch.setattr(Actor, "play", noting)
+    alone, *shared = (
+        [*map(agents.SearchAgent(agents.load(base), 1500, threads=threads).action_values, seen)]
+        for threads in (1, 2, 5)
+    )
+    assert any(alone) and shared == [alone, alone] and len(callers) > 2
 
 
 def test_a_race_leaves_the_base_pick_only_for_a_clear_gain():
