@@ -12,7 +12,6 @@ import statistics
 import sys
 import tempfile
 import timeit
-import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -36,7 +35,6 @@ def measure(only: str, is_earlier: bool) -> dict[str, dict[str, float]]:
 
     from shengji_env import Rules
 
-    warnings.simplefilter("ignore")  # the model has not trained at the classic table
     tables = {"six": Rules()} | ({} if is_earlier else {"classic": Rules.classic()})
     found: dict[str, dict[str, float]] = {table: {} for table in ("six", "classic", "least")}
     small, square, step = np.ones(9), np.ones((512, 512), np.float32), jobs.spread(Rules(), 1024)[1]

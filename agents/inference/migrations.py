@@ -40,10 +40,13 @@ def model_header(header: JsonObject, version: int) -> JsonObject:
 def settings(stored: JsonObject, updates_done: int = 0, seconds_done: float = 0) -> JsonObject:
     """Release 0.1.0 recorded every setting, even those that it ignored or cut short.
 
-    Release 0.2.0 recorded those in effect, and all its forks were deep.
+    Release 0.2.0 recorded those in effect: so also the widths of its own `pretrained`, if the run
+    began with that. All its forks were deep.
     """
-    if stored.get("forks") and stored.keys() & {*_OF_THE_SECOND, "epochs"} == _OF_THE_SECOND:
-        return {"fork_depth": "deep"} | stored
+    if stored.keys() & {*_OF_THE_SECOND, "epochs"} == _OF_THE_SECOND:
+        depth = {"fork_depth": "deep"} if stored.get("forks") else {}
+        start = {"init": "pretrained-v2"} if stored.get("init") == "pretrained" else {}
+        return depth | stored | start
     if stored.keys() != {*_FIRST_SETTINGS.split()}:
         return stored
     ignored = {"minutes"} if stored["updates"] else set()

@@ -99,7 +99,7 @@ def test_compiled_playouts_are_the_models_own_play():
 
 
 def test_compiled_opponents_say_when_the_rules_are_not_their_own():
-    settings = {"opponents": agents.load("pretrained"), "rules": Rules(throws=False)}
+    settings = {"opponents": agents.load("pretrained-v2"), "rules": Rules(throws=False)}
     with pytest.warns(RulesWarning, match="throws"):
         gymnasium.make_vec(SINGLE_SEAT_ID, 2, **settings).reset(seed=0)
 

@@ -1,6 +1,7 @@
 """Model files and checkpoints."""
 
 import json
+import warnings
 
 import numpy as np
 import pytest
@@ -20,6 +21,7 @@ from agents.players.model import RulesWarning
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
 from train.running.checkpoint import Checkpoint
+from train.tables import tables_in_turn
 
 STORED_MODEL = STORED / "model-v1.safetensors"
 
@@ -136,6 +138,16 @@ def test_a_users_network_loads_once_it_is_named(tmp_path):
     model_of(network).save(tmp_path / "model")
     loaded = agents.load(f"{tmp_path / 'model'}@networks:Network").model.policy.network
     assert torch.equal(loaded.layer.weight, network.layer.weight)
+
+
+@pytest.mark.parametrize("name", ["pretrained", "pretrained+search@16"])
+def test_the_shipped_model_plays_every_table_without_a_warning(name):
+    bot = agents.load(name)
+    for rules in [Rules.classic(), *tables_in_turn(Rules(), ["any"], 0)[1:18:2]]:
+        game = Game.draw(1, rules=rules)
+        with warnings.catch_warnings(action="error"):
+            while len(game.tricks) < 2:
+                game.step(bot.act(game.observe(game.seat)))
 
 
 def test_a_model_says_when_the_rules_are_not_its_own():

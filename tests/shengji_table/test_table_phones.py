@@ -1,5 +1,7 @@
 """Every phase on small screens, with the largest hands and everything that can be shown at once."""
 
+import functools
+
 import pytest
 from browsing import (
     SIDEWAYS,
@@ -17,6 +19,7 @@ from playwright.sync_api import expect
 from rig import dealt_first, passed_until, played_out
 
 from shengji_env import Rules
+from shengji_table.play.bots import Bots, read_model
 
 
 def phases(rules):
@@ -80,8 +83,9 @@ def phone(table, visit):
 @pytest.mark.parametrize("seats", [4, 5, 6])
 def test_nothing_overflows_and_the_trump_level_and_score_stay_in_view(phone, seats):
     games = [*phases(Rules(packet=35, multiplier="linear", seats=seats))]
+    with_older_model = functools.cache(lambda: Bots(read_model("pretrained-v2")))
     for name, game in games + [("long", long_trick())] * (seats == 6):
-        page = phone(game, opponents="pretrained")
+        page = phone(game, bots=with_older_model, opponents="model")
         next_decision(page)
         press(page, "#do-hint")
         page.wait_for_selector(".suggestion")

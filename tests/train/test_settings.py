@@ -16,7 +16,7 @@ from train.running.checkpoint import Checkpoint
 from train.running.records import read_metrics
 from train.running.resuming import resumed_config
 
-PRETRAINED_WIDTHS = {"width": 192, "action_width": 64, "critic_width": 160}
+PRETRAINED_WIDTHS = {"width": 256, "action_width": 80, "critic_width": 192}
 FIRST_RELEASE = read_settings(STORED / "config-v1.toml", as_written=True)
 
 
@@ -54,7 +54,7 @@ def test_under_init_the_models_own_widths_are_recorded(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"init": "pretrained", "width": 64}, "width is 64, but pretrained has 192"),
+        ({"init": "pretrained", "width": 64}, "width is 64, but pretrained has 256"),
         ({"init": "pretrained", "critic_width": 96}, "critic_width is 96"),
         ({"init": "pretrained", "network": "networks:Network"}, "the built-in network"),
         ({"init": "pretrained", "warm_start": 2}, "would overwrite"),
@@ -164,6 +164,11 @@ def test_the_stored_checkpoint_and_config_say_what_was_used():
     assert (checkpoint.progress.update, config.width, config.warm_start) == (3, 4, 0)
     widths = dict.fromkeys(PRETRAINED_WIDTHS, 4)
     assert make_config(read_settings(STORED / "config-v1.toml") | widths) == config
+
+
+def test_a_second_release_config_that_began_with_pretrained_begins_with_that_same_model(tmp_path):
+    launch(read_settings(STORED / "config-v1-from-pretrained.toml"), tmp_path)
+    assert recorded(tmp_path).items() >= {"init": "pretrained-v2", "width": 192}.items()
 
 
 def test_a_first_release_config_with_ignored_widths_still_trains(tmp_path):
