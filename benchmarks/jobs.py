@@ -219,7 +219,7 @@ for _name, _opponent, _unit in (("heuristic", HEURISTIC, "rule"), ("pretrained",
     _least = {"picks": 1, f"{_unit}_picks": 4}
     _prepare = functools.partial(one_seat, _opponent)
     job(f"a `SingleSeat` step against `{_name}`", calls=12, **_least)(_prepare)
-    job(f"the same in `make_vec` against `{_name}`, a row", 8, 256, **_least)(_prepare)
+    job(f"a single-seat `make_vec` against `{_name}`, a row", 8, 256, **_least)(_prepare)
 
 
 @job("an OpenSpiel action", calls=12, picks=1)
