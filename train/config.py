@@ -19,7 +19,7 @@ from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.files import first_problem
 
-from .tables import ANY_TABLE, tables_in_turn
+from .collecting.tables import ANY_TABLE, tables_in_turn
 
 CONFIG_VERSION = 1
 

@@ -20,8 +20,8 @@ from agents.neural.model import Model
 from agents.players.model import RulesWarning
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
+from train.collecting.tables import tables_in_turn
 from train.running.checkpoint import Checkpoint
-from train.tables import tables_in_turn
 
 STORED_MODEL = STORED / "model-v1.safetensors"
 

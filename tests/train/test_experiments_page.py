@@ -1,5 +1,6 @@
 """Every command on the pages of experiments and networks, run briefly, with a check of its effect."""
 
+import copy
 import importlib
 import json
 import re
@@ -84,7 +85,7 @@ def watched(python, monkeypatch):
 
     def noting(collector, actor, *arguments):
         rollout, kept = played(collector, actor, *arguments)
-        rollouts.append((actor.players, rollout))
+        rollouts.append((actor.players, rollout, copy.deepcopy(collector._model.critic)))
         return rollout, kept
 
     def run(line):
@@ -92,6 +93,7 @@ def watched(python, monkeypatch):
         python(f"{line} {BRIEFLY} --run-dir run")
         return SimpleNamespace(
             first=rollouts[-8][1],
+            first_critic=rollouts[-8][2],
             lesson=rollouts[-3][1],
             players=rollouts[-1][0],
             deals=rollouts[-1][1],
@@ -114,7 +116,10 @@ def is_taught_by_the_first_model(run):
 
 def has_its_own_critic(run):
     network = getattr(run.model.critic, "network", None)
-    return type(network).__name__ == "FlatCritic" and run.figures["losses/explained_variance"] > 0
+    weights = zip(run.model.critic.parameters(), run.first_critic.parameters(), strict=True)
+    return type(network).__name__ == "FlatCritic" and all(
+        (now != was).any() for now, was in weights
+    )
 
 
 def is_judged_as_in_the_arena(run):

@@ -15,9 +15,9 @@ from agents.registry import resolve
 from shengji_env import Rules, cli
 from shengji_env.files import new_file
 
+from ..collecting.tables import tables_in_turn
 from ..config import Config
 from ..optimizing.ranks import Ranks
-from ..tables import tables_in_turn
 from .evaluation import evaluate
 from .examples import examples_of
 from .fitting import WIDTH, fit

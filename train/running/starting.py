@@ -22,8 +22,8 @@ from agents.neural.trial_inputs import trial_inputs
 from agents.neural.user_networks import UserCritic, UserNetwork, UserPolicy
 
 from ..collecting.dealing import dealt
+from ..collecting.tables import ANY_TABLE
 from ..config import Config, Settings, make_config, shapes_of
-from ..tables import ANY_TABLE
 from .console import say
 from .dry_run import measure_reward, users_code_blamed
 
