@@ -65,8 +65,10 @@ class Header(pydantic.BaseModel):
 
     def differences(self, rules: Rules) -> str:
         """Empty if it was trained under these."""
+        if self.any_rules:
+            return ""
         found = [Rules.from_dict(x).differences(rules) for x in (self.rules, *self.other_rules)]
-        return found[0] if all(found) and not self.any_rules else ""
+        return found[0] if all(found) else ""
 
 
 class Playable(NamedTuple):

@@ -2,7 +2,6 @@
 
 import json
 import random
-import re
 
 import numpy as np
 import pytest
@@ -202,7 +201,12 @@ def test_no_released_column_changes():
     stored, now = {}, columns()
     for path in sorted(STORED.glob("features-*.json"), reverse=True):
         stored |= json.loads(path.read_bytes())
-    assert stored.keys() == {name for name in now if not re.search("missing_|changed_rules", name)}
+    missing = {
+        f"{kind}.missing_{what}" for kind in ("SITUATION", "DEAL") for what in ("seats", "decks")
+    }
+    of_rules = {f"{kind}.changed_rules.{x}" for kind in ("SITUATION", "DEAL") for x in range(9)}
+    assert stored.keys() == now.keys() - missing - of_rules
+    assert not any(now[name].any() for name in missing)
     # After a lead the fifth seat has always played; and no outlook is short of 0 points.
     constant = ["SITUATION.seat_ruffs.4", "SITUATION.outlook.0", "SITUATION.threats.4"]
     assert [name for name in stored if now[name].std() == 0] == constant

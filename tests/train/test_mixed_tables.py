@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
-from runs import TINY, assert_resumes_to_the_same_model, explored, launch, trainer_for
+from runs import BRIEF, TINY, assert_resumes_to_the_same_model, explored, launch, trainer_for
 
 import agents
 from shengji_env import Game, Rules
@@ -13,7 +13,6 @@ from train.config import make_config
 
 CLASSIC = Rules.classic()
 MIXED = {"mixed_rules": ["classic", "seats=5,decks=3"], "deals": 6}
-QUIET = {"deals": 2, "workers": 1, "evaluations": 0, "final_deals": 0}
 
 
 def test_the_tables_share_the_deals_and_missing_seats_get_nothing():
@@ -65,7 +64,7 @@ def test_any_has_its_share_of_the_deals_and_meets_every_size_and_house_rule(seed
 
 def test_a_model_that_trained_at_any_table_never_warns_until_it_is_tuned_for_one(tmp_path):
     launch(TINY | {"mixed_rules": ["any"], "deals": 4}, tmp_path / "any")
-    launch({"init": str(tmp_path / "any"), "updates": 1} | QUIET, tmp_path / "one")
+    launch(BRIEF | {"init": str(tmp_path / "any"), "updates": 1}, tmp_path / "one")
     seen = (game := Game(0, rules=Rules(seats=4, throws=False))).observe(game.seat)
     with warnings.catch_warnings(action="error"):
         agents.load(tmp_path / "any").act(seen)
