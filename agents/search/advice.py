@@ -13,6 +13,7 @@ from shengji_env.game.result import Result
 from ..actor import Actor
 from ..beliefs import load_beliefs
 from ..players.compiled import ActorAgent
+from .moves import Move, after_move
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
@@ -21,7 +22,7 @@ _NEGLIGIBLE = 1e-4
 class Suggestion(NamedTuple):
     move: str
     probability: float
-    actions: tuple[int, ...]
+    actions: Move
 
 
 def canonical(move: str) -> str:
@@ -34,7 +35,7 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
     seat, made, history = game.seat, game.moves_made, abilities_of(agent).history
     beam = [(game, 1.0)]
     totals: dict[str, float] = collections.defaultdict(float)
-    spellings: dict[str, tuple[int, ...]] = {}
+    spellings: dict[str, Move] = {}
     while beam:
         seen = [each.observe(seat, history).values() for each, _ in beam]
         scores = agent.score_actions(*map(np.array, zip(*seen, strict=True)))
@@ -60,7 +61,7 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
 
 
 def endings(
-    agent: ActorAgent, game: Game, moves: Sequence[tuple[int, ...]], count: int, seed: int
+    agent: ActorAgent, game: Game, moves: Sequence[Move], count: int, seed: int
 ) -> list[list[Result]]:
     """For each move, how it ends on the same deals, with the agent playing on in every seat.
 
@@ -71,11 +72,7 @@ def endings(
     )
     if len(guesses) < 2:  # its view leaves the hidden cards almost no other place to be
         guesses = Positions.of([game, game])
-    starts = []
-    for actions in moves:
-        starts.append(guesses)
-        for action in actions:
-            starts[-1] = starts[-1].after(np.full(len(guesses), action))
-    ends = Actor([agent.player]).play(Positions.joined(starts)).positions
+    starts = Positions.joined(after_move(guesses, move) for move in moves)
+    ends = Actor([agent.player]).play(starts).positions
     results = [result for row in range(len(ends)) if (result := ends.game(row).result)]
     return [results[start : start + len(guesses)] for start in range(0, len(ends), len(guesses))]

@@ -18,25 +18,33 @@ from ..players.rule_based import HeuristicAgent
 from .rollouts import Rollouts
 
 _BURY = PHASE_NAMES.index("bury")
-_FULL_BUDGET_CARDS = 9  # with more in a hand, a rollout costs more and gains less
-_SHARE_FOR_NEXT_PICK = 0.6
+_FULL_BUDGET_CARDS = 16  # with more in a hand, a rollout costs more
+_BUDGETS_A_MOVE = 1.5
+_ROLLOUTS_A_CANDIDATE, _CANDIDATES = 32, (3, 12)
 
 
 class Effort(NamedTuple):
     candidates: int
-    share: float  # of the budget
+    rollouts: int
 
 
-def _most_for_leads(observation: Observation) -> Effort:
+def _most_for_leads(observation: Observation, budget: int) -> Effort:
     """Follows and buries gain less."""
     minor = block(observation, "phase")[_BURY] or block(observation, "winner").any()
-    return Effort(6, 1 / 3) if minor else Effort(9, 1.0)
+    return Effort(6, budget // 3) if minor else Effort(9, budget)
 
 
-def _most_for_endings(observation: Observation) -> Effort:
-    """Each pick of a move gets less than the one before, so a whole move takes at most 2.5 budgets."""
-    share = min(1.0, _FULL_BUDGET_CARDS / int(block(observation, "hand_size")))
-    return Effort(4, share * _SHARE_FOR_NEXT_PICK ** np.count_nonzero(block(observation, "picks")))
+def _shared_by_a_move(observation: Observation, budget: int) -> Effort:
+    """The picks of a move share one and a half budgets, so a long one takes no longer."""
+    of_hand = min(1.0, _FULL_BUDGET_CARDS / int(block(observation, "hand_size")))
+    if block(observation, "phase")[_BURY]:
+        share = min(1.0, _BUDGETS_A_MOVE / int(block(observation, "bottom_size")))
+    elif led := int(block(observation, "trick").sum(1).max()):
+        share = of_hand * min(1.0, _BUDGETS_A_MOVE / led)
+    else:  # a lead's length is not known
+        share = of_hand * _BUDGETS_A_MOVE / 2 ** (1 + np.count_nonzero(block(observation, "picks")))
+    rollouts = int(budget * share)
+    return Effort(int(np.clip(rollouts // _ROLLOUTS_A_CANDIDATE, *_CANDIDATES)), rollouts)
 
 
 class Plan(NamedTuple):
@@ -45,10 +53,12 @@ class Plan(NamedTuple):
     handicap: float  # in reward, for each unit by which the base policy scores a pick lower
     reach: float = math.inf  # picks scored lower than this are not tried
     patience: float = 0.5
+    least_gain: float = 0.0
     rounds: int = 3
     phases: tuple[str, ...] = ("bury", "call", "play")  # searching the others measured no gain
-    effort: Callable[[Observation], Effort] = _most_for_leads
+    effort: Callable[[Observation, int], Effort] = _most_for_leads
     believes: bool = False
+    compares_moves: bool = False  # or else picks, which each rollout makes a move of
 
 
 def plan_for(base: Agent) -> Plan:
@@ -59,12 +69,14 @@ def plan_for(base: Agent) -> Plan:
         return Plan(Rollouts(player), 192, 0.0)
     return Plan(
         Rollouts(player, base.critic, base.points_weight),
-        budget=560,
+        budget=800,
         handicap=0.002,
-        reach=5.0,
-        patience=1.0,
-        rounds=2,
-        phases=("play",),
-        effort=_most_for_endings,
+        reach=8.0,
+        patience=1.5,
+        least_gain=0.005,
+        rounds=4,
+        phases=("bury", "play"),
+        effort=_shared_by_a_move,
         believes=True,
+        compares_moves=True,
     )

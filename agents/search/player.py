@@ -35,6 +35,7 @@ from ..beliefs import load_beliefs
 from ..networks.inputs import Needs
 from ..players.model import ModelAgent
 from ..players.rule_based import HeuristicAgent
+from .moves import Move, distinct_moves
 from .plans import plan_for
 from .race import Race
 
@@ -43,6 +44,7 @@ _MOST_THREADS = 1024
 _SEED_BITS = 2**63 - 1
 _REWARD_PER_LOGIT = 0.05  # for a student: a gain of this much multiplies an action's odds by e
 _SCORE_OF_A_PICK = 6.0
+_SPARE_PICKS = 8  # since several picks may lead to one move
 
 
 class ActionValue(NamedTuple):
@@ -97,7 +99,7 @@ class SearchAgent(BatchAgent):
         checked_decisions(last_trick["observation"][None], last_trick["action_mask"][None])
         samples = sample_positions(last_trick, 1)
         if not isinstance(self._plan.rollouts.player, AgentPlayer):
-            self._plan.rollouts.value(samples, np.flatnonzero(last_trick["action_mask"]))
+            self._plan.rollouts.value(samples, [(int(last_trick["action_mask"].argmax()),)])
         if self._beliefs:
             self._beliefs.odds(last_trick)
 
@@ -180,19 +182,28 @@ class SearchAgent(BatchAgent):
 
     def _search(self, seen: Seen, prior: Floats, seed: int) -> Race:
         plan, observation = self._plan, seen["observation"]
-        phase, legal = (
-            PHASE_NAMES[block(observation, "phase").argmax()],
-            seen["action_mask"].nonzero()[0],
-        )
-        most, share = plan.effort(observation) if phase in plan.phases else (1, 0.0)
-        actions = legal[np.argsort(-prior[legal], kind="stable")[:most]]
-        behind = prior[actions[0]] - prior[actions]
-        actions, behind = actions[behind < plan.reach], behind[behind < plan.reach]
-        race = Race(actions, plan.handicap * behind, int(self.rollouts * share), plan.patience)
+        is_searched = PHASE_NAMES[block(observation, "phase").argmax()] in plan.phases
+        most, budget = plan.effort(observation, self.rollouts) if is_searched else (1, 0)
+        moves = {move[0]: move for move in self._candidates(seen, prior, most)}
+        actions = np.array([*moves])
+        handicaps = plan.handicap * (prior[actions[0]] - prior[actions])
+        race = Race(actions, handicaps, budget, plan.patience, plan.least_gain)
         odds = self._beliefs.odds(observation) if self._beliefs and len(actions) > 1 else None
         for rounds_left in range(plan.rounds, 0, -1):
             if (count := race.samples_wanted(rounds_left)) >= 2:
                 samples = sample_positions(seen, count, derive_seed(seed, rounds_left), odds)
                 if len(samples) >= 2:  # a standard error needs two
-                    race.record(plan.rollouts.value(samples, race.actions, seed, self.threads))
+                    racing = [moves[action] for action in race.actions]
+                    race.record(plan.rollouts.value(samples, racing, seed, self.threads))
         return race
+
+    def _candidates(self, seen: Seen, prior: Floats, most: int) -> list[Move]:
+        """The base's own comes first, and no two begin with the same pick."""
+        legal = seen["action_mask"].nonzero()[0]
+        actions = legal[np.argsort(-prior[legal], kind="stable")]
+        actions = actions[prior[actions[0]] - prior[actions] < self._plan.reach]
+        has_rivals = min(most, len(actions)) > 1
+        if self._plan.compares_moves and has_rivals and len(sample := sample_positions(seen, 1)):
+            base = cast(ScoresActions, self.base)
+            return distinct_moves(base, sample, actions[: most + _SPARE_PICKS])[:most]
+        return [(action,) for action in actions[:most].tolist()]

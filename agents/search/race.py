@@ -23,12 +23,16 @@ class Trial(NamedTuple):
 class Race:
     """The first action is the base policy's. It stays in, and wins unless another clearly gains.
 
-    `handicaps` are in reward. A pick stays in while it trails by under `patience` standard errors.
+    `handicaps` are in reward. A pick stays in while `patience` standard errors would put it ahead,
+    by `least_gain`.
     """
 
-    def __init__(self, actions: Actions, handicaps: Floats, budget: int, patience: float) -> None:
+    def __init__(
+        self, actions: Actions, handicaps: Floats, budget: int, patience: float, least_gain: float
+    ) -> None:
         self.actions, self.best = actions, int(actions[0])
         self._handicaps, self._budget, self._patience = handicaps, budget, patience
+        self._least_gain = least_gain
         self._values = np.empty((len(actions), 0))
         self.trials: dict[int, Trial] = {}  # of each action, as far as it stayed in
         self.first_value = math.nan
@@ -49,7 +53,7 @@ class Race:
             self.trials[action] = Trial(float(gain), float(error), gains.shape[1])
         assured = means - _MARGIN * errors
         leader = assured.argmax()
-        keep = means + self._patience * errors > assured[leader]
+        keep = means + self._patience * errors > assured[leader] + self._least_gain
         keep[[0, leader]] = True
         self.best = int(self.actions[leader])
         self.actions, self._handicaps = self.actions[keep], self._handicaps[keep]

@@ -26,9 +26,13 @@ def action_text(action: int, phase: str) -> str:
     return f"{card}#{copies}" if phase == "call" else " ".join([card] * copies)
 
 
+def cards_of(picks: Sequence[int]) -> list[int]:
+    """Each copy that the picks of a bury or a play take."""
+    return [each // DECKS for each in picks if each != PASS for _ in range(each % DECKS + 1)]
+
+
 def move_text(picks: Sequence[int], phase: str, order: tuple[int, int]) -> str:
     """A whole move. `order` is the level and the trump, by which its cards are sorted."""
     if phase not in ("bury", "play"):
         return " ".join(action_text(each, phase) for each in picks)
-    cards = [each // DECKS for each in picks if each != PASS for _ in range(each % DECKS + 1)]
-    return " ".join(sorted_names(cards, *order))
+    return " ".join(sorted_names(cards_of(picks), *order))
