@@ -150,7 +150,7 @@ class Collector:
         config, tables = self._config, self._rules_of(len(seeds))
         logged = any(each & Needs.LOGS for each in (self._model.needs, *(x.needs for x in players)))
         if config.starts:
-            drawn = drawn_starts(config, seeds, tables, progress)
+            drawn = drawn_starts(config.starts, self._tables, seeds, tables, progress)
             if logged and drawn.logs is None:
                 raise ValueError(f"a network wants the history, which {config.starts} leaves out")
             return drawn if logged else Positions(drawn.states)

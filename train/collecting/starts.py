@@ -1,6 +1,7 @@
 """Where training's deals begin, if not with the first card: in an endgame, or as a user draws them."""
 
 import inspect
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,24 +11,24 @@ from shengji_env import Positions, Rules
 from shengji_env.arrays import Records, Seeds
 from shengji_env.seeds import DRAWN_SEED_BIT
 
-from ..config import Config
-
 
 def endgames(positions: Positions, cards: int) -> Positions:
     return Actor([RulePlayer("heuristic")]).play(positions, until=Until(cards=cards)).positions
 
 
-def drawn_starts(config: Config, seeds: Seeds, tables: Records, progress: float) -> Positions:
+def drawn_starts(
+    name: str, tables: Sequence[Rules], seeds: Seeds, of_deals: Records, progress: float
+) -> Positions:
     """Ask the user's function for a deal for each seed, one table at a time."""
-    function, parts, rows = plugins.find(config.starts), [], []
-    for rules in dict.fromkeys(config.tables):
-        if len(own := np.flatnonzero((tables["code"] == rules.encode()).all(1))):
+    function, parts, rows = plugins.find(name), [], []
+    for rules in dict.fromkeys(tables):
+        if len(own := np.flatnonzero((of_deals["code"] == rules.encode()).all(1))):
             offered = {"rules": rules, "progress": progress}
             wanted = {
                 x: offered[x] for x in offered.keys() & inspect.signature(function).parameters
             }
             returned = function(seeds[own] | DRAWN_SEED_BIT, **wanted)  # never the arena's seeds
-            parts.append(_checked(returned, len(own), rules, config.starts))
+            parts.append(_checked(returned, len(own), rules, name))
             rows.append(own)
     return Positions.joined(parts).take(np.concatenate(rows).argsort())
 
