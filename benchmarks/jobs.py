@@ -260,7 +260,7 @@ def valuing(rules: Rules, size: int) -> Timed:
     return functools.partial(MODEL.values, spread(rules, size)[0].positions()), size
 
 
-@job("`pretrained+search.act`", model_picks=2500)
+@job("`pretrained+search.act`", model_picks=4800)
 def searching(rules: Rules, size: int) -> Timed:
     return each_observation(rules, agents.load("pretrained+search").act)
 

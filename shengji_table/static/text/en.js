@@ -228,7 +228,7 @@ export default {
   bot_people: "friends",
   bot_mixed: "mixed bots",
   about_pretrained: "{name} (the trained model)",
-  "about_pretrained+search": "{name} (thinks ahead)",
+  "about_pretrained+search": "{name} (the strongest)",
   about_heuristic: "{name} (a club player)",
   about_baseline: "{name} (easy)",
   about_model: "{name}",
