@@ -48,7 +48,8 @@ class Rollouts(NamedTuple):
         self, samples: Positions, moves: Sequence[Move], seed: int, chosen: Rows
     ) -> Floats:
         """No rollout's value depends on which others are played with it."""
-        tried = Positions.joined(after_move(samples.take(chosen), move) for move in moves)
+        starts = samples.take(chosen)
+        tried = Positions.joined(after_move(starts, move) for move in moves)
         seeds, actor = seed + np.tile(chosen, len(moves)), Actor([self.player])
         if not self.critic:
             values = self._finals(actor.play(tried, 0, seeds).positions)
