@@ -6,8 +6,8 @@
   python -m agents.arena heuristic --against baseline --team --rules classic
   python -m agents.arena --round-robin baseline heuristic pretrained
 
-A player is random, baseline, heuristic, search, pretrained, pretrained+search, pretrained-v1,
-pretrained-v2, a model file, or your own bot as module:factory.
+A player is random, baseline, heuristic, search, pretrained, pretrained+search,
+pretrained-classic, pretrained-v1, pretrained-v2, a model file, or your own bot as module:factory.
 """
 
 import argparse

@@ -21,6 +21,7 @@ from .compiled import CompiledNetwork
 PRETRAINED = Path(__file__).parents[1] / "pretrained.safetensors"
 SHIPPED = {
     "pretrained": PRETRAINED,
+    "pretrained-classic": PRETRAINED.with_stem("pretrained-classic"),
     "pretrained-v1": PRETRAINED.with_stem("pretrained-v1"),
     "pretrained-v2": PRETRAINED.with_stem("pretrained-v2"),
 }

@@ -22,8 +22,9 @@ from shengji_env.seeds import derive_seed
 from .stages import BIDDING
 
 OWN_MODEL, PRETRAINED, SEARCH = "model", "pretrained", "pretrained+search"
-_BUILT_IN = (PRETRAINED, SEARCH, "heuristic", "baseline")
-LABELS = (OWN_MODEL, *_BUILT_IN)
+_RULE_BASED = ("heuristic", "baseline")
+LABELS = (OWN_MODEL, PRETRAINED, SEARCH, *_RULE_BASED)
+_CLASSIC = "pretrained-classic"
 
 
 def bot_name(label: str, sha256: str | None) -> str:
@@ -42,6 +43,12 @@ class Bot:
     label: str
     recipe: Recipe
     base: "Bot | None" = None  # the same without its search, whose delay would show who could bid
+    specialist: "Bot | None" = None  # plays in its place, under the rules that it was trained for
+
+    def at(self, rules: Rules) -> "Bot":
+        if self.specialist and not self.specialist.untrained_for(rules):
+            return self.specialist
+        return self
 
     @functools.cached_property
     def agent(self) -> BatchAgent:
@@ -88,14 +95,18 @@ class Bots:
 
     def __init__(self, own_model: Recipe | None = None) -> None:
         warnings.simplefilter("ignore", RulesWarning)  # the page says it
-        recipes = {OWN_MODEL: own_model} if own_model else {}
-        recipes |= {label: resolve(label) for label in _BUILT_IN}
-        self._bots = {label: Bot(label, recipe) for label, recipe in recipes.items()}
-        self._bots[SEARCH] = Bot(SEARCH, recipes[SEARCH], self._bots[PRETRAINED])
+        classic = Bot(PRETRAINED, resolve(_CLASSIC))
+        classic_search = Bot(SEARCH, resolve(f"{_CLASSIC}+search"), classic)
+        model = Bot(PRETRAINED, resolve(PRETRAINED), specialist=classic)
+        self._bots = {OWN_MODEL: Bot(OWN_MODEL, own_model)} if own_model else {}
+        self._bots |= {
+            PRETRAINED: model,
+            SEARCH: Bot(SEARCH, resolve(SEARCH), model, classic_search),
+        }
+        self._bots |= {label: Bot(label, resolve(label)) for label in _RULE_BASED}
         self.labels, self.own_model = list(self._bots), own_model is not None
         self._is_prepared = False
         self.advisor = self._bots[self.labels[0]]
-        self.model = cast(ModelAgent, self.advisor.agent)
         for bot in self._bots.values():
             bot.move(_last_tricks(), quickly=True)
         Game.from_record(Game.draw(0).to_record()).view(0).is_legal("pass")
@@ -104,13 +115,17 @@ class Bots:
         """A match against a model that is not loaded goes on with a stand-in, and keeps its label."""
         return self._bots.get(label, self.advisor)
 
+    def model_at(self, rules: Rules) -> ModelAgent:
+        """The one that gives hints and reviews."""
+        return cast(ModelAgent, self.advisor.at(rules).agent)
+
     def prepare_search(self) -> None:
         """Compile the rest, which can be done while people play."""
         if self._is_prepared:
             return
         self._bots[SEARCH].move(game := _last_tricks())
         game.play(self.advisor.move(game))
-        next(judge_moves(game, game.moves[0].seat, self.model))
+        next(judge_moves(game, game.moves[0].seat, self.model_at(game.rules)))
         self._is_prepared = True
         gc.freeze()  # or each full collection walks all of Numba, while every page waits
 

@@ -173,7 +173,7 @@ class Sitting:
         stands_in = seat in setup.people
         bot = (
             bots.advisor if stands_in and not setup.shared else bots.playing_for(setup.bot_at(seat))
-        )
+        ).at(self.game.rules)
         return bot.move(self.game), bot.credit(stands_in)
 
     def _person_at(self, seat: int) -> Mover:

@@ -33,15 +33,15 @@ def _score(seat: int, result: Result | None) -> JsonObject | None:
 class Analysis:
     def __init__(self, bots: Bots, played: Game, seat: int, others: tuple[str, ...]) -> None:
         self._played, self._seat = played, seat
-        self._seated: list[Bot] = [bots.playing_for(label) for label in others]
-        self._seated[seat] = bots.advisor
+        self._seated: list[Bot] = [bots.playing_for(label).at(played.rules) for label in others]
+        self._seated[seat] = bots.advisor.at(played.rules)
         self._has_stand_ins = any(
             bot.label != label or bot.base is not None
             for each, (bot, label) in enumerate(zip(self._seated, others, strict=True))
             if each != seat
         )
         self._total = sum(move.seat == seat for move in played.moves)
-        self._to_judge = review.judge_moves(played, seat, bots.model)
+        self._to_judge = review.judge_moves(played, seat, bots.model_at(played.rules))
         self._judged: list[review.Judgement] = []
         self._ending: JsonObject | None = None
         self._lock = threading.Lock()

@@ -14,7 +14,7 @@ import agents
 import train
 from agents.arena import compare
 from agents.inference import files
-from agents.inference.model import PRETRAINED
+from agents.inference.model import PRETRAINED, SHIPPED
 from agents.networks import FeaturePolicy
 from agents.neural.model import Model
 from agents.players.model import RulesWarning
@@ -61,8 +61,9 @@ def test_own_networks_sized_by_an_earlier_releases_features_play_as_they_did_and
     assert np.isfinite(scores_in(agents.load(tmp_path), stored_games()).sum())
 
 
-def test_the_shipped_model_is_small():
-    assert PRETRAINED.stat().st_size < 5_000_000
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_model_is_small(name):
+    assert SHIPPED[name].stat().st_size < 5_000_000
 
 
 def test_a_model_reads_its_inputs_by_name(tmp_path):
@@ -148,6 +149,11 @@ def test_the_shipped_model_plays_every_table_without_a_warning(name):
         with warnings.catch_warnings(action="error"):
             while len(game.tricks) < 2:
                 game.step(bot.act(game.observe(game.seat)))
+
+
+def test_the_specialist_beats_the_shipped_model_at_the_classic_game():
+    found = compare("pretrained-classic", "pretrained", 600, rules=Rules.classic(), team=True)
+    assert found["low"] > 0
 
 
 def test_a_model_says_when_the_rules_are_not_its_own():

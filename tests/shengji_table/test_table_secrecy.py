@@ -30,6 +30,9 @@ class Script:
     def playing_for(self, label):
         return self
 
+    def at(self, rules):
+        return self
+
     def move(self, game):
         if game.phase in stages.BIDDING:
             return self.bids.get((game.seat, stages.reached(game)), "pass")

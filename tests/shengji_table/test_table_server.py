@@ -328,7 +328,7 @@ def test_a_users_network_plays_hints_and_reviews(table, tmp_path, hasty_reviews,
         finish_move(expected, lambda now: own.act(now.observe(now.seat, history=True)))
         game.play(bots.advisor.move(game))
         assert game.moves[-1].text == expected.moves[-1].text
-    assert advice.best_moves(bots.model, game)
+    assert advice.best_moves(bots.model_at(game.rules), game)
     host = table.start(blunder(), bots=lambda: bots).client()
     assert host.analysis(match=host.table["match"])["judged"][0]["best"]
 
@@ -381,7 +381,7 @@ def test_a_hint_merges_the_spellings_of_a_move():
         ["HA HK HQ", "H3 H4 D5", "C3 C4 C5", "C3 C4 C5", "D6 D7 D8", "D6 D7 D8"], trump="S"
     )
     game.play("HA HK")
-    [only] = advice.best_moves(usual_bots().model, game)
+    [only] = advice.best_moves(usual_bots().model_at(game.rules), game)
     assert (only.move, only.probability) == ("H3 H4", pytest.approx(1, abs=1e-3))
 
 

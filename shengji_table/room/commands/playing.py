@@ -75,7 +75,7 @@ class Hint(Decision):
                 move = room.bots.playing_for(guide.TEACHER).move(game)
                 reasons = guide.reasons_for(game, move)
                 return {"best": [{"move": move, "probability": 1}], "reasons": reasons}
-            moves = advice.best_moves(room.bots.model, game)
+            moves = advice.best_moves(room.bots.model_at(game.rules), game)
             listed = [{"move": each.move, "probability": each.probability} for each in moves]
             return {"best": listed, "reasons": []}
 
