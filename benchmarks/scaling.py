@@ -11,13 +11,14 @@ from matplotlib.figure import Figure
 from scipy.optimize import curve_fit
 from tabulate import tabulate
 
-from agents.arena import compare
+from agents.arena import compare, interval_text
 from shengji_env import cli
 from shengji_env.arrays import Floats, Rows
 from train.running.records import read_result
 
 OPPONENT, DEALS, SEED = "pretrained-v2", 5000, 9
-COLUMNS = "width,core_hours,mean,low,high"
+KEYS = ("mean", "low", "high")
+COLUMNS = ",".join(("width", "core_hours", *KEYS))
 SPREAD_OF_RUNS = 0.017  # the standard deviation between seeds, with the arena's own error
 PREDICTED_HOURS = (16 * 24, 4 * 16 * 24)  # a day on 16 cores, and with a GPU that quadruples them
 _REFITS = 500
@@ -26,7 +27,7 @@ _REFITS = 500
 def judged(run_dir: Path) -> list[float]:
     result = read_result(run_dir)
     strength = compare(run_dir, OPPONENT, DEALS, SEED, workers=cli.usable_cores())
-    figures = [strength[key] for key in ("mean", "low", "high")]
+    figures = [strength[key] for key in KEYS]
     return [result.settings["width"], result.core_seconds / 3600, *figures]
 
 
@@ -72,7 +73,8 @@ def report(points: Floats, picture: Path) -> None:
         axes.plot(beyond, best, "--", color=colour, label=f"{label}, predicted")
         axes.fill_between(beyond, lowest, highest, color=colour, alpha=0.12)
         cells = zip(*predicted(found, size, np.array(PREDICTED_HOURS, float)), strict=True)
-        rows.append([width, *("{:+.2f} [{:+.2f}, {:+.2f}]".format(*cell) for cell in cells)])
+        strengths = (dict(zip(KEYS, cell, strict=True)) for cell in cells)
+        rows.append([width, *(interval_text(each, "+.2f") for each in strengths)])
     axes.set(xscale="log", xlabel="core-hours", ylabel=f"mean reward against {OPPONENT}")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.axhline(0, color="black", linewidth=0.6)
