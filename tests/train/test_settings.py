@@ -151,9 +151,10 @@ def test_a_runs_config_repeats_it(finished):
     assert make_config(read_settings(finished / "config.toml")) == config
 
 
-def test_a_flag_silences_the_settings_in_a_file_that_it_replaces(monkeypatch):
+def test_a_flag_silences_the_settings_in_a_file_that_it_replaces(monkeypatch, tmp_path):
     assert "minutes" not in from_flags(monkeypatch, "--updates 3")
-    assert make_config(from_flags(monkeypatch, "--config long --minutes 3")).updates == 0
+    (path := tmp_path / "mine.toml").write_text("updates = 9")
+    assert make_config(from_flags(monkeypatch, f"--config {path} --minutes 3")).updates == 0
     assert "width" not in from_flags(monkeypatch, "--config long --init runs/first --seed 2")
     assert "width" not in from_flags(monkeypatch, "--config long --network mine:Network")
 
