@@ -167,6 +167,7 @@ def test_forks_that_would_be_ignored_are_refused(settings, message, tmp_path):
         ("scratch", {}, 0.0, None),
         ("scratch", {"forks": 0.5}, 0.5, "deep"),
         ("long", {}, 0.5, "deep"),
+        ("best_response", {"init": "pretrained"}, 1.0, "deep"),
         ("refine", {}, 0.5, "deep"),
         ("refine", {"forks": 0.0}, 0.0, None),
     ],
