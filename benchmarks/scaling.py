@@ -20,7 +20,7 @@ OPPONENT, DEALS, SEED = "pretrained-v2", 5000, 9
 KEYS = ("mean", "low", "high")
 COLUMNS = ",".join(("width", "core_hours", *KEYS))
 SPREAD_OF_RUNS = 0.017  # the standard deviation between seeds, with the arena's own error
-PREDICTED_HOURS = (16 * 24, 4 * 16 * 24)  # a day on 16 cores, and with a GPU that quadruples them
+PREDICTED_HOURS = (16 * 24, 2 * 16 * 24)  # a day on 16 cores, and with a GPU that doubles them
 _REFITS = 500
 
 
