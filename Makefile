@@ -39,7 +39,7 @@ benchmark: .venv/.dev
 
 # The benchmark comes first, so that a missing GPU is an error and not a row of skipped tests.
 gpu-check: .venv/.run
-	$(BIN)/python benchmarks/gpu_speed.py $(ARGS)
+	$(BIN)/python benchmarks/gpu_speed.py
 	$(BIN)/python -m pip install --quiet -c constraints.txt pytest
 	$(BIN)/python -m pytest tests/train/test_cuda.py
 

@@ -1,6 +1,5 @@
-"""A short run of `--config cuda`: its speed, and where its time goes. Other flags go to the trainer."""
+"""Deals a second of training on a GPU, and on the same machine's cores alone, for two sizes of network."""
 
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,17 +12,28 @@ from shengji_env.cli import usable_cores
 from train.running.records import read_metrics
 
 _RUN = (
-    "-m train.selfplay --config cuda --minutes 2 --warm-start 1 --evaluations 0 --final-deals 200"
+    "-m train.selfplay --config cuda --init pretrained --updates 2 --evaluations 0 --final-deals 0"
 )
+_SIZES = {
+    "pretrained": "",
+    "--config cuda": "--width 512 --action-width 256 --critic-width 512",
+}
+_CORES_ALONE = f"--device cpu --workers {usable_cores()} --deals 256 --minibatch 1024"
 
-if __name__ == "__main__":
+
+def deals_per_second(flags: str) -> float:
+    """Of the second update, since the first also sets things up."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, *_RUN.split(), "--run-dir", folder, *sys.argv[1:]]
+        command = [sys.executable, *f"{_RUN} {flags}".split(), "--run-dir", folder]
         if status := subprocess.run(command).returncode:
             sys.exit(status)
-        rows = read_metrics(Path(folder))
-    gpu = torch.cuda.get_device_name() if torch.cuda.is_available() else "no GPU"
-    print(f"\nPyTorch {torch.__version__}, {gpu}, {usable_cores()} cores, {len(rows)} updates")
-    names = [name for name in rows[-1] if name.startswith(("speed/", "time/"))]
-    medians = [statistics.median(row[name] for row in rows[1:] or rows) for name in names]
-    print(tabulate(zip(names, medians, strict=True), ["median of", ""], floatfmt=".2f"))
+        return read_metrics(Path(folder))[-1]["speed/deals_per_second"]
+
+
+if __name__ == "__main__":
+    rows = []
+    for name, widths in _SIZES.items():
+        gpu, cores = deals_per_second(widths), deals_per_second(f"{widths} {_CORES_ALONE}")
+        rows.append((name, gpu, cores, gpu / cores))
+    print(f"\nPyTorch {torch.__version__}, {torch.cuda.get_device_name()}, {usable_cores()} cores")
+    print(tabulate(rows, ["widths of", "with the GPU", "cores alone", "ratio"], floatfmt=".2f"))

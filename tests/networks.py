@@ -40,7 +40,7 @@ class Unusual(nn.Module):
 
     def forward(self, observations, masks):
         if self.table is None:
-            self.table = torch.linspace(1, 2, 217)
+            self.table = torch.linspace(1, 2, 217, device=observations.device)
         hidden = self.first(observations) + self.seats(block(observations, "seat").argmax(1))
         return self.last(self.memory(hidden[None])[0][0]) * self.scale * self.table
 

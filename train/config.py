@@ -147,7 +147,7 @@ class Config(pydantic.BaseModel):
 
     device: str = _setting("cpu", "cpu, or cuda")
     workers: int = _setting(
-        0, "processes; 0 is one a core, up to 8, or one with a GPU", ge=0, le=256
+        0, "processes; 0 is one a core, or with a GPU one for three cores, up to 8", ge=0, le=256
     )
     threads: int = _setting(0, "for each process; 0 shares out the cores", ge=0, le=1024)
 

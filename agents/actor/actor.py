@@ -29,6 +29,7 @@ Keep = Callable[[Batch, Floats, Positions], Kept]
 Question = tuple[Player, Batch]
 
 _RESTS_AT_ONCE = 256
+_DEALS_WORTH_A_THREAD = 256
 
 
 class Until(NamedTuple):
@@ -97,7 +98,8 @@ class Actor:
         if self.threads == 1:
             return 1
         spare = not all(player.thread_safe for player in self.players)
-        return max(1, min(self.threads + spare, math.ceil(deals / self.players[0].batch_size)))
+        least = min(self.players[0].batch_size, _DEALS_WORTH_A_THREAD)
+        return max(1, min(self.threads + spare, math.ceil(deals / least)))
 
     def _run(self, shards: list[Generator[Question, Floats, None]]) -> None:
         """Threads fill the shards' buffers while this one answers their questions, in a fixed order."""

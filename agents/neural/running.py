@@ -42,13 +42,13 @@ def as_tensors(arrays: Any, device: torch.device | str = "cpu") -> Any:
 class TorchNetwork:
     """A module as a `Network`, on whatever device it is. It shares the module's weights."""
 
+    batch_size = 256
     thread_safe = False
 
     def __init__(self, module: BuiltIn | UserNetwork) -> None:
         self._module, self.needs = module, module.needs
         self.memory_size = getattr(module, "memory_size", 0)
         self._device = next(module.parameters()).device
-        self.batch_size = 256 if self._device.type == "cpu" else 1024
 
     def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]) -> Floats:
         return self.outputs(inputs)[0].cpu().numpy()

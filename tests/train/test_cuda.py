@@ -6,7 +6,7 @@ from runs import BRIEF, TINY, explored, launch, resume, stop_after, trainer_for,
 
 from agents.inference.model import PRETRAINED
 from agents.neural.model import Model
-from agents.neural.running import TorchNetwork
+from agents.neural.pooling import PooledNetwork
 from train.loop import Trainer
 from train.optimizing.ranks import Ranks
 
@@ -28,6 +28,8 @@ def device(request):
         TINY | {"objective": "objectives:likes_passing", "optimizer": "adam", "epochs": 2},
         BRIEF | {"network": "networks:Spy"},
         BRIEF | {"network": "networks:Unusual"},
+        BRIEF | {"network": "networks:FollowsHistory"},
+        BRIEF | {"network": "examples.gru:Network", "forks": 0.5},
         BRIEF | {"critic": "networks:Critic"},
     ],
     ids=lambda settings: " ".join(name for name in settings if name not in TINY) or "default",
@@ -40,14 +42,20 @@ def test_a_run_resumes_and_its_model_loads_on_a_cpu(settings, device, tmp_path, 
     assert all(weight.is_cpu for weight in Model.load(result["model"]).parameters())
 
 
+def test_two_processes_share_the_device(device, tmp_path):
+    result = launch(TINY | {"device": device, "workers": 2}, tmp_path)
+    assert result["finished"] and result["processes"] == 2
+
+
 def test_pytorch_on_the_device_finds_what_our_kernel_does(device, monkeypatch):
     """A near tie can send a deal another way, so the two learn from the same deals."""
     config = trainer_for({"deals": 16, "forks": 1.0}).config
     on_cpu = Trainer(config, Model.load(PRETRAINED), Ranks())
     expected = whole_batch(on_cpu, rollout := explored(on_cpu))
     for module in ("runs", "train.collecting.collector"):
-        monkeypatch.setattr(f"{module}.network_of", TorchNetwork)
-    with Ranks().computing_on(device, 2) as ranks:
+        monkeypatch.setattr(f"{module}.network_of", PooledNetwork)
+    monkeypatch.setattr(PooledNetwork, "batch_size", 4)  # so that several threads ask
+    with Ranks().computing_on(device, 4) as ranks:
         trainer = Trainer(config, Model.load(PRETRAINED), ranks)
         found, own = whole_batch(trainer, rollout), whole_batch(trainer, explored(trainer))
         for name in ("log_prob", "entropy", "advantages"):

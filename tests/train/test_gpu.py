@@ -8,8 +8,10 @@ from networks import Unusual
 from runs import explored, trainer_for
 from torch.overrides import TorchFunctionMode
 
+from train.config import make_config
 from train.loop import switch_off_dropout
 from train.optimizing.ranks import Ranks, own_device
+from train.running.processes import device_of, local_ranks, threads_each
 
 
 @pytest.fixture(autouse=True)
@@ -20,31 +22,46 @@ def two_gpus(monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
 
 
-def test_each_local_rank_gets_a_gpu_of_its_own(monkeypatch):
-    assert [own_device("cuda", rank, 2).index for rank in (0, 1)] == [0, 1]
+def test_local_ranks_take_the_gpus_in_turn(monkeypatch):
+    assert [own_device("cuda", rank).index for rank in range(3)] == [0, 1, 0]
+    assert [own_device("cuda:1", rank).index for rank in range(3)] == [1, 1, 1]
     monkeypatch.setenv("LOCAL_RANK", "0")
-    assert own_device("cuda", 3, 2).index == 0
+    assert own_device("cuda", 3).index == 0
 
 
-@pytest.mark.parametrize(("device", "ranks"), [("cuda", 3), ("cuda:1", 2)])
-def test_more_local_ranks_than_gpus_are_refused(device, ranks):
-    with pytest.raises(ValueError, match="a GPU each"):
-        own_device(device, local_ranks=ranks)
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"device": "cuda"}, (5, 6, "cuda:0")),
+        ({"device": "cuda:1"}, (5, 6, "cuda:1")),
+        ({"device": "cuda", "workers": 2}, (2, 16, "cuda")),
+        ({"device": "cpu"}, (8, 2, "cpu")),
+    ],
+)
+def test_by_default_several_processes_share_the_first_gpu(settings, expected, monkeypatch):
+    monkeypatch.setattr("train.running.processes.usable_cores", lambda: 16)
+    config = make_config(settings)
+    assert (local_ranks(config), threads_each(config), device_of(config)) == expected
 
 
-def test_ranks_started_by_hand_find_out_that_they_share_a_gpu(monkeypatch):
-    posted = {}
+@pytest.mark.parametrize(("device", "backends"), [("cuda", ["nccl"]), ("cuda:0", [])])
+def test_only_ranks_with_a_gpu_each_use_nccl_which_gives_up_in_minutes(
+    device, backends, monkeypatch
+):
+    posted, groups = {}, []
 
     def largest(self, numbers):
         posted[self.rank] = numbers
         return [max(each) for each in zip(*posted.values(), strict=True)]
 
     monkeypatch.setattr(Ranks, "largest", largest)
-    monkeypatch.setattr(dist, "new_group", lambda **options: None)
-    with Ranks(0, 2).computing_on("cuda", 1), Ranks(1, 2).computing_on("cuda", 1):
-        pass
-    with pytest.raises(ValueError, match="same GPU"), Ranks(1, 2).computing_on("cuda:0", 1):
-        pass
+    monkeypatch.setattr(dist, "new_group", lambda **options: groups.append(options))
+    for rank in (0, 1):  # only the last hears from both
+        groups.clear()
+        with Ranks(rank, 2).computing_on(device, 1):
+            pass
+    assert [each["backend"] for each in groups] == backends
+    assert all(each["timeout"].total_seconds() <= 300 for each in groups)
 
 
 def test_a_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
@@ -52,14 +69,6 @@ def test_a_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
     switch_off_dropout(network)
     assert network.memory.training and not network.training
     assert torch.equal(network(inputs, None), network(inputs, None))
-
-
-def test_nccl_gives_up_on_a_dead_rank_in_minutes(monkeypatch):
-    groups = []
-    monkeypatch.setattr(Ranks, "_check_gpus_differ", lambda self: None)
-    monkeypatch.setattr(dist, "new_group", lambda **options: groups.append(options))
-    with Ranks(0, 2).computing_on("cuda", 1):
-        assert groups[0]["backend"] == "nccl" and groups[0]["timeout"].total_seconds() <= 300
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])

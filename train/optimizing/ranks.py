@@ -25,7 +25,7 @@ class RankLost(ValueError):
 
 
 class Ranks:
-    """They always meet through gloo. NCCL is added once all know from rank 0 that there are GPUs."""
+    """They always meet through gloo. NCCL is added if each turns out to have a GPU of its own."""
 
     def __init__(self, rank: int = 0, size: int = 1) -> None:
         self.rank, self.size, self.threads = rank, size, 1
@@ -46,12 +46,11 @@ class Ranks:
             torch.set_num_threads(threads if self.device.type == "cpu" else 1)  # the rest play
             stack.enter_context(quick_layers())
             if self.device.type == "cuda":
-                self._check_gpus_differ()
                 torch.cuda.set_device(self.device)
                 matmul = torch.backends.cuda.matmul
                 stack.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
                 matmul.fp32_precision = "tf32"
-                if self.size > 1:
+                if self.size > 1 and self._gpus_differ():
                     self._gpu_group = dist.new_group(timeout=GPU_PATIENCE, backend="nccl")
             yield self
 
@@ -63,7 +62,8 @@ class Ranks:
             with _dead_rank_named():
                 dist.all_reduce(flat, group=self._gpu_group)
         else:
-            _wait(dist.all_reduce(flat, async_op=True))
+            _wait(dist.all_reduce(on_host := flat.cpu(), async_op=True))
+            flat = on_host.to(flat.device)
         means = flat.div_(self.size).split([each.numel() for each in tensors])
         for tensor, mean in zip(tensors, means, strict=True):
             tensor.copy_(mean.view_as(tensor))
@@ -83,15 +83,12 @@ class Ranks:
         _wait(dist.broadcast(torch.frombuffer(buffer, dtype=torch.uint8), 0, async_op=True))
         return bytes(buffer)
 
-    def _check_gpus_differ(self) -> None:
+    def _gpus_differ(self) -> bool:
         visible, index = os.environ.get("CUDA_VISIBLE_DEVICES"), self.device.index
         gpu = visible.split(",")[index].strip() if visible else index
         mine = zlib.crc32(f"{socket.gethostname()} {gpu}".encode())
         taken = self.largest([mine * (rank == self.rank) for rank in range(self.size)])
-        if len(set(taken)) < self.size:
-            raise ValueError(
-                "two ranks have the same GPU: use --device cuda, with a GPU for each process"
-            )
+        return len(set(taken)) == self.size
 
 
 def _wait(work: dist.Work) -> None:
@@ -123,8 +120,8 @@ def _why_no_gpu(gpus: int) -> str:
     return "it sees no GPU"
 
 
-def own_device(name: str, rank: int = 0, local_ranks: int = 1) -> torch.device:
-    """The device of this rank, if there is one for each of `local_ranks` on this machine."""
+def own_device(name: str, rank: int = 0) -> torch.device:
+    """The device of this rank. A machine's ranks take its GPUs in turn, and may share them."""
     if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
         raise ValueError(f"unknown device {name!r}: choose cpu, cuda or cuda:N")
     device = torch.device(name)
@@ -134,11 +131,6 @@ def own_device(name: str, rank: int = 0, local_ranks: int = 1) -> torch.device:
     if (device.index or 0) >= gpus:
         raise ValueError(
             f"PyTorch finds no device {name} ({_why_no_gpu(gpus)}). Or use --device cpu"
-        )
-    usable = gpus if device.index is None else 1
-    if local_ranks > usable:
-        raise ValueError(
-            f"{local_ranks} processes need a GPU each, and --device {name} gives {usable} here"
         )
     if device.index is not None:
         return device

@@ -30,10 +30,9 @@ TORCHRUN = "env://"
 @contextlib.contextmanager
 def _trying_alone(config: Config) -> Iterator["Ranks"]:
     """Rank 0 meets any mistake by itself, before other ranks wait for it."""
-    from ..optimizing.ranks import Ranks, own_device
+    from ..optimizing.ranks import Ranks
     from .evaluation import Evaluation
 
-    own_device(config.device, local_ranks=local_ranks(config))
     Evaluation(config)
     with Ranks().computing_on(config.device, threads_each(config)) as alone:
         yield alone

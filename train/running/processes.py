@@ -18,6 +18,7 @@ from shengji_env.cli import usable_cores
 from ..config import Config
 
 _MOST_DEFAULT_WORKERS = 8
+_CORES_PER_GPU_PROCESS = 3
 
 
 class Place(NamedTuple):
@@ -52,14 +53,22 @@ def local_ranks(config: Config) -> int:
         return 1
     if config.workers:
         return config.workers
-    # Small networks gain little from threads. But gloo must not listen beyond this machine.
-    if config.device != "cpu" or not _loopback():
+    if not _loopback():  # gloo must not listen beyond this machine
         return 1
-    return max(1, min(usable_cores() // (config.threads or 1), _MOST_DEFAULT_WORKERS))
+    # Small networks gain little from threads, and one process asks a GPU too seldom to keep them busy.
+    cores_each = config.threads or (1 if config.device == "cpu" else _CORES_PER_GPU_PROCESS)
+    return max(1, min(usable_cores() // cores_each, _MOST_DEFAULT_WORKERS))
 
 
 def threads_each(config: Config) -> int:
-    return config.threads or max(1, usable_cores() // local_ranks(config))
+    per_core = 1 if config.device == "cpu" else 2  # one plays on while the other waits for the GPU
+    return config.threads or max(1, per_core * usable_cores() // local_ranks(config))
+
+
+def device_of(config: Config) -> str:
+    """A run takes a machine's other GPUs only if the user has chosen its processes."""
+    is_chosen = config.workers or given_place()
+    return "cuda:0" if config.device == "cuda" and not is_chosen else config.device
 
 
 @contextlib.contextmanager

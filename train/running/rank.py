@@ -15,7 +15,7 @@ from ..optimizing.ranks import Ranks
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
 from .dry_run import dry_run, users_code_blamed
-from .processes import threads_each
+from .processes import device_of, threads_each
 from .records import OnUpdate
 from .reporting import Reporter
 from .stopping import stop_requests
@@ -69,7 +69,7 @@ def train(
     settings = ranks.from_writer(json.dumps(config.in_effect()).encode() if config else b"")
     checkpoint = Checkpoint(path, ranks.from_writer(path.read_bytes() if folder else b""))
     config, progress = make_config(json.loads(settings)), checkpoint.progress
-    with ranks.computing_on(config.device, threads_each(config)):
+    with ranks.computing_on(device_of(config), threads_each(config)):
         trainer = checkpoint.trainer(config, ranks)
         if folder is None:
             dry_run(config, trainer.model, ranks.device, progress.update)  # as rank 0 has already
