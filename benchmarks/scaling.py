@@ -20,7 +20,7 @@ OPPONENT, DEALS, SEED = "pretrained-v2", 5000, 9
 KEYS = ("mean", "low", "high")
 COLUMNS = ",".join(("width", "core_hours", *KEYS))
 SPREAD_OF_RUNS = 0.017  # the standard deviation between seeds, with the arena's own error
-PREDICTED_HOURS = (16 * 24, 2 * 16 * 24)  # a day on 16 cores, and with a GPU that doubles them
+PREDICTED_HOURS = 16 * 24  # a day on 16 cores
 _REFITS = 500
 
 
@@ -68,21 +68,19 @@ def report(points: Floats, picture: Path) -> None:
         _, hours, mean, low, high = points[sizes == size].T
         colour, label = f"C{size}", f"width {width}"
         axes.errorbar(hours, mean, (mean - low, high - mean), fmt="o-", color=colour, label=label)
-        beyond = np.geomspace(hours.max(), PREDICTED_HOURS[-1])
+        beyond = np.geomspace(hours.max(), PREDICTED_HOURS)
         best, lowest, highest = predicted(found, size, beyond)
         axes.plot(beyond, best, "--", color=colour, label=f"{label}, predicted")
         axes.fill_between(beyond, lowest, highest, color=colour, alpha=0.12)
-        cells = zip(*predicted(found, size, np.array(PREDICTED_HOURS, float)), strict=True)
-        strengths = (dict(zip(KEYS, cell, strict=True)) for cell in cells)
-        rows.append([width, *(interval_text(each, "+.2f") for each in strengths)])
+        at_last = dict(zip(KEYS, (best[-1], lowest[-1], highest[-1]), strict=True))
+        rows.append([width, interval_text(at_last, "+.2f")])
     axes.set(xscale="log", xlabel="core-hours", ylabel=f"mean reward against {OPPONENT}")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.axhline(0, color="black", linewidth=0.6)
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
     figure.savefig(picture)
-    headings = ["width", *(f"predicted at {each} core-hours" for each in PREDICTED_HOURS)]
-    print(tabulate(rows, headings, "github"))
+    print(tabulate(rows, ["width", f"predicted at {PREDICTED_HOURS} core-hours"], "github"))
 
 
 def main() -> None:

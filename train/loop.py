@@ -36,7 +36,7 @@ class Trainer:
     def __init__(self, config: Config, model: Model, ranks: Ranks) -> None:
         self.config, self.ranks, self.model = config, ranks, model.to(ranks.device)
         switch_off_dropout(model)
-        self.ema_model = copy.deepcopy(model)
+        self.ema_model = copy.deepcopy(model).to(ranks.device)  # `to` packs a GRU for cuDNN
         self.ema_model.header = model.header
         self.descents = {
             name: Descent(network, config.optimizer, ranks)

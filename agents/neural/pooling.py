@@ -30,7 +30,7 @@ class PooledNetwork(TorchNetwork):
         self._runner = ThreadPoolExecutor(1)
 
     def __call__(self, inputs: Inputs) -> Floats:
-        self._waiting.put((inputs, answer := Future()))
+        self._waiting.put((inputs, answer := Future[Floats]()))
         self._runner.submit(self._answer_waiting)
         return answer.result()
 
@@ -58,7 +58,7 @@ class PooledNetwork(TorchNetwork):
         if "rows" in columns:
             firsts = np.cumsum([0, *(rows[-1] + 1 for rows in columns["rows"][:-1])])
             columns["rows"] = (*map(np.add, columns["rows"], firsts),)
-        joined = parts[0]._make(map(self._sent, columns.values()))
+        joined = parts[0]._replace(**{name: self._sent(each) for name, each in columns.items()})  # type: ignore[arg-type]
         return np.split(super().__call__(joined), ends[:-1])
 
     def _sent(self, parts: Sequence[Array]) -> Tensor | None:

@@ -49,6 +49,7 @@ class TorchNetwork:
         self._module, self.needs = module, module.needs
         self.memory_size = getattr(module, "memory_size", 0)
         self._device = next(module.parameters()).device
+        module.to(self._device)  # a copied recurrent layer needs its weights in one block again
 
     def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]) -> Floats:
         return self.outputs(inputs)[0].cpu().numpy()

@@ -10,6 +10,9 @@ from agents.neural.pooling import PooledNetwork
 from train.loop import Trainer
 from train.optimizing.ranks import Ranks
 
+pytestmark = pytest.mark.filterwarnings(
+    "error:RNN module weights"
+)  # cuDNN would copy them in each call
 needs_a_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 
 
@@ -24,12 +27,13 @@ def device(request):
         TINY,
         TINY | {"forks": 1.0, "threads": 2},
         TINY | {"opponents": ["snapshots", "baseline"], "snapshot_updates": 1},
+        TINY | {"evaluations": 2, "eval_deals": 4, "final_deals": 4},
         TINY | {"episode": "match", "reward": "win"},
         TINY | {"objective": "objectives:likes_passing", "optimizer": "adam", "epochs": 2},
         BRIEF | {"network": "networks:Spy"},
         BRIEF | {"network": "networks:Unusual"},
         BRIEF | {"network": "networks:FollowsHistory"},
-        BRIEF | {"network": "examples.gru:Network", "forks": 0.5},
+        BRIEF | {"network": "examples.gru:Network", "forks": 0.5, "final_deals": 2},
         BRIEF | {"critic": "networks:Critic"},
     ],
     ids=lambda settings: " ".join(name for name in settings if name not in TINY) or "default",
