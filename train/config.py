@@ -114,6 +114,12 @@ class Config(pydantic.BaseModel):
     optimizer: Literal["soap", "adam"] = _setting("soap", "soap, or adam")
     learning_rate: float = _setting(2e-3, "at the start; it falls steadily to 2% of this", gt=0)
     entropy: float = _setting(0.018, "the entropy bonus; it falls steadily to 10% of this", ge=0)
+    decay_share: float = _setting(
+        1.0,
+        "the share of the budget, at its end, in which those two fall; 0 holds them level",
+        ge=0,
+        le=1,
+    )
     clip: float = _setting(0.2, "PPO's limit on the change in a probability", gt=0)
     gae_lambda: float = _setting(0.8, "GAE's lambda, for each trick", ge=0, le=1)
     follow_lambda: float = _setting(
@@ -260,6 +266,10 @@ class Config(pydantic.BaseModel):
             ),
         ]
         return {name: why for holds, names, why in cases if holds for name in names}
+
+    def decayed(self, progress: float) -> float:
+        """Return how far the schedules have fallen, from 0 to 1, with that share of the run done."""
+        return max(0.0, 1 - (1 - progress) / self.decay_share) if self.decay_share else 0.0
 
     def in_effect(self) -> Settings:
         return self.model_dump(exclude={*self.unused})

@@ -55,12 +55,12 @@ class Trainer:
             rate = critic_rate = tuning.WARM_START_RATE
         else:
             terms, size = self._terms, config.minibatch
-            rate = config.learning_rate * (1 - tuning.RATE_DECAY * progress)
+            rate = config.learning_rate * (1 - tuning.RATE_DECAY * config.decayed(progress))
             critic_rate = tuning.CRITIC_RATE * rate
 
         with log.timing("acting"):
             if imitates:
-                rollout = self.collector.watch_teacher(random, critic, progress)
+                rollout = self.collector.watch_teacher(number, random, critic, progress)
             else:
                 thins = getattr(terms[0].loss, "thins", False)
                 rollout = self.collector.play(number, random, critic, thins, progress)

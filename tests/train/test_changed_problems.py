@@ -118,7 +118,7 @@ def test_opponents_are_drawn_by_their_weights():
 
 def test_search_teaches_from_its_values():
     trainer = trainer_for({"teacher": "pretrained+search@40", "deals": 1, "endgame": 4})
-    lesson = trainer.collector.watch_teacher(np.random.default_rng(0), None).samples
+    lesson = trainer.collector.watch_teacher(0, np.random.default_rng(0), None).samples
     assert np.isfinite(lesson.targets).all() and len({*lesson.targets}) > 3
 
 

@@ -84,3 +84,24 @@ def test_a_model_that_trained_at_any_table_never_warns_until_it_is_tuned_for_one
 def test_settings_that_a_table_cannot_meet_are_refused(settings, message):
     with pytest.raises(ValueError, match=message):
         make_config(settings)
+
+
+def tables_met(trainer, updates):
+    ends = [explored(trainer, update).ends for update in updates]
+    return [code.tobytes() for each in ends for code in each.states["table"]["rules"]["code"]]
+
+
+def test_updates_with_fewer_deals_than_tables_still_share_them_evenly():
+    trainer = trainer_for({"mixed_rules": ["any"], "deals": 18, "endgame": 2, "forks": 0.0})
+    wanted = [each.record["code"].tobytes() for each in trainer.config.tables]
+    assert tables_met(trainer, range(10)) == wanted
+
+
+def test_each_new_match_draws_a_table_and_keeps_it():
+    settings = {"episode": "match", "deals": 2, "rules": {"last_level": "4"}, "forks": 0.0}
+    trainer, met = trainer_for(MIXED | settings), []
+    for update in range(40):
+        goes_on = trainer.collector.matches.standings[0].any()
+        met.append(tables_met(trainer, [update])[0])
+        assert not goes_on or met[-1] == met[-2]
+    assert len({*met}) == 3

@@ -162,7 +162,7 @@ def test_a_run_stopped_where_an_evaluation_is_due_has_the_same_best(tmp_path, mo
 @pytest.mark.parametrize("name", ["pretrained", "baseline", "bots:First"])
 def test_a_pupil_is_shown_its_teachers_scores_or_else_its_picks(name):
     trainer = trainer_for({"teacher": name}, policy=UserPolicy({}, networks.Network()))
-    rollout = trainer.collector.watch_teacher(np.random.default_rng(0), None)
+    rollout = trainer.collector.watch_teacher(0, np.random.default_rng(0), None)
     batch, teacher = whole_batch(trainer, rollout), agents.load(name)
     seen = zip(batch.inputs.observations.numpy(), batch.mask.numpy(), strict=True)
     picks = [teacher.act({"observation": row, "action_mask": mask}) for row, mask in seen]

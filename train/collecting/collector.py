@@ -16,12 +16,12 @@ from agents.neural.built_in import BuiltIn
 from agents.neural.model import Model, network_of
 from agents.neural.user_networks import UserPolicy
 from shengji_env import SEATS, Positions
-from shengji_env.arrays import Records, Seating, Seeds
+from shengji_env.arrays import Floats, Records, Seating, Seeds
 
 from .. import tuning
 from ..config import Config, as_settings, make_config
 from ..optimizing.ranks import Ranks
-from .dealing import dealt, rules_in_turn
+from .dealing import dealt, drawn_rules, rules_in_turn
 from .estimates import estimate
 from .experience import Experience, Rollout
 from .forks import fork_values
@@ -41,7 +41,7 @@ class Collector:
     def __init__(self, config: Config, model: Model, ema_model: Model, ranks: Ranks) -> None:
         self._config, self._model, self._ema_model = config, model, ema_model
         self._threads, self._collected = ranks.threads, 0
-        self._tables, self._rank = config.tables, ranks.rank
+        self._tables, self._ranks = config.tables, ranks
         self.opponents = Opponents(config, ema_model)
         self.matches = Matches(config.deals, ranks) if config.episode == "match" else None
         wants_labels = getattr(model.policy, "wants_labels", False)
@@ -88,12 +88,15 @@ class Collector:
         actor = Actor([policy, *self.opponents.players(update, random)], self._threads)
         draws = seat_draws(config.deals, random)
         draws = self.matches.seat_draws(draws) if self.matches else draws
-        seating = seating_for(config, draws, self._rules_of(config.deals)["seats"])
+        tables = self._tables_for(update, draws)
+        seating = seating_for(config, draws, tables["seats"])
         # A network's own losses can learn even from a certain pick, and may read any of its actions.
         prunes = thins and not self._keeper.wants_labels and scores_actions_alone(model.policy)
         keeper = dataclasses.replace(self._keeper, thins=thins, prunes=prunes)
         payoffs = Payoffs(config, model.header.reward_unit, critic)
-        rollout, kept = self._played(actor, seating, keeper.of_policy, payoffs, random, progress)
+        rollout, kept = self._played(
+            actor, tables, seating, keeper.of_policy, payoffs, random, progress
+        )
         if config.forks:
             targets = rollout.samples.targets
             values = fork_values(kept, actor, seating, payoffs, random, config.quick_forks)
@@ -101,7 +104,7 @@ class Collector:
         return rollout
 
     def watch_teacher(
-        self, random: np.random.Generator, critic: Network, progress: float = 0.0
+        self, update: int, random: np.random.Generator, critic: Network, progress: float = 0.0
     ) -> Rollout:
         """Let the teacher play all the seats. If it scores its actions, it samples by those scores."""
         config, deals = self._config, tuning.WARM_START_DEALS * self._config.deals
@@ -111,8 +114,11 @@ class Collector:
         teacher.needs |= self._model.needs & Needs.HISTORY
         payoffs = Payoffs(config, self._model.header.reward_unit, critic)
         actor, seating = Actor([teacher], self._threads), np.zeros((deals, SEATS), np.int64)
+        draws = seat_draws(config.deals, random.spawn(1)[0])
+        draws = self.matches.seat_draws(draws) if self.matches else draws
+        tables = np.resize(self._tables_for(update, draws), deals)
         rollout, _ = self._played(
-            actor, seating, self._keeper.of_teacher, payoffs, random, progress
+            actor, tables, seating, self._keeper.of_teacher, payoffs, random, progress
         )
         # The policy will play as the teacher does, so the critic learns these results for both.
         is_told_bots = random.random(deals) < tuning.WARM_START_BOT_DEALS
@@ -125,6 +131,7 @@ class Collector:
     def _played(
         self,
         actor: Actor,
+        tables: Records,
         seating: Seating,
         keep: Keep[Kept],
         payoffs: Payoffs,
@@ -132,7 +139,10 @@ class Collector:
         progress: float,
     ) -> tuple[Rollout, Kept]:
         deals, picks, onward = random.integers(2**63, size=(3, len(seating)))
-        starts, needs = self._starts(deals, actor.players, progress), self._model.critic.needs
+        starts, needs = (
+            self._starts(deals, tables, actor.players, progress),
+            self._model.critic.needs,
+        )
         ends, rests, kept = actor.play(starts, seating, picks, critic_needs=needs, keep=keep)
         if kept is None:  # in a tiny update, the policy may never have a choice
             kept = keep(Buffers(actor.players[0].needs, 1).empty(), np.empty(0, np.float32), ends)
@@ -141,13 +151,20 @@ class Collector:
         bots = seating != 0
         return Rollout(kept.samples, rests, ends, bots, *payoffs.of(ends, bots, onward)), kept
 
-    def _rules_of(self, deals: int) -> Records:
-        """A match keeps its table, and with few deals the ranks still cover them all."""
-        own = rules_in_turn(self._tables, self._config.deals, self._rank * self._config.deals)
-        return own[np.arange(deals) % len(own)]
+    def _tables_for(self, update: int, draws: Floats) -> Records:
+        """Return each deal's rules. The run's deals take the tables in turn, over all its updates.
 
-    def _starts(self, seeds: Seeds, players: Sequence[Player], progress: float) -> Positions:
-        config, tables = self._config, self._rules_of(len(seeds))
+        A match must keep its table, so it has one drawn by the numbers that seat it.
+        """
+        if self.matches:
+            return drawn_rules(self._tables, draws[:, 0])
+        first = (update * self._ranks.size + self._ranks.rank) * len(draws)
+        return rules_in_turn(self._tables, len(draws), first)
+
+    def _starts(
+        self, seeds: Seeds, tables: Records, players: Sequence[Player], progress: float
+    ) -> Positions:
+        config = self._config
         logged = any(each & Needs.LOGS for each in (self._model.needs, *(x.needs for x in players)))
         if config.starts:
             drawn = drawn_starts(config.starts, self._tables, seeds, tables, progress)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shengji_env import SEATS, Positions, Rules
-from shengji_env.arrays import Integers, Records, Seats, Seeds
+from shengji_env.arrays import Floats, Integers, Records, Seats, Seeds
 from shengji_env.seeds import DRAWN_SEED_BIT
 
 from .kernels.dealing import DRAWN, LOG, STATE, start_deals
@@ -35,3 +35,8 @@ def dealt(
 def rules_in_turn(tables: Sequence[Rules], deals: int, first: int = 0) -> Records:
     """Share some deals out among these tables."""
     return np.array([each.record for each in tables])[(first + np.arange(deals)) % len(tables)]
+
+
+def drawn_rules(tables: Sequence[Rules], draws: Floats) -> Records:
+    """Return a table for each number from 0 to 1, by its last digits: the first choose an opponent."""
+    return rules_in_turn(tables, len(tables))[(draws * 2**52).astype(np.int64) % len(tables)]

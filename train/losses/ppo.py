@@ -28,4 +28,4 @@ class PPO:
 
 
 def entropy_weight(config: Config, progress: float) -> float:
-    return config.entropy * (1 - tuning.ENTROPY_DECAY * progress)
+    return config.entropy * (1 - tuning.ENTROPY_DECAY * config.decayed(progress))
