@@ -5,8 +5,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from .names import NAMES
+from .players.search.player import SearchAgent
 from .registry import load
-from .search.player import SearchAgent
 
 if TYPE_CHECKING:
     from . import arena, dataset, review

@@ -17,9 +17,9 @@ from shengji_env.envs.playing import finish_move
 
 from .beliefs import load_beliefs
 from .players.model import ModelAgent
+from .players.search.advice import best_moves
+from .players.search.player import SearchAgent
 from .registry import load
-from .search.advice import best_moves
-from .search.player import SearchAgent
 
 _CARDS_SHOWN = 6
 _PICKS_PER_CARD = 4

@@ -22,7 +22,7 @@ from shengji_env.files import PathLike, new_file, write_atomically
 
 from .names import file_of_model
 from .networks.inputs import Needs, PolicyInputs
-from .neural.model import Model
+from .neural.trainable import Model
 from .neural.trial_inputs import trial_inputs
 
 

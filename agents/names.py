@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from . import plugins
-from .inference.model import SHIPPED
+from .models.playable import SHIPPED
 
 RULE_BASED = ("random", "baseline", "heuristic")
 NAMES = (*RULE_BASED, "search", *SHIPPED, "pretrained+search")

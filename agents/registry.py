@@ -17,16 +17,16 @@ from shengji_env.envs.whole_moves import as_agent
 from shengji_env.files import PathLike
 
 from . import plugins
-from .inference.files import read_bytes
-from .inference.model import Header, Playable, compiled_model
+from .models.files import read_bytes
+from .models.playable import Header, Playable, compiled_model
 from .names import ELSE, RULE_BASED, last_suffix, model_file
 from .players import parts
 from .players.model import GreedyAgent, ModelAgent
 from .players.rule_based import BaselineAgent, HeuristicAgent
-from .search.player import SearchAgent
+from .players.search.player import SearchAgent
 
 if TYPE_CHECKING:
-    from .neural.model import Model
+    from .neural.trainable import Model
 
 _RULE_BASED = dict(zip(RULE_BASED, (RandomAgent, BaselineAgent, HeuristicAgent), strict=True))
 
@@ -63,7 +63,7 @@ class _StoredModel:
             raise ValueError(
                 f"{self._path} has a network that a user wrote: install PyTorch for it"
             )
-        from .neural.model import Model
+        from .neural.trainable import Model
 
         return Model.load(self._path, self._allowed, self.data)
 

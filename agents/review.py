@@ -19,9 +19,9 @@ from shengji_env.game.moves import Move
 from shengji_env.game.notation import seat_number
 
 from .players.model import ModelAgent
+from .players.search import advice
+from .players.search.player import plays_imagined_deals
 from .registry import load
-from .search import advice
-from .search.player import plays_imagined_deals
 
 FIRST_SAMPLES, MORE_SAMPLES = 96, 288  # the second lot only where two moves may differ
 CLEAR = 2.6  # standard errors: chance alone gives such a gap once in a hundred moves

@@ -17,13 +17,12 @@ import torch
 from tabulate import tabulate
 
 from agents.export import export
-from agents.inference import compiled
-from agents.inference.model import PRETRAINED
-from agents.networks import FeaturePolicy
+from agents.models.playable import PRETRAINED
+from agents.networks import FeaturePolicy, compiled
 from agents.networks.inputs import PolicyInputs
 from agents.neural.built_in import BuiltIn
-from agents.neural.model import Model, network_of
 from agents.neural.running import TorchNetwork
+from agents.neural.trainable import Model, network_of
 from agents.neural.trial_inputs import trial_inputs
 
 Call = Callable[[], object]

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 
 import agents
-from agents.inference.model import Header
+from agents.models.playable import Header
 from agents.networks import FeatureCritic, FeaturePolicy
 from agents.networks.inputs import critic_inputs, policy_inputs
 from agents.neural.built_in import BuiltIn
-from agents.neural.model import Model
 from agents.neural.running import as_tensors
+from agents.neural.trainable import Model
 from agents.neural.user_networks import UserPolicy
 from shengji_env import BatchEnv, Game, block
 

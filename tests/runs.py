@@ -13,7 +13,7 @@ import torch
 from helpers import ROOT
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from agents.neural.model import network_of
+from agents.neural.trainable import network_of
 from train.collecting.estimates import estimate
 from train.collecting.experience import Experience
 from train.loop import Trainer

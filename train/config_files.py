@@ -4,7 +4,7 @@ import os
 import tomllib
 from pathlib import Path
 
-from agents.inference import migrations
+from agents.models import migrations
 from shengji_env.files import PathLike, check_version, read_text
 
 from .config import CONFIG_VERSION, CONFIGS, Settings, each_checked, overlay

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from agents.actor import Rests
 from agents.networks.inputs import CriticInputs
-from agents.neural.model import Model, network_of
 from agents.neural.running import as_tensors
+from agents.neural.trainable import Model, network_of
 from agents.neural.user_networks import UserPolicy
 from shengji_env.arrays import Floats
 from shengji_env.game.notation import PHASE_NAMES

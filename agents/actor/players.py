@@ -11,7 +11,7 @@ from shengji_env.arrays import Flags, Floats, Histories, Masks, Observations, Se
 from shengji_env.envs.contracts import ScoresActions
 from shengji_env.game.stream import logged_events, public_events
 
-from ..inference.model import Header, Playable
+from ..models.playable import Header, Playable
 from ..networks.inputs import Needs, PolicyInputs, guarded, hiding, policy_inputs
 from ..networks.network import Network, Remembers
 from .buffers import Batch

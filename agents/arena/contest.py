@@ -13,7 +13,7 @@ from shengji_env.envs.contracts import abilities_of
 from shengji_env.game.rules import DEFAULT_RULES, checked_rules
 from shengji_env.seeds import DRAWN_SEED_BIT
 
-from ..search.player import SearchAgent
+from ..players.search.player import SearchAgent
 from .entrants import Player, enter
 
 # A contest's seed and a deal's number share the bits below the one that training's deals have set.

@@ -15,9 +15,9 @@ from shengji_env.knowledge.guessing import sample_positions
 from shengji_env.knowledge.proofs import settle_proven_sides
 from shengji_env.observation import as_records, one_observation
 
-from ..inference import files
-from ..inference.compiled import CompiledLinear
-from ..inference.kernels.per_cell import hear
+from ..models import files
+from ..networks.compiled import CompiledLinear
+from ..networks.kernels.per_cell import hear
 from .evidence import PLACES, SLOTS, Evidence, evidence_in
 from .network import Operations, expected_cards, infer, weight_shapes
 

@@ -10,7 +10,7 @@ from ..names import file_of_model
 from ..networks import FeaturePolicy
 from ..networks.inputs import PolicyInputs, guarded, hiding
 from .built_in import BuiltIn
-from .model import Model
+from .trainable import Model
 from .user_networks import FeatureTensors
 
 

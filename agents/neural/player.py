@@ -5,8 +5,8 @@ from shengji_env.observation import decision_arrays
 
 from ..networks.inputs import hiding
 from ..players.model import ModelAgent
-from .model import Model
 from .running import TorchNetwork
+from .trainable import Model
 
 
 class NeuralAgent(ModelAgent):

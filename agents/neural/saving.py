@@ -14,12 +14,12 @@ from shengji_env.files import PathLike
 from shengji_env.game.rules import DEFAULT_RULES, checked_rules
 
 from .. import plugins
-from ..inference.model import Header
+from ..models.playable import Header
 from ..networks import FeatureCritic
 from .built_in import BuiltIn
 from .loading import LoadedPolicy
-from .model import Model
 from .running import TorchNetwork
+from .trainable import Model
 from .trial_inputs import trial_inputs
 from .user_networks import UserPolicy
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from shengji_env.arrays import JsonObject
 from shengji_env.files import PathLike, write_atomically
 
-from ..inference import files
+from ..models import files
 
 
 def write(path: PathLike, kind: str, header: JsonObject, tensors: dict[str, Tensor]) -> None:

@@ -34,8 +34,8 @@ from ..actor import Actor, NetworkPlayer, Until, values_ahead
 from ..actor.kernels.choosing import choose_each
 from ..actor.kernels.describing import first_not_at_rest
 from ..actor.rests import critic_values
-from ..inference.compiled import CompiledNetwork
-from ..inference.model import Playable, shipped_model
+from ..models.playable import Playable, shipped_model
+from ..networks.compiled import CompiledNetwork
 from ..networks.inputs import Needs, PolicyInputs, critic_inputs
 from ..networks.network import NotFinite
 from .compiled import ActorAgent

@@ -10,9 +10,9 @@ import numpy as np
 
 from agents.names import model_file, without_suffixes
 from agents.players.model import ModelAgent, RulesWarning
+from agents.players.search.player import SearchAgent
 from agents.registry import Recipe, resolve
 from agents.review import judge_moves
-from agents.search.player import SearchAgent
 from shengji_env import BatchAgent, Game, Rules
 from shengji_env.cli import usable_cores
 from shengji_env.envs.playing import finish_move

@@ -10,7 +10,7 @@ from models import is_at_rest, model_of
 
 import agents
 from agents.actor import Actor, AgentPlayer, NetworkPlayer, Player, RulePlayer, Until, pile
-from agents.inference.model import shipped_model
+from agents.models.playable import shipped_model
 from agents.networks import network
 from agents.networks.inputs import Needs, critic_inputs, policy_inputs
 from agents.neural.player import NeuralAgent

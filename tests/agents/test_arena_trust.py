@@ -22,7 +22,7 @@ from helpers import STORED, run_python
 import agents
 from agents.arena import Contest, compare, run, workers
 from agents.dataset import writing
-from agents.inference.model import PRETRAINED
+from agents.models.playable import PRETRAINED
 from agents.players.rule_based import HeuristicAgent
 from shengji_env import BatchAgent, Game, Rules, block
 

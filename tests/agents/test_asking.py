@@ -13,7 +13,7 @@ from agents.arena import compare
 from agents.networks.inputs import Needs
 from agents.neural import DecisionDataset, FeatureTensors, load_model, save_model
 from agents.neural.trial_inputs import trial_inputs
-from agents.search.advice import best_moves
+from agents.players.search.advice import best_moves
 from shengji_env import Game, Positions, Rules
 from shengji_env.game.choices import is_forced
 

@@ -8,7 +8,7 @@ from helpers import ROOT, STORED, random_play, random_rules
 
 from agents.beliefs import load_beliefs
 from agents.beliefs.reader import SHIPPED
-from agents.inference.model import PRETRAINED
+from agents.models.playable import PRETRAINED
 from agents.registry import resolve
 from shengji_env import Game, Rules, block
 from shengji_env.knowledge.guessing import sample_positions

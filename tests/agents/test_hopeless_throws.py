@@ -12,8 +12,8 @@ from models import model_of
 
 import agents
 from agents.arena import compare
-from agents.inference.model import SHIPPED
-from agents.neural.model import Model
+from agents.models.playable import SHIPPED
+from agents.neural.trainable import Model
 
 
 def doomed_throws(name, deals=40):

@@ -12,9 +12,9 @@ from helpers import STORED
 from models import decisions, is_at_rest, logits_of, model_of, values_of
 
 import agents
-from agents.inference.model import PRETRAINED
+from agents.models.playable import PRETRAINED
 from agents.networks import FeatureCritic, FeaturePolicy
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from agents.players.model import RulesWarning
 from shengji_env import SINGLE_SEAT_ID, BatchEnv, Game, Positions, Rules
 from shengji_env.envs.playing import play_on

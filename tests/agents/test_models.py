@@ -13,10 +13,10 @@ from models import logits_of, model_of, values_of
 import agents
 import train
 from agents.arena import compare
-from agents.inference import files
-from agents.inference.model import PRETRAINED, SHIPPED
+from agents.models import files
+from agents.models.playable import PRETRAINED, SHIPPED
 from agents.networks import FeaturePolicy
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from agents.players.model import RulesWarning
 from shengji_env import BatchEnv, Game, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from agents.actor.rests import resting_inputs
-from agents.inference.model import PRETRAINED
+from agents.models.playable import PRETRAINED
 from agents.networks.inputs import policy_inputs
-from agents.neural.model import Model
 from agents.neural.pooling import PooledNetwork
 from agents.neural.running import TorchNetwork
+from agents.neural.trainable import Model
 from shengji_env import SEATS, Game, Positions
 
 

@@ -7,10 +7,10 @@ from models import is_at_rest
 
 import agents
 from agents.actor import Actor
-from agents.rewards import smoothed_rewards
-from agents.search.moves import distinct_moves
-from agents.search.plans import plan_for
-from agents.search.race import Race
+from agents.actor.rewards import smoothed_rewards
+from agents.players.search.moves import distinct_moves
+from agents.players.search.plans import plan_for
+from agents.players.search.race import Race
 from shengji_env import ACTIONS, PASS, BatchAgent, Game, Positions, action_text, block, make_action
 from shengji_env.knowledge.guessing import sample_positions
 

@@ -8,8 +8,8 @@ import torch
 from helpers import STORED
 from models import decisions, logits_of, values_of
 
-from agents.inference.model import PRETRAINED
-from agents.neural.model import Model
+from agents.models.playable import PRETRAINED
+from agents.neural.trainable import Model
 
 
 def outputs_of(model):

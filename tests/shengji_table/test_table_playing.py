@@ -30,7 +30,7 @@ from rig import (
     short_position,
 )
 
-from agents.search import advice
+from agents.players.search import advice
 from shengji_env import Game, Rules
 from shengji_table.saved import library
 

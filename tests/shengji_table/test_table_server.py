@@ -33,8 +33,8 @@ from websockets.sync.client import connect
 
 import agents
 from agents.neural import save_model
+from agents.players.search import advice
 from agents.review import Gap, Judgement, grade
-from agents.search import advice
 from shengji_env import REASONS, Game, Match, Record
 from shengji_env.envs.playing import finish_move
 from shengji_env.game.choices import playable_and_forced

@@ -5,8 +5,8 @@ from helpers import STORED
 from rig import played_out, usual_bots
 
 import agents
+from agents.players.search import advice
 from agents.registry import resolve
-from agents.search import advice
 from shengji_env import Game, Record, Rules
 from shengji_table.play.bots import Bots, read_model
 

@@ -19,7 +19,7 @@ import agents
 import train
 from agents.arena import compare
 from agents.networks.inputs import Needs, columns_of
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env.envs.playing import play_game
 from train.collecting.opponents import seat_draws, seating_for

@@ -11,9 +11,9 @@ from runs import TINY, explored, launch, trainer_for, whole_batch
 from agents.actor import Rests
 from agents.actor.kernels.records import REST
 from agents.arena import compare
-from agents.inference.model import PRETRAINED
+from agents.models.playable import PRETRAINED
 from agents.networks.inputs import CriticInputs
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from agents.neural.user_networks import UserPolicy
 from train.collecting.estimates import PLAY, estimate, lambda_returns
 from train.collecting.kernels.keeping import PICK

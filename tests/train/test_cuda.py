@@ -4,9 +4,9 @@ import pytest
 import torch
 from runs import BRIEF, TINY, explored, launch, resume, stop_after, trainer_for, whole_batch
 
-from agents.inference.model import PRETRAINED
-from agents.neural.model import Model
+from agents.models.playable import PRETRAINED
 from agents.neural.pooling import PooledNetwork
+from agents.neural.trainable import Model
 from train.loop import Trainer
 from train.optimizing.ranks import Ranks
 

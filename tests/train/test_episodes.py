@@ -19,9 +19,9 @@ from runs import (
 import agents
 from agents.actor import Actor
 from agents.arena import compare
-from agents.inference.model import PRETRAINED
-from agents.neural.model import Model
+from agents.models.playable import PRETRAINED
 from agents.neural.player import NeuralAgent
+from agents.neural.trainable import Model
 from shengji_env import BatchEnv, Game, Match, Rules
 from shengji_env.envs.playing import play_game
 from shengji_env.features import SITUATION_FEATURES

@@ -18,7 +18,7 @@ from helpers import ROOT
 import agents
 import train
 from agents.arena import compare
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from train.collecting.collector import Collector
 from train.collecting.samples import HALVED
 from train.running import records

@@ -17,9 +17,9 @@ from runs import (
 
 import agents
 from agents.actor.rests import places_from
-from agents.inference.model import PRETRAINED, SHIPPED
-from agents.neural.model import Model
-from agents.rewards import smoothed_rewards
+from agents.actor.rewards import smoothed_rewards
+from agents.models.playable import PRETRAINED, SHIPPED
+from agents.neural.trainable import Model
 from shengji_env import Positions, block
 from train.collecting import collector
 from train.config import make_config

@@ -22,7 +22,7 @@ from runs import (
 import agents
 from agents.actor import NetworkPlayer
 from agents.arena import compare
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from agents.neural.trial_inputs import trial_inputs
 from agents.neural.user_networks import UserPolicy
 from train.collecting.opponents import seat_draws, seating_for

@@ -27,11 +27,11 @@ from runs import (
 )
 
 from agents.arena import compare
-from agents.inference.files import header_in, under_prefix
-from agents.inference.model import PRETRAINED
+from agents.models.files import header_in, under_prefix
+from agents.models.playable import PRETRAINED
 from agents.names import model_file
 from agents.neural import tensor_file
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from train.optimizing.ranks import Ranks
 from train.running import metrics, rank, run_folder, stopping
 from train.running.checkpoint import Checkpoint

@@ -8,7 +8,7 @@ import tomli_w
 from helpers import ROOT, STORED
 from runs import BRIEF, TINY, launch, recorded, resume, scalars, updates_saved
 
-from agents.inference import migrations
+from agents.models import migrations
 from train import selfplay
 from train.config import make_config
 from train.config_files import find_config, read_settings

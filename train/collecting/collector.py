@@ -8,12 +8,12 @@ from torch import nn
 
 from agents.actor import Actor, AgentPlayer, Keep, NetworkPlayer, Player
 from agents.actor.buffers import Buffers
-from agents.inference.model import Header
+from agents.models.playable import Header
 from agents.networks import FeatureCritic
 from agents.networks.inputs import Needs
 from agents.networks.network import Network
 from agents.neural.built_in import BuiltIn
-from agents.neural.model import Model, network_of
+from agents.neural.trainable import Model, network_of
 from agents.neural.user_networks import UserPolicy
 from shengji_env import SEATS, Positions
 from shengji_env.arrays import Floats, Records, Seating, Seeds

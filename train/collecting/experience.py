@@ -13,8 +13,8 @@ from agents.actor import Rests
 from agents.actor.rests import places_from
 from agents.networks.inputs import Needs, PolicyInputs
 from agents.neural import Labels
-from agents.neural.model import Model
 from agents.neural.running import as_tensors
+from agents.neural.trainable import Model
 from agents.neural.user_networks import UserPolicy
 from shengji_env import ACTIONS, Positions
 from shengji_env.arrays import Flags, Floats, Rewards, Rows

@@ -9,7 +9,7 @@ import numpy as np
 from torch import Tensor
 
 from agents.actor import NetworkPlayer, Player, RulePlayer
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from agents.players.compiled import player_for
 from agents.registry import Recipe, resolve
 from shengji_env import SEATS, Agent

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents import plugins
-from agents.rewards import smoothed_rewards
+from agents.actor.rewards import smoothed_rewards
 from shengji_env import SEATS, Positions
 from shengji_env.arrays import ArrayLike, Flags, Floats, Points, Rewards, Seats, as_array
 

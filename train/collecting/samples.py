@@ -8,8 +8,8 @@ import numpy as np
 
 from agents.actor import Batch
 from agents.networks.inputs import Needs, PolicyInputs, policy_inputs
-from agents.neural.model import Module
 from agents.neural.running import TorchNetwork
+from agents.neural.trainable import Module
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env import Positions, block
 from shengji_env.arrays import CardCounts, Floats, Records, Rows

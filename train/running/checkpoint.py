@@ -6,10 +6,10 @@ import pydantic
 import torch
 from torch import Tensor
 
-from agents.inference import files, migrations
-from agents.inference.files import under_prefix, with_prefix
+from agents.models import files, migrations
+from agents.models.files import under_prefix, with_prefix
 from agents.neural import tensor_file
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from shengji_env.arrays import JsonObject
 
 from ..collecting.matches import COLUMNS

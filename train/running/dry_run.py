@@ -13,7 +13,7 @@ import torch
 from agents import plugins
 from agents.actor import Actor, RulePlayer
 from agents.networks.network import NotFinite
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from shengji_env import SEATS
 from shengji_env.seeds import global_seeds
 

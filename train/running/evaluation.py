@@ -3,8 +3,8 @@
 import statistics
 
 from agents import arena
-from agents.neural.model import Model
 from agents.neural.player import NeuralAgent
+from agents.neural.trainable import Model
 from agents.players import parts
 from agents.registry import Recipe, only_in, resolve
 from shengji_env.arrays import JsonObject

@@ -11,7 +11,7 @@ from pathlib import Path
 from agents import plugins
 from agents.arena import interval_text
 from agents.names import ELSE, code_in
-from agents.neural.model import Model
+from agents.neural.trainable import Model
 from shengji_env import Rules, __version__
 from shengji_env.arrays import JsonObject
 from shengji_env.game.notation import NUMBER_WORDS

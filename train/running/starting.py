@@ -9,15 +9,15 @@ import torch
 from torch import nn
 
 from agents import plugins
-from agents.inference.files import faults_named, read_bytes
-from agents.inference.model import Header, code_in_header, model_header
+from agents.models.files import faults_named, read_bytes
+from agents.models.playable import Header, code_in_header, model_header
 from agents.names import file_of_model
 from agents.networks import FeatureCritic, FeaturePolicy
 from agents.networks.inputs import CriticInputs, Needs, PolicyInputs, critic_inputs
 from agents.neural.built_in import BuiltIn
-from agents.neural.model import Model, Module
 from agents.neural.running import TorchNetwork
 from agents.neural.saving import check_rebuilds
+from agents.neural.trainable import Model, Module
 from agents.neural.trial_inputs import trial_inputs
 from agents.neural.user_networks import UserCritic, UserNetwork, UserPolicy
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pydantic
 
-from agents.search import advice
+from agents.players.search import advice
 from shengji_env import Game, IllegalMove
 from shengji_env.arrays import JsonObject
 

@@ -13,10 +13,10 @@ from shengji_env.features import FEATURES_VERSION
 from shengji_env.files import PathLike
 
 from ..networks import architecture_from
+from ..networks.compiled import CompiledNetwork
 from ..networks.inputs import columns_of
 from ..networks.network import Network
 from . import files, migrations
-from .compiled import CompiledNetwork
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained.safetensors"
 SHIPPED = {

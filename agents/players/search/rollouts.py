@@ -11,9 +11,9 @@ from shengji_env import SEATS, Positions
 from shengji_env.arrays import Floats, Rows, Seeds
 from shengji_env.game.notation import PHASE_NAMES
 
-from ..actor import Actor, Player, Until, values_ahead
-from ..networks.network import Network
-from ..rewards import smoothed_rewards
+from ...actor import Actor, Player, Until, values_ahead
+from ...actor.rewards import smoothed_rewards
+from ...networks.network import Network
 from .moves import Move, after_move
 
 # Of the values after this trick and the next two. Later ones are truer, and earlier ones steadier.

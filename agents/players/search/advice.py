@@ -10,9 +10,9 @@ from shengji_env import Game, Positions
 from shengji_env.envs.contracts import ScoresActions, abilities_of
 from shengji_env.game.result import Result
 
-from ..actor import Actor
-from ..beliefs import load_beliefs
-from ..players.compiled import ActorAgent
+from ...actor import Actor
+from ...beliefs import load_beliefs
+from ..compiled import ActorAgent
 from .moves import Move, after_move
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them

@@ -6,8 +6,8 @@ import numpy as np
 
 from shengji_env.arrays import Array, Floats
 
-from ..networks.architecture import Architecture, Linear
-from ..networks.inputs import CriticInputs, PolicyInputs
+from .architecture import Architecture, Linear
+from .inputs import CriticInputs, PolicyInputs
 from .kernels import per_action
 from .kernels.linear import BLOCK, MOST_INPUTS, apply_linear
 from .kernels.vectors import LANES

@@ -9,10 +9,10 @@ from shengji_env.arrays import JsonObject
 from shengji_env.files import PathLike
 
 from .. import plugins
-from ..inference.compiled import CompiledNetwork
-from ..inference.files import check_finite, faults_named, read_bytes, under_prefix
-from ..inference.model import PARTS, Header, Playable, code_in_header, model_header
+from ..models.files import check_finite, faults_named, read_bytes, under_prefix
+from ..models.playable import PARTS, Header, Playable, code_in_header, model_header
 from ..networks import architecture_from
+from ..networks.compiled import CompiledNetwork
 from ..networks.inputs import Needs, PolicyInputs, guarded, hiding
 from ..networks.network import Network
 from . import tensor_file

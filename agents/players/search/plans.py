@@ -12,9 +12,9 @@ from shengji_env.envs.contracts import plays_as
 from shengji_env.envs.lineup import copier_of
 from shengji_env.game.notation import PHASE_NAMES
 
-from ..players.compiled import player_for
-from ..players.model import ModelAgent
-from ..players.rule_based import HeuristicAgent
+from ..compiled import player_for
+from ..model import ModelAgent
+from ..rule_based import HeuristicAgent
 from .rollouts import Rollouts
 
 _BURY = PHASE_NAMES.index("bury")

@@ -30,11 +30,11 @@ from shengji_env.knowledge.guessing import sample_positions
 from shengji_env.observation import checked_decisions
 from shengji_env.seeds import derive_seed
 
-from ..actor import AgentPlayer
-from ..beliefs import load_beliefs
-from ..networks.inputs import Needs
-from ..players.model import ModelAgent
-from ..players.rule_based import HeuristicAgent
+from ...actor import AgentPlayer
+from ...beliefs import load_beliefs
+from ...networks.inputs import Needs
+from ..model import ModelAgent
+from ..rule_based import HeuristicAgent
 from .moves import Move, distinct_moves
 from .plans import plan_for
 from .race import Race

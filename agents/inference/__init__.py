@@ -1,1 +1,0 @@
-"""Model files, their migrations, and running the built-in architectures without PyTorch."""

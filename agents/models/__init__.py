@@ -1,0 +1,1 @@
+"""What a model is, its file, and the migrations of every stored format."""
