@@ -1,11 +1,16 @@
 import { state } from "../core/store.js";
 import en from "./en.js";
+import roomEn from "./room-en.js";
+import roomZh from "./room-zh.js";
 import teachingEn from "./teaching-en.js";
 import teachingZh from "./teaching-zh.js";
 import zh from "./zh.js";
 
 /** @type {Record<Preferences["language"], Record<string, string>>} */
-const PHRASES = { en: { ...en, ...teachingEn }, zh: { ...zh, ...teachingZh } };
+const PHRASES = {
+  en: { ...en, ...roomEn, ...teachingEn },
+  zh: { ...zh, ...roomZh, ...teachingZh },
+};
 
 /** @param {string} key */
 export const hasPhrase = (key) => key in PHRASES.en;

@@ -1,0 +1,149 @@
+// The room as the server describes it, and the page's own state.
+
+interface Occupant {
+  bot: string;
+  person: { id: string; name: string } | null;
+  autoplay: boolean;
+  away: boolean;
+}
+
+interface Table {
+  match: string;
+  deal: number;
+  stage: number;
+  moment: string;
+  scene: Scene;
+  log: Entry[];
+  options: {
+    bids?: string[];
+    callable?: string[];
+    playable?: string[];
+    forced?: string[] | null;
+  } | null;
+  outcome: Outcome | null;
+  seats: Occupant[];
+  settings: Record<"single_deal" | "watch" | "shared" | "hints" | "guided" | "paused", boolean>;
+  open_deals: number;
+  has_next_deal: boolean;
+  can_take_back: boolean;
+  warnings: string[];
+  chance_seconds: number | null;
+  offer: string | null;
+  lapsed: string | null;
+  take_back: { seat: number; waiting: number[] } | null;
+  waiting_for: number[];
+}
+
+interface Host {
+  opponents: Record<string, string>;
+  usual_opponents: string;
+  rule_choices: Record<string, Rules[string][]>;
+  set_aside: string | null;
+  unsaved: string | null;
+  invitation: { link: string; code: string[]; addresses: string[] } | null;
+}
+
+type Person = { id: string; name: string; place: number | null; away: boolean };
+
+interface ServerState {
+  you: { id: string; host: boolean } | null;
+  presets?: Record<"six" | "classic", Described>;
+  news?: { code: string; name: string; time: number } | null;
+  next_seats?: number;
+  host?: Host | null;
+  lobby?: Person[] | null;
+  table?: Table | null;
+}
+
+interface Message {
+  welcome?: { key: string | null };
+  starting?: true;
+  state?: ServerState;
+  elapsed: number;
+  reply?: number;
+}
+
+interface SavedMatch {
+  id: string;
+  unreadable?: true;
+  started: number;
+  attempt?: number;
+  seats: number;
+  decks: number;
+  tricks: number | null;
+  bots: string[];
+  guests: string[];
+  watch: boolean;
+  guided: boolean;
+  seat: number;
+  last_level: string | null;
+  levels: string[];
+  deals: number;
+  open_deals: number;
+  won: boolean | null;
+}
+
+type PlayedDeal = { date: number; won: boolean; levels: number };
+type Listing = { matches: SavedMatch[]; record: Record<string, PlayedDeal[]> };
+
+interface NewGame {
+  length: string;
+  opponents: string;
+  watch: boolean;
+  hints: boolean;
+  rules: Rules;
+}
+
+type Dialog =
+  | { kind: "menu" | "rules" | "people" | "log" | "last_trick" }
+  | { kind: "question"; key: string; action: () => void; values?: Values }
+  | { kind: "new_game"; form: NewGame }
+  | { kind: "summary"; table: Table }
+  | { kind: "matches"; listing: Listing | null; deleting: string | null }
+  | { kind: "sheet"; deals: Outcome[]; names: string[]; single: boolean }
+  | { kind: "complaint"; failure: Failure };
+
+interface Preferences {
+  language: "en" | "zh";
+  pace: Pace;
+  counter: boolean;
+  sound: boolean;
+  fourColours: boolean;
+}
+
+interface State {
+  link: "connecting" | "starting" | "open" | "offline" | "unknown" | "removed" | "crowded";
+  server: ServerState | null;
+  // How far the timed stage had run when the page first heard of it.
+  elapsed: number;
+  preferences: Preferences;
+  width: number;
+  hidden: boolean;
+  chosen: string[];
+  calls: Call[];
+  // The bid that a hint has chosen.
+  bid: string | null;
+  hint: Suggestion[] | null;
+  reasons: string[];
+  refusal: Failure | null;
+  sending: boolean;
+  summarySeen: boolean;
+  notice: { key: string; values?: Values; failure?: Failure } | null;
+  dismissed: string[];
+  dialog: Dialog | null;
+  review: Review | null;
+}
+
+/** What the felt needs, in a live deal or a reviewed one. */
+
+interface Replies {
+  hint: { best: Suggestion[]; reasons: string[] };
+  name: { key: string } | null;
+  matches: Listing;
+  export: { text: string; left_out: number | null };
+  play_on: { replaced: string[]; was_over: boolean };
+  sheet: { deals: Outcome[] };
+  review: ReviewedDeal;
+  analyse: Analysis;
+  [other: string]: unknown;
+}
