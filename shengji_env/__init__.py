@@ -21,7 +21,7 @@ from .game.match import Match
 from .game.notation import CARD_NAMES
 from .game.positions import Positions
 from .game.records import Record, RecordError
-from .game.rules import Rules
+from .game.rules import Rules, RulesLike, as_rules
 from .game.seat_record import SeatRecord
 from .game.seat_replay import observation_in
 from .game.stream import public_events
@@ -62,12 +62,14 @@ __all__ = [
     "Record",
     "RecordError",
     "Rules",
+    "RulesLike",
     "SeatRecord",
     "Step",
     "View",
     "__version__",
     "action_text",
     "as_agent",
+    "as_rules",
     "block",
     "env",
     "make_action",

@@ -32,7 +32,7 @@ from .raw_deal import RawDeal
 from .reading import parse_calls, parse_cards, parse_pick, parse_rank, parse_trump
 from .records import DealRecord, DeckStart, HandsStart, Record, RecordError
 from .result import Result
-from .rules import DEFAULT_RULES, Rules, checked_rules
+from .rules import DEFAULT_RULES, Rules, RulesLike, as_rules
 from .seat_record import SeatRecord
 from .seat_writing import seen_moves
 from .spelling import make_move, play_written, spell
@@ -83,16 +83,17 @@ class Game:
         dealer: int | None = None,
         first: int = 0,
         levels: Sequence[str] | None = None,
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
     ) -> None:
-        seats = checked_rules(rules).seats
+        rules = as_rules(rules)
         if deck is None:
             shuffled = np.empty(rules.deck_size, np.int8)
             shuffle_deck(seed_number(seed), shuffled)
             cards = shuffled.tolist()
         else:
             cards = parse_cards(deck)
-        levels = [RANK_NAMES[parse_rank(each)] for each in levels or [level] * seats]
+        seats, levels = rules.seats, () if levels is None else levels
+        levels = [RANK_NAMES[parse_rank(each)] for each in [*levels] or [level] * seats]
         starts.check_levels([level, *levels], dealer, rules)
         start = DeckStart(
             level=RANK_NAMES[parse_rank(level)],
@@ -120,10 +121,11 @@ class Game:
         dealer: int | str | None = RANDOM,
         first: int | str = RANDOM,
         deck: Cards | None = None,
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
     ) -> "Game":
         """The deal that the environments and the arena play for a seed: it draws what is "random"."""
-        seed, seats = seed_number(seed), checked_rules(rules).seats
+        rules = as_rules(rules)
+        seed, seats = seed_number(seed), rules.seats
         first_code = DRAWN if first == RANDOM else seat_number(first, seats, "first")
         last_level = parse_rank(rules.last_level)
         rank, seat, first = draw_setting(
@@ -147,7 +149,7 @@ class Game:
         points: Sequence[int] = (),
         friends: Sequence[int] = (),
         played: Sequence[Cards] = (),
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
     ) -> "Game":
         """Equal hands at the start of a trick. Cards left out are out of the game.
 
@@ -157,7 +159,7 @@ class Game:
         """
         if len(played):
             warnings.warn(_FORGETS, stacklevel=2)
-        starts.check_levels([level], dealer, checked_rules(rules))
+        starts.check_levels([level], dealer, rules := as_rules(rules))
         trump_code, seats = parse_trump(trump), rules.seats
         start = HandsStart(
             level=RANK_NAMES[parse_rank(level)],

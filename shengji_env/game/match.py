@@ -8,7 +8,7 @@ from ..files import PathLike
 from ..seeds import seed_number
 from .game import Game
 from .records import Record, RecordError
-from .rules import DEFAULT_RULES, Rules, checked_rules
+from .rules import DEFAULT_RULES, Rules, RulesLike, as_rules
 
 
 class Match:
@@ -18,10 +18,14 @@ class Match:
     """
 
     def __init__(
-        self, seed: int | None = None, rules: Rules = DEFAULT_RULES, *, opening: Game | None = None
+        self,
+        seed: int | None = None,
+        rules: RulesLike = DEFAULT_RULES,
+        *,
+        opening: Game | None = None,
     ) -> None:
         self.seed = seed_number(seed)
-        if opening is not None and checked_rules(rules) not in (DEFAULT_RULES, opening.rules):
+        if opening is not None and as_rules(rules) not in (DEFAULT_RULES, opening.rules):
             raise ValueError("a match is played under its opening's rules: give them to that Game")
         self.games = [opening or Game.draw(self.deal_seed(0), level="2", dealer=None, rules=rules)]
 

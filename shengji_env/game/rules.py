@@ -4,11 +4,12 @@ import dataclasses
 import difflib
 import functools
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
-from ..arrays import JsonObject
+from ..arrays import JsonObject, as_scalar
 from ..engine.constants import CARDS, DECK_POINTS, WHOLE_HAND
 from ..engine.history import history_rows
 from ..engine.house_rules import DECLARED, MEANINGS, HouseRules, rules_record, sizes_for
@@ -29,7 +30,7 @@ class Rules(HouseRules):
     def __post_init__(self) -> None:
         object.__setattr__(self, "last_level", RANK_NAMES[parse_rank(self.last_level)])
         for name, choices in CHOICES.items():
-            value = getattr(self, name)
+            object.__setattr__(self, name, value := as_scalar(getattr(self, name)))
             if type(value) is not type(choices[0]) or value not in choices:
                 allowed = ", ".join(json.dumps(choice) for choice in choices)
                 raise ValueError(f"the rule {name} must be one of {allowed}, not {value!r:.40}")
@@ -45,9 +46,10 @@ class Rules(HouseRules):
 
     @classmethod
     def from_dict(cls, values: JsonObject) -> "Rules":
+        """Read what `to_dict` wrote. `as_rules` reads what users give."""
         for name in values:
             if name not in CHOICES:
-                close = difflib.get_close_matches(str(name), [*CHOICES, "classic"], 1)
+                close = difflib.get_close_matches(str(name), {*CHOICES, "classic"} - {name}, 1)
                 hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(CHOICES)}"
                 raise ValueError(f"unknown rule {name!r:.40}: {hint}")
         return cls(**values)
@@ -132,24 +134,49 @@ def _decoded(code: tuple[int, ...]) -> Rules:
     return Rules(**{name: choice for part in parts for name, choice in part.items()})
 
 
-def named_rules(options: Iterable[str]) -> JsonObject:
-    """Only the rules that these words set. One that is named wins over `classic`, in any order."""
-    preset: JsonObject = {}
-    values = {}
-    for option in options:
-        name, _, text = (part.strip() for part in option.partition("="))
-        if option.strip().lower() == "classic":
-            preset = _CLASSIC
-        else:
-            spelled = {str(choice).lower(): choice for choice in CHOICES.get(name, ())}
-            values[name] = spelled.get(text.lower(), text)
-    return preset | values
-
-
 DEFAULT_RULES = Rules()
+RulesLike = Rules | str | Iterable[str] | Mapping[str, Any]
 
 
-def checked_rules(rules: object) -> Rules:
-    if not isinstance(rules, Rules):
-        raise ValueError(f"rules must be a Rules, such as Rules(swaps=False), not {rules!r:.40}")
-    return rules
+def as_rules(given: RulesLike) -> Rules:
+    """Read house rules in any form that users give them. These are all the same:
+
+    >>> as_rules("classic packet=5") == as_rules(["packet=5", "classic"]) == Rules.classic(packet=5)
+    True
+    >>> as_rules({"classic": True, "packet": 5}) == as_rules(Rules.classic(packet=5))
+    True
+    """
+    return given if isinstance(given, Rules) else Rules.from_dict(named_rules(given))
+
+
+checked_rules = as_rules
+
+
+def named_rules(given: RulesLike) -> JsonObject:
+    """Return only the rules that are set, unchecked. One that is named wins over `classic`."""
+    if isinstance(given, Rules):
+        return given.to_dict()
+    values = dict(given if isinstance(given, Mapping) else map(_setting_in, _words_in(given)))
+    if not isinstance(is_classic := as_scalar(values.pop("classic", False)), bool):
+        raise ValueError(f"classic must be true or false, not {is_classic!r:.40}")
+    return _CLASSIC | values if is_classic else values
+
+
+def _words_in(given: str | Iterable[str]) -> list[str]:
+    try:
+        text = given if isinstance(given, str) else " ".join(given)
+    except TypeError:
+        raise ValueError(
+            'rules must be a Rules, words such as "classic" or "seats=4 swaps=false", '
+            f"a list of such words, or a dict, not {given!r:.40}"
+        ) from None
+    return "=".join(map(str.strip, text.split("="))).replace(",", " ").split()
+
+
+def _setting_in(word: str) -> tuple[str, object]:
+    name, has_value, text = word.partition("=")
+    name = name.lower().replace("-", "_")
+    if name == "classic" and not has_value:
+        return name, True
+    spelled = {str(choice).lower(): choice for choice in CHOICES.get(name, (True, False))}
+    return name, spelled.get(text.lower(), text)

@@ -10,7 +10,7 @@ from ..files import PathLike, check_version, read_text, write_atomically
 from .notation import CARD_NAMES, RANK_NAMES, copies_by_card, seat_number
 from .reading import is_pass, parse_cards, parse_rank
 from .records import DeckStart, RecordError
-from .rules import DEFAULT_RULES, Rules
+from .rules import DEFAULT_RULES, Rules, as_rules
 
 TITLE, VERSION = "shengji seat record", 1
 LARGEST_SEAT_RECORD = 2**16
@@ -115,8 +115,7 @@ def _names(text: str) -> str:
 
 
 def _read_start(settings: dict[str, str]) -> tuple[Rules, int, DeckStart]:
-    words = re.sub(r"\s*=\s*", "=", settings.get("rules", "")).replace(",", " ").split()
-    rules = Rules.from_options(words)
+    rules = as_rules(settings.get("rules", ""))
     if settings.get("dealer", "").lower() in ("none", "nobody", ""):
         settings.pop("dealer", None)
     if "seat" not in settings or not settings.keys() & {"dealer", "first"}:

@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 from helpers import DECK, STORED, finished, random_play, stacked_deck
 
-from shengji_env import PASS, BatchEnv, Game, IllegalMove, Match, Record, Rules, env, make_action
+from shengji_env import (
+    PASS,
+    BatchEnv,
+    Game,
+    IllegalMove,
+    Match,
+    Record,
+    Rules,
+    as_rules,
+    env,
+    make_action,
+)
 from shengji_env.game.notation import CARD_NAMES
 from shengji_env.game.reading import parse_calls, parse_cards
 
@@ -99,7 +110,6 @@ def test_with_no_bid_the_bottom_sets_the_trump(bottom, trump):
         (lambda: Game(level="1"), "unknown level"),
         (lambda: Game(dealer=6), "dealer"),
         (lambda: Game(seed=-1), "seed"),
-        (lambda: Game(rules={"swaps": False}), "must be a Rules"),
         (lambda: Game(0).hand(-1), "seat"),
         (lambda: Game.from_position(["H3"] * 6), "fifth"),
         (lambda: Game.from_position(["H3"] * 3), "6 hands"),
@@ -128,7 +138,7 @@ def test_with_no_bid_the_bottom_sets_the_trump(bottom, trump):
         (lambda: Game.from_position(HANDS, friends=[1], rules=FIXED), "every second seat"),
         (lambda: Rules(packet=4), "packet must be one of 5, 1, 35"),
         (lambda: Rules(swaps="no"), "swaps must be one of true, false"),
-        (lambda: Rules.from_options(["swap=false"]), "did you mean swaps"),
+        (lambda: as_rules(["swap=false"]), "did you mean swaps"),
     ],
 )
 def test_bad_input_names_its_cause(build, message):

@@ -22,6 +22,7 @@ from shengji_env import (
     IllegalMove,
     Match,
     Rules,
+    as_rules,
     block,
     env,
 )
@@ -44,7 +45,7 @@ def test_every_choice_of_rules_has_a_code_of_its_own():
 
 def test_a_named_rule_wins_over_classic_in_any_order():
     for words in itertools.permutations(["Classic", "decks=3"]):
-        assert Rules.from_options(words) == Rules.classic(decks=3) != CLASSIC
+        assert as_rules(words) == Rules.classic(decks=3) != CLASSIC
 
 
 @pytest.mark.parametrize("size", SIZES)
