@@ -43,7 +43,7 @@ def _last_trick(game: Game) -> JsonObject | None:
 
 def scene(game: Game, stage: int, seat: int, open_hands: bool = False) -> JsonObject:
     view, result = stages.view_at(game, stage, seat), game.result
-    points = result.points if result else view.points
+    taken = sum(view.points) - sum(view.points[each] for each in view.dealer_side)
     calls_are_open = any(call.gone < call.copy for call in view.calls)
     return {
         "rules": described(view.rules),
@@ -61,8 +61,8 @@ def scene(game: Game, stage: int, seat: int, open_hands: bool = False) -> JsonOb
         "burier": view.burier,
         "calls": [call._asdict() for call in view.calls],
         "dealer_side": view.dealer_side,
-        "points": points,
-        "opponent_points": sum(points) - sum(points[each] for each in view.dealer_side),
+        "points": view.points,
+        "opponent_points": result.opponent_points if result else taken,
         "provisional": calls_are_open and not result,
         "hand": _hand(view),
         "hands": [_hand(stages.view_at(game, stage, each)) for each in range(view.rules.seats)]
