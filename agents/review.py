@@ -11,16 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shengji_env import Game
+from shengji_env import Game, Positions
 from shengji_env.arrays import Floats
 from shengji_env.files import PathLike
 from shengji_env.game.choices import is_forced
+from shengji_env.game.courses import courses_of, levels_of
 from shengji_env.game.moves import Move
 from shengji_env.game.notation import seat_number
 
 from .players.model import ModelAgent
 from .players.search import advice
 from .players.search.player import plays_imagined_deals
+from .players.search.reasons import Reason, reasons_between
 from .registry import load
 
 FIRST_SAMPLES, MORE_SAMPLES = 96, 288  # the second lot only where two moves may differ
@@ -51,12 +53,13 @@ class Judgement(NamedTuple):
     number: int  # of the move, in `game.moves`
     move: str
     best: list[advice.Suggestion]  # the model's likeliest moves
-    verdict: str  # "forced", "same", "close", "mistake" or "better"
-    chance: float  # of winning, after the move
-    levels: float  # expected, after the move
-    loss: float  # the levels by which the model's move was better
-    noise: float  # half the width of a 99% interval round that
-    chance_loss: float
+    verdict: str  # "forced", "same", "close", "mistake", "better" or "unjudged"
+    chance: float | None = None  # of winning, after the move; None if no deals could be imagined
+    levels: float | None = None  # expected, after the move
+    loss: float = 0.0  # the levels by which the model's move was better
+    noise: float = 0.0  # half the width of a 99% interval round that
+    chance_loss: float = 0.0
+    reasons: tuple[Reason, ...] = ()  # why it was a mistake, as far as that is clear
 
 
 class Grade(NamedTuple):
@@ -101,21 +104,35 @@ def _judged(model: ModelAgent, imaginer: ModelAgent, game: Game, move: Move) -> 
     best = [] if forced else advice.best_moves(model, game)
     differs = bool(best) and best[0].move != advice.canonical(move.text)
     rivals = [move.actions, best[0].actions] if differs else [move.actions]
+    verdict = "unjudged" if differs else "forced" if forced else "same"
+    judgement = Judgement(game.moves_made, move.text, best, verdict)
+    if not (ends := advice.endings(imaginer, game, rivals, FIRST_SAMPLES, 0)):
+        return judgement
+    wins, levels = _scores(ends, move.seat)
+    gap, more = Gap.between(levels[-1], levels[0]), []
+    if abs(gap.loss) > gap.error and (
+        more := advice.endings(imaginer, game, rivals, MORE_SAMPLES, 1, history=gap.loss > 0)
+    ):
+        wins, levels = np.concatenate([(wins, levels), _scores(more, move.seat)], 2)
+        gap = Gap.between(levels[-1], levels[0])
+    is_explained = gap.verdict == "mistake" and more and more[0].logs is not None
+    return judgement._replace(
+        verdict=gap.verdict if differs else verdict,
+        chance=float(wins[0].mean()),
+        levels=float(levels[0].mean()),
+        loss=round(gap.loss, 2),
+        noise=CLEAR * gap.error,
+        chance_loss=float(wins[-1].mean() - wins[0].mean()),
+        reasons=_reasons(game, (best[0].move, move.text), more) if is_explained else (),
+    )
 
-    def played_out(count: int, seed: int) -> Floats:
-        """[move, sample, 2]: whether the seat won, and its levels."""
-        endings = advice.endings(imaginer, game, rivals, count, seed)
-        scores = [
-            [(x.has_won(move.seat), x.levels_for(move.seat)) for x in ends] for ends in endings
-        ]
-        return np.array(scores, float)
 
-    samples = played_out(FIRST_SAMPLES, 0)
-    gap = Gap.between(samples[-1, :, 1], samples[0, :, 1])
-    if abs(gap.loss) > gap.error:
-        samples = np.concatenate([samples, played_out(MORE_SAMPLES, 1)], 1)
-        gap = Gap.between(samples[-1, :, 1], samples[0, :, 1])
-    (chance, levels), (models_chance, _) = samples.mean(1)[[0, -1]].tolist()
-    verdict = gap.verdict if differs else "forced" if forced else "same"
-    losses = round(gap.loss, 2), CLEAR * gap.error, models_chance - chance
-    return Judgement(game.moves_made, move.text, best, verdict, chance, levels, *losses)
+def _scores(ends: list[Positions], seat: int) -> Floats:
+    """Return whether the seat won, and its levels, as [2, move, playout]."""
+    return np.array([levels_of(each, seat) for each in ends], float).swapaxes(0, 1)
+
+
+def _reasons(game: Game, moves: tuple[str, str], ends: list[Positions]) -> tuple[Reason, ...]:
+    made, better = (courses_of(each, len(game.tricks)) for each in ends)
+    levels = _scores(ends, game.seat)[1]
+    return tuple(reasons_between(game, moves, (better, made), levels[1] - levels[0]))

@@ -18,8 +18,11 @@ def positions(played: Game) -> list[Game]:
     return games
 
 
-def replayed(played: Game, seat: int) -> JsonObject:
-    """Other seats' passes get no frame. From the move `settled` on, nobody had a choice."""
+def replayed(played: Game, seat: int, first: int = 0) -> JsonObject:
+    """Draw a frame before each move from `first` on, but for other seats' passes, and one at the end.
+
+    From the move `settled` on, nobody had a choice.
+    """
     games, moves, events = positions(played), played.moves, played.events
     frames = [
         {
@@ -28,6 +31,7 @@ def replayed(played: Game, seat: int) -> JsonObject:
             "scene": scene(game, stages.reached(game), seat, open_hands=True),
         }
         for number, game in enumerate(games)
+        if number >= first
         if number == len(moves) or moves[number].seat == seat or moves[number].text != "pass"
     ]
     settled = len(moves)

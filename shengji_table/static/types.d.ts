@@ -105,10 +105,7 @@ interface Analysis {
   total: number;
   result: Score | null;
   ending: {
-    grade: string;
-    lost: number;
-    small_losses: number;
-    gained: number;
+    grades: { grade: string; lost: number; small_losses: number; gained: number }[];
     model: ModelScore | null;
   } | null;
 }
@@ -131,3 +128,5 @@ interface Board {
   names: string[];
   captions: Child[];
 }
+
+type Line = Pick<ReviewedDeal, "log" | "frames" | "settled"> & { result: Score };

@@ -8,7 +8,6 @@ import numpy as np
 
 from shengji_env import Game, Positions
 from shengji_env.envs.contracts import ScoresActions, abilities_of
-from shengji_env.game.result import Result
 
 from ...actor import Actor
 from ...beliefs import load_beliefs
@@ -17,6 +16,7 @@ from .moves import Move, after_move
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
+_FEWEST_GUESSES = 8
 
 
 class Suggestion(NamedTuple):
@@ -61,18 +61,22 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
 
 
 def endings(
-    agent: ActorAgent, game: Game, moves: Sequence[Move], count: int, seed: int
-) -> list[list[Result]]:
-    """For each move, how it ends on the same deals, with the agent playing on in every seat.
+    agent: ActorAgent,
+    game: Game,
+    moves: Sequence[Move],
+    count: int,
+    seed: int,
+    history: bool = False,
+) -> list[Positions]:
+    """Return, for each move, how it ends on the same deals, with the agent playing on in every seat.
 
-    The deals are up to `count` that the mover could not tell from the real one, so there is no hindsight.
+    The deals are up to `count` that the mover could not tell from the real one, so there is no
+    hindsight. If too few can be found to compare moves on, the list is empty.
     """
-    guesses = load_beliefs().sample_positions(
-        game.observe(game.seat, agent.wants_history), count, seed
-    )
-    if len(guesses) < 2:  # its view leaves the hidden cards almost no other place to be
-        guesses = Positions.of([game, game])
+    seen = game.observe(game.seat, history or agent.wants_history)
+    guesses = load_beliefs().sample_positions(seen, count, seed)
+    if (found := len(guesses)) < max(2, min(count, _FEWEST_GUESSES)):
+        return []
     starts = Positions.joined(after_move(guesses, move) for move in moves)
     ends = Actor([agent.player]).play(starts).positions
-    results = [result for row in range(len(ends)) if (result := ends.game(row).result)]
-    return [results[start : start + len(guesses)] for start in range(0, len(ends), len(guesses))]
+    return [ends.take(range(start, start + found)) for start in range(0, len(ends), found)]

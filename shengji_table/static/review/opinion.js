@@ -97,11 +97,12 @@ function ending({ ending, result, judged, total }, names) {
   if (!ending) return el("section", {}, t("review_progress", { done: judged.length, total }));
   /** @param {"lost" | "small_losses" | "gained"} key */
   const sum = (key) =>
-    ending[key] > 0 && el(`p.${key}`, {}, t(`grade_${key}`, { levels: ending[key].toFixed(2) }));
+    ending.grades[0][key] > 0 &&
+    el(`p.${key}`, {}, t(`grade_${key}`, { levels: ending.grades[0][key].toFixed(2) }));
   return el(
     "section.ending",
     { id: "ending" },
-    el(".grade", {}, el("span.soft", {}, t("grade")), el("b", {}, ending.grade)),
+    el(".grade", {}, el("span.soft", {}, t("grade")), el("b", {}, ending.grades[0].grade)),
     el(
       "",
       {},

@@ -4,9 +4,9 @@ import { phrase, t } from "../text/text.js";
 import { chips } from "./cards.js";
 
 const BEFORE_PLAY = ["bid", "overturn", "swap", "dealer", "flip", "take", "bury", "call"];
-const QUIET = ["play", "win", "bottom", "take", "bury"];
+const QUIET = ["play", "win", "bottom", "kept", "take", "bury"];
 export const BIDS = ["bid", "overturn", "swap"];
-export const PLAYS = ["play", "ruff", "bomb"];
+export const PLAYS = ["play", "throw", "ruff", "bomb"];
 const ANNOUNCED_AT_ONCE = 2;
 
 /** @param {Entry} entry @param {string[]} names */

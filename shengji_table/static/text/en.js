@@ -131,6 +131,8 @@ export default {
   log_bury: "{name} buried {cards}",
   log_call: "{name} called {cards}",
   log_play: "{name}: {cards}",
+  log_throw: "{name} threw {cards}, and it stands",
+  log_kept: "{name} also kept the bottom {cards}, so its {points} points score nothing",
   log_ruff: "{name} ruffed with {cards}",
   log_bomb: "{name} bombed with {cards}",
   log_fail:

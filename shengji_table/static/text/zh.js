@@ -130,6 +130,8 @@ export default {
   log_bury: "{name}扣底 {cards}",
   log_call: "{name}找朋友 {cards}",
   log_play: "{name}：{cards}",
+  log_throw: "{name}甩牌 {cards}",
+  log_kept: "{name}保底 {cards}，其中的 {points} 分不计",
   log_ruff: "{name}毙了 {cards}",
   log_bomb: "{name}炸弹 {cards}",
   log_fail: "{name}甩牌 {cards} 失败：有人能管住 {led}，只能出这一组。",
