@@ -15,7 +15,7 @@ from numba.core.typing import Signature
 from numpy.typing import DTypeLike
 
 from .cache import KernelCache, locked, source_of
-from .linking import Code, Library, compile_alone
+from .linking import Callee, Code, Library, compile_alone
 from .sharing import shared_work
 
 if numba.config.DISABLE_JIT:
@@ -86,7 +86,7 @@ class _Kernel(CPUDispatcher):
         return [*found]
 
     def _try_compiling(self, waited: float) -> bool:
-        """Unless another process is at it. One that stays at it too long may have been stopped."""
+        """Compile it, unless another process is at it. One that takes too long may be stopped."""
         with locked(self.cache.path) as is_free:
             if (is_free or waited > _PATIENCE_SECONDS) and not self._is_compiled():
                 self.code = compile_alone(self.py_func, self._signature, self.targetoptions)
@@ -116,10 +116,10 @@ class _Kernel(CPUDispatcher):
         return self.code
 
     def compile(self, passed: object) -> None:
-        """Numba calls this when another kernel is about to call this one."""
+        """Numba calls this when other compiled code is about to call this kernel."""
         if not self._is_linked:
             code, name = self._compiled(), self.py_func.__qualname__
-            self.targetctx.insert_user_function(self, code.description, [Library(name, code)])
+            self.targetctx.insert_user_function(self, code.description, [Callee(name, code)])
             self._is_linked = True
 
     def get_call_template(self, args: object, kws: object) -> object:

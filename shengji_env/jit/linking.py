@@ -20,6 +20,8 @@ from numba.core.typing import Signature
 
 _SMALL = 200  # instructions. LLVM inlines nothing much longer
 _loaded: dict[str, bytes] = {}  # LLVM does not copy them
+# Numba keeps a function out of its own cache if it has a variable of such a name.
+_NOT_FOR_CACHING = '@"numba.dynamic.globals.kernel" = weak global i8 0'
 
 
 class Code(NamedTuple):
@@ -41,6 +43,7 @@ class Library(JITCodeLibrary):
             self._shared_module, self._finalized = llvm.parse_bitcode(code.for_callers), True
 
     def add_linking_library(self, library: JITCodeLibrary) -> None:
+        library = library.for_kernels if isinstance(library, Callee) else library
         super().add_linking_library(library)
         self.objects |= getattr(library, "objects", {})
 
@@ -55,15 +58,39 @@ class Library(JITCodeLibrary):
         self._finalize_dynamic_globals()
         self._finalized = True
 
-    def get_pointer_to_function(self, name: str) -> int:
-        """Load its machine code, so that Python can call it."""
+    def load(self) -> None:
+        """Give this process the machine code of all that is called by name."""
         engine = self._codegen._engine
         for each, data in self.objects.items():
             if each not in _loaded:
                 engine._ee.add_object_file(llvm.ObjectFileRef.from_data(data))
                 _loaded[each] = data
         engine.finalize_object()
-        return engine.get_function_address(name)
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self.load()
+        return self._codegen._engine.get_function_address(name)
+
+
+class Callee(Library):
+    """A kernel, as Numba links it into a caller that is no kernel, such as a user's `@njit` function.
+
+    That caller knows nothing of `objects`, so they are loaded for it. Nor may it be cached: another
+    process would run it without them, or after the kernel had changed.
+    """
+
+    def __init__(self, name: str, code: Code) -> None:
+        super().__init__(name)
+        self.for_kernels, self._finalized = Library(name, code), True
+
+    def _get_module_for_linking(self) -> llvm.ModuleRef:
+        self.for_kernels.load()
+        kernel = self.for_kernels._get_module_for_linking()
+        marked = llvm.parse_assembly(_NOT_FOR_CACHING)
+        marked.triple, marked.data_layout = kernel.triple, kernel.data_layout
+        kernel = kernel.clone()
+        kernel.link_in(marked)
+        return kernel
 
 
 def _declaration(function: llvm.ValueRef) -> llvm.ModuleRef:

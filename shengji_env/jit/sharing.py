@@ -33,7 +33,7 @@ def _dismiss_helpers() -> None:
 
 
 def _ask_helpers(name: str) -> None:
-    """They are only a help: whatever they leave undone, this process does."""
+    """Ask helper processes to compile a kernel. This process does what they leave undone."""
     for helper in [each for each in _helpers if each.poll() is not None]:
         with helper:
             _helpers.remove(helper)
@@ -48,6 +48,9 @@ def _ask_helpers(name: str) -> None:
 
 def serve() -> None:
     """Compile the kernels that the parent names, until it ends or falls silent."""
+    # Numba would import it later. On Windows that hangs while a thread reads stdin (NumPy's #24290).
+    import scipy.linalg  # noqa: F401
+
     names: queue.SimpleQueue[str] = queue.SimpleQueue()
 
     def listen() -> None:
@@ -65,7 +68,7 @@ def serve() -> None:
 
 @functools.cache
 def _announce() -> None:
-    """Unless a process that is still running has."""
+    """Say once that compiling has begun, unless another process has said so."""
     if _until_exit.enter_context(locked(cache_root() / "announced")):
         print("shengji-env: compiling, once only; this takes up to half a minute", file=sys.stderr)
 

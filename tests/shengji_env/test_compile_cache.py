@@ -80,9 +80,10 @@ def test_a_damaged_or_unwritable_cache_costs_only_a_compilation(tmp_path):
 
     shutil.rmtree(files[0].parent)
     files[0].parent.touch()  # so that nobody, root included, can write there
-    before, blocked = sorted(ROOT.glob("shengji_env/**/*.nb?")), run_python(*SMALL, env=env)
-    assert blocked.stdout == "True\n" and blocked.stderr.count("cannot keep compiled code") == 1
-    assert sorted(ROOT.glob("shengji_env/**/*.nb?")) == before
+    for _ in range(2):  # the second would not compile if the first had kept its code elsewhere
+        blocked = run_python("-c", COUNTING + SMALL[1], 300, env=env | {"LOKY_MAX_CPU_COUNT": "1"})
+        assert blocked.stdout.endswith("derive_seed\nTrue\n")
+        assert blocked.stderr.count("cannot keep compiled code") == 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the size of files")
@@ -123,6 +124,41 @@ while not derive_seed.cache.path.exists() and sharing._helpers[0].poll() is None
 print(derive_seed(1, 2) > 0)"""
     done = run_python("-c", COUNTING + asking, 300, env={"NUMBA_CACHE_DIR": str(tmp_path)})
     assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+def test_a_helper_imports_scipy_before_a_thread_reads_its_pipe():
+    spying = """
+import os, sys, threading
+from shengji_env.jit import sharing
+threading.Thread.start = lambda _: print("scipy.linalg" in sys.modules, flush=True) or os._exit(0)
+sharing.serve()"""
+    assert run_python("-c", spying).stdout == "True\n"
+
+
+USERS = """
+import numba, numpy as np
+from shengji_env import Game, Rules
+from shengji_env.engine.state import STATE
+from shengji_env.engine.dealing import start_seeded_deal
+from shengji_env.engine.chance import derive_seed
+
+@numba.njit(cache=True)
+def dealt(states, seed):
+    start_seeded_deal(states[0], derive_seed(seed, 0), 0, 0)
+    return states[0].deck.copy()
+
+states = np.zeros(1, STATE)
+states["table"]["rules"] = Rules().record
+deck = dealt(states, 7)
+print((deck == Game(derive_seed(7, 0)).raw.state["deck"]).all())
+"""
+
+
+def test_a_users_compiled_function_may_call_large_kernels(tmp_path):
+    (tmp_path / "own.py").write_text(USERS)
+    for _ in range(2):  # Numba's own cache must not keep a call to code that is not loaded
+        done = run_python(tmp_path / "own.py", env={"PYTHONPATH": str(ROOT)})
+        assert (done.returncode, done.stdout) == (0, "True\n"), done.stderr
 
 
 def test_a_process_that_is_stopped_in_a_kernel_holds_up_no_other(tmp_path):
