@@ -212,7 +212,7 @@ class Opening:
             for copies in range(fewest, held + 1) if joker or card[1] == self.level else ():
                 if self.bid is None:
                     beats = True
-                elif seat == self.bidder:
+                elif seat == self.bidder and not (dealing and self.rules.overturn_own):
                     beats = dealing and card == self.bid[0] and copies > len(self.bid)
                 elif copies == len(self.bid):
                     higher = CARDS.index(card) > CARDS.index(self.bid[0])

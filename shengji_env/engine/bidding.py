@@ -55,9 +55,9 @@ def strain_slot(table: Table, strain: int) -> int:
 @inlined
 def fewest_copies(table: Table, seat: int, strain: int, after_packet: bool) -> int:
     """The smallest legal bid in a strain; more than DECKS if there is none."""
-    if seat == table.bidder:
-        reinforces = after_packet and strain == table.bid_strain
-        return table.bid_copies + 1 if reinforces else DECKS + 1
+    may_outbid_itself = after_packet and (strain == table.bid_strain or table.rules.overturn_own)
+    if seat == table.bidder and not may_outbid_itself:
+        return DECKS + 1
     # More cards always win; strain order breaks a tie only once there is a dealer.
     is_ranked = table.rules.suit_order or strain >= PRINTED_SUITS
     wins_tie = table.dealer != NOBODY and strain > table.bid_strain and is_ranked

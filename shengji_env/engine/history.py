@@ -79,7 +79,7 @@ LOG = np.dtype(
         ("count", "i2"),
         ("tricks", "i2"),
         ("moves", "i2"),
-        ("picks_kept", "i2"),  # these two count from where a `Game` took the log up
+        ("picks_kept", "i2"),  # these two begin at 0 in a log that was rebuilt from a history
         ("moves_kept", "i2"),
         ("made", MOVE, MOST_MOVES),
         ("move_of", "i2", MOST_EVENTS),  # the moves made by then

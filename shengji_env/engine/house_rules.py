@@ -38,6 +38,7 @@ class HouseRules:
     decks: int = _rule(DECKS, 2, {2: 12, 3: 6, 4: 0})
     suit_order: bool = _rule(True, 1, {True: 0, False: 2})
     defend_last_level: bool = _rule(False, 1, {True: 4, False: 0})
+    overturn_own: bool = _rule(False, 1, {True: 8, False: 0})
 
     def encode(self) -> tuple[int, ...]:
         """As the observation's bytes."""

@@ -52,7 +52,7 @@ BLOCKS = (
     Block("seat", (SEATS,), 1, "the observer's own seat number, one-hot; all other seats are relative"),
     Block("phase", (PHASES,), 1, "bid, bury, swap, call, play or over, one-hot"),
     Block("turn", (), 2, "0: not this seat's turn; 1: its turn; 2: its turn, just after a packet"),
-    Block("rules", (CODE_BYTES,), HIGHEST_CODE, "the house rules, which `Rules.decode` reads: the packet; swaps, plus 2 without suit_order and 4 with defend_last_level; throws, plus 2 for each missing seat and 6 for each missing deck; calls (0: side suits only; 1: any card; 2: none, for fixed teams); free_trump_bombs; linear multiplier; last level (0 is the 2)"),
+    Block("rules", (CODE_BYTES,), HIGHEST_CODE, "the house rules, which `Rules.decode` reads: the packet; swaps, plus 2 without suit_order, 4 with defend_last_level and 8 with overturn_own; throws, plus 2 for each missing seat and 6 for each missing deck; calls (0: side suits only; 1: any card; 2: none, for fixed teams); free_trump_bombs; linear multiplier; last level (0 is the 2)"),
     Block("level", (RANKS,), 1, "the deal's level, one-hot"),
     Block("levels", (SEATS,), RANKS - 1, "each seat's level (0 is the 2)"),
     Block("trump", (NO_TRUMP + 1,), 1, "D, C, H, S or no-trump, one-hot; no-trump until there is a bid"),

@@ -121,7 +121,7 @@ def test_bidding_and_swapping_agree(seed):
     rng, (seats, decks) = random.Random(seed), size_for(seed)
     level, dealer, first = rng.choice(RANKS), rng.choice([None, 0, 3]), rng.randrange(seats)
     rules = random_rules(rng, rng.choice(["called", "called", "fixed"]), (seats, decks))
-    rules = dataclasses.replace(rules, suit_order=rng.random() < 0.6)
+    rules = dataclasses.replace(rules, suit_order=rng.random() < 0.6, overturn_own=seed % 3 == 0)
     deck, eagerness = deck_of(decks), rng.choice([0, 0.05, 0.3, 0.8])
     rng.shuffle(deck)
     if rng.random() < 0.5:  # copies lie together, so that seats hold enough for big bids

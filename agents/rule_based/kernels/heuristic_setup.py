@@ -34,14 +34,15 @@ def _trump_worth(table: Table, own: Own, count: Count, strain: int) -> float:
 @kernel
 def score_bid(table: Table, own: Own, count: Count, slot: int, copies: int) -> float:
     """A pass scores 0."""
-    worth = _trump_worth(table, own, count, strain_of(card_at(table, slot)))
+    strain = strain_of(card_at(table, slot))
+    worth = _trump_worth(table, own, count, strain)
     decided = table.bidder != NOBODY or table.flipped != NOTHING
     now = _trump_worth(table, own, count, min(table.trump, NO_TRUMP)) if decided else 0.0
     if table.phase == SWAP:
         # Fresh cards and the chance to make a void are worth a slightly worse trump.
         return worth - now + 2.5 + 0.1 * copies * (worth > 0)
-    if table.bidder == own.seat:
-        return worth - 2.0  # reinforce only a suit worth defending
+    if table.bidder == own.seat:  # reinforce only a suit worth defending, or change to a better one
+        return worth - (2.0 if strain == table.bid_strain else max(2.0, now))
     # An early bid rests on few cards, and cards kept back can still swap later.
     patience = 1.5 + 1.5 * (1.0 - count.hand_size / table.rules.hand_size)
     if not table.rules.swaps:  # and with fewer decks the first bid is seldom beaten

@@ -72,6 +72,7 @@ export default {
   rule_free_trump_bombs: "Trump bombs without a void",
   rule_multiplier: "Bottom multiplier",
   rule_suit_order: "A higher suit overturns an equal bid",
+  rule_overturn_own: "A seat may overturn its own bid during the deal",
   rule_defend_last_level: "The last level must be defended",
   rule_teams: "Sides",
   choice_doubling: "Doubling (2ⁿ)",

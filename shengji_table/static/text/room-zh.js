@@ -64,6 +64,7 @@ export default {
   rule_free_trump_bombs: "不缺门也能用主牌炸弹",
   rule_multiplier: "抠底倍数",
   rule_suit_order: "张数相同时大花色可以反主",
+  rule_overturn_own: "发牌时可以自己反自己的主",
   rule_defend_last_level: "最后一级必须坐庄打过",
   rule_teams: "分队方式",
   choice_doubling: "翻倍（2ⁿ）",
