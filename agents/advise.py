@@ -64,7 +64,7 @@ def advice_for(seen: Seen, player: str, count: int = 3) -> JsonObject:
     return {
         "seat": view.seat,
         "moves": moves,
-        "search": game.moves[-1].text if game.moves else None,
+        "search": game.last_move.text if agent is not model else None,
         "seats": dict(sorted(others.items())),
         "bottom": _holding(view, reading.cards[-1], names),
     }

@@ -42,6 +42,7 @@ class Seen(TypedDict):
     observation: Observation
     action_mask: Mask
     history: NotRequired[History]
+    state: NotRequired[AllSeeingStates]  # only for a player that asks to see every hand
 
 
 Columns = TypeVar("Columns", bound=tuple[object, ...])

@@ -16,7 +16,7 @@ def _extreme_move(game: Game, end: int) -> str:
     game, moves = game.copy(), game.moves_made
     while game.moves_made == moves:
         game.step(game.legal_actions()[end])
-    return game.moves[-1].text
+    return game.last_move.text
 
 
 def playable_and_forced(game: Game) -> tuple[list[str], list[str] | None]:
@@ -30,7 +30,7 @@ def playable_and_forced(game: Game) -> tuple[list[str], list[str] | None]:
     while waiting:
         now = waiting.pop()
         if now.moves_made > moves:
-            extremes.add(now.moves[-1].text)
+            extremes.add(now.last_move.text)
             continue
         observation = now.observe(seat)["observation"]
         if observation.tobytes() in seen:

@@ -24,6 +24,7 @@ _KINDS = {
     history.BOTTOM_WON: "bottom",
     history.BURIER_JOINED: "reveal",
 }
+_BEGIN_A_MOVE = ("bid", "swap", "bury", "call", "fail", "play")
 _LINES = ("match", "bomb", "ruff", "trump_bomb")
 
 
@@ -103,12 +104,19 @@ def plays_before_log(deal: RawDeal) -> list[Event]:
     return [Event("play", seat, tuple(deal.names(table["trick"][seat])), 0, 0) for seat in seats]
 
 
+def is_hidden(event: Event, seat: int) -> bool:
+    """Whether its cards are those that another seat picked up or buried."""
+    return event.kind in ("take", "bury") and event.seat != seat
+
+
 def seen_by(events: Iterable[Event], seat: int) -> list[Event]:
-    """Without the cards that other seats picked up and buried."""
-    return [
-        event._replace(cards=()) if event.kind in ("take", "bury") and event.seat != seat else event
-        for event in events
-    ]
+    """Hide the other seats' bottoms, and count no pass as a move: passes tell who could bid."""
+    seen, moves, last_kind = [], 0, ""
+    for event in events:
+        moves += event.kind in _BEGIN_A_MOVE and last_kind != "fail"
+        seen.append(event._replace(move=moves, cards=() if is_hidden(event, seat) else event.cards))
+        last_kind = event.kind
+    return seen
 
 
 def tricks_in(events: Iterable[Event]) -> list[Trick]:

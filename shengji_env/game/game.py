@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
-from ..arrays import AllSeeingStates, ArrayLike, JsonObject, Seen, as_scalar, whole_number
+from ..arrays import AllSeeingStates, ArrayLike, JsonObject, Records, Seen, as_scalar, whole_number
 from ..engine import single
 from ..engine.constants import (
     NO_TRUMP,
@@ -26,7 +26,7 @@ from .display.text import scene_text
 from .display.transcript import transcript
 from .events import Event, Trick, plays_before_log, read_events, seen_by, tricks_in
 from .illegal import IllegalMove, explain_action
-from .moves import Move, finished_moves, unfinished_picks
+from .moves import Move, finished_moves, log_picks_held, unfinished_picks
 from .notation import CARD_NAMES, RANK_NAMES, SUIT_NAMES, Cards, seat_number, sorted_names
 from .raw_deal import RawDeal
 from .reading import parse_calls, parse_cards, parse_pick, parse_rank, parse_trump
@@ -35,8 +35,9 @@ from .result import Result
 from .rules import DEFAULT_RULES, Rules, RulesLike, as_rules
 from .seat_record import SeatRecord
 from .seat_writing import seen_moves
-from .spelling import make_move, play_written, spell
+from .spelling import is_legal, make_move, play_written
 from .starts import RANDOM
+from .stream import log_from
 from .view import View
 
 if TYPE_CHECKING:
@@ -45,6 +46,14 @@ if TYPE_CHECKING:
 _FORGETS = (
     "from_position knows nothing of the bids, or of what earlier tricks proved, so a model may "
     "play otherwise than in the real deal: for that, use View.from_record"
+)
+_NO_EVENTS = (
+    "this deal's earlier {} are not known, since it came without a history. To keep them, pass "
+    "history=True to the BatchEnv, or to the `observe` that the deal was rebuilt from"
+)
+_NO_MOVES = (
+    "this deal's earlier moves are not known. Only a Game that was played from its start, or a "
+    "BatchEnv with history=True, keeps them. `last_move` is the latest that was made here"
 )
 
 
@@ -104,9 +113,11 @@ class Game:
         )
         self._begin(start, starts.from_deck(start, rules))
 
-    def _begin(self, start: DeckStart | HandsStart | None, raw: RawDeal) -> "Game":
-        raw.log["picks_kept"] = raw.log["moves_kept"] = 0
+    def _begin(
+        self, start: DeckStart | HandsStart | None, raw: RawDeal, has_history: bool = True
+    ) -> "Game":
         self._start, self._origin, self._raw = start, raw.copy(), raw
+        self.has_history = has_history  # whether its log has every event since the deal began
         # Both are read from the log when they are wanted, and kept with how far it had come.
         self._known_moves: tuple[Move, ...] = ()
         self._known_events: tuple[int, list[Event]] = NOTHING, []
@@ -187,13 +198,18 @@ class Game:
         """Play on from what the seat to move knows, and a guess at the rest.
 
         Its own entry in `hands` is not read, nor a bottom that it knows. `undealt` is in dealing
-        order, without the bottom. The new game has no earlier moves, and cannot be saved.
+        order, without the bottom. The new game knows the earlier events only if the observation
+        has a history, and cannot be saved.
         """
-        return cls.from_raw(starts.from_view(observation, hands, bottom, undealt))
+        raw, log = starts.from_view(observation, hands, bottom, undealt), log_from(observation)
+        return cls.from_state(raw.states, log)
 
     @classmethod
-    def from_raw(cls, raw: RawDeal) -> "Game":
-        return cls.__new__(cls)._begin(None, raw)
+    def from_state(cls, states: Records, logs: Records | None) -> "Game":
+        """From the engine's records of one deal, for `Positions`."""
+        raw = RawDeal(*(each.tobytes() for each in (states, logs) if each is not None))
+        log_picks_held(raw)
+        return cls.__new__(cls)._begin(None, raw, has_history=logs is not None)
 
     @property
     def raw(self) -> RawDeal:
@@ -263,13 +279,29 @@ class Game:
     @property
     def moves(self) -> list[Move]:
         """Every finished move, private passes and buries included."""
+        self._check_moves()
+        return self._logged_moves()
+
+    def _check_moves(self) -> None:
+        if not self.has_history or self._raw.log["moves"] != self.moves_made:
+            raise ValueError(_NO_MOVES)
+
+    def _logged_moves(self) -> list[Move]:
         if len(self._known_moves) < self.moves_made:
             self._known_moves += finished_moves(self._raw, len(self._known_moves))
         return list(self._known_moves)
 
     @property
+    def last_move(self) -> Move:
+        """The latest finished move, which is known even where the earlier ones are not."""
+        if not self.moves_made:
+            raise ValueError("no move has been made in this game")
+        return finished_moves(self._raw, self.moves_made - 1)[0]
+
+    @property
     def movers(self) -> list[int]:
         """The seat of each move, which is far quicker to read than the moves."""
+        self._check_moves()
         return list(self._raw.log["made"]["seat"][: self.moves_made].tolist())
 
     @property
@@ -279,6 +311,14 @@ class Game:
     @property
     def events(self) -> list[Event]:
         """All that has happened, in order, with every seat's buried cards."""
+        self._check_history("events")
+        return self._logged_events()
+
+    def _check_history(self, wanted: str) -> None:
+        if not self.has_history:
+            raise ValueError(_NO_EVENTS.format(wanted))
+
+    def _logged_events(self) -> list[Event]:
         if self._known_events[0] != self.moves_made:
             self._known_events = self.moves_made, read_events(self._raw)
         return list(self._known_events[1])
@@ -288,7 +328,9 @@ class Game:
 
     @property
     def tricks(self) -> list[Trick]:
-        return tricks_in(plays_before_log(self._origin) + self.events)
+        if self._origin.table["gone"].sum() > self._origin.table["trick"].sum():
+            self._check_history("tricks")
+        return tricks_in(plays_before_log(self._origin) + self._logged_events())
 
     @property
     def result(self) -> Result | None:
@@ -324,13 +366,11 @@ class Game:
         make_move(self._raw, move)
 
     def is_legal(self, move: Cards) -> bool:
-        try:
-            spell(self._raw, move)
-        except IllegalMove:
-            return False
-        return True
+        return is_legal(self._raw, move)
 
     def observe(self, seat: int, history: bool = False) -> Seen:
+        if history:
+            self._check_history("events")
         return self._raw.observe(seat_number(seat, self._raw.seats), history)
 
     def view(self, seat: int) -> View:
@@ -338,7 +378,7 @@ class Game:
 
     def scene(self, seat: int | None = None) -> Scene:
         """What the text and the pictures show: all that a seat knows, or else every card."""
-        events = plays_before_log(self._origin) + self.events
+        events = plays_before_log(self._origin) + self._logged_events()
         if seat is not None:
             return Scene(self.view(seat), seen_by(events, seat), self.result)
         hands = [self.hand(each) for each in range(self._raw.seats)]
@@ -352,6 +392,7 @@ class Game:
 
     def transcript(self, seat: int | None = None) -> str:
         """The deal so far, told in order: as a seat saw it, or else with every card."""
+        self._check_history("events")
         scene, first_hands = self.scene(seat), {}
         for each in range(self._raw.seats) if seat is None else [seat]:
             played = [
@@ -390,9 +431,14 @@ class Game:
 
     def rewound(self, moves: int) -> "Game":
         """A new game, as this one stood after its first `moves` moves."""
-        game = self.__class__.__new__(self.__class__)._begin(self._start, self._origin.copy())
-        game._known_moves = (*self.moves[: whole_number(moves, "moves", 0, self.moves_made)],)
-        for move in game._known_moves:
+        game = self.__class__.__new__(self.__class__)
+        game._begin(self._start, self._origin.copy(), self.has_history)
+        if unfinished_picks(game._raw):
+            game._raw.drop_picks()
+        first = game.moves_made  # not 0 in a deal that `Positions` gave in its middle
+        moves = whole_number(moves, "moves", first, self.moves_made)
+        game._known_moves = (*self._logged_moves()[:moves],)
+        for move in game._known_moves[first:]:
             for action in move.actions:
                 game._raw.step(action)
         return game
@@ -433,7 +479,7 @@ class Game:
         passes = [
             n for n, move in enumerate(self.moves) if (move.seat, move.text) == (seat, "pass")
         ]
-        moves = seen_moves(seat, self.events_seen_by(seat), passes, lambda n: self.rewound(n)._raw)
+        moves = seen_moves(seat, self.events, passes, lambda n: self.rewound(n)._raw)
         return SeatRecord(
             self.rules,
             seat,

@@ -45,6 +45,8 @@ _GROUP_REASONS = {2: "follow_pair", 3: "follow_triple", 4: "follow_bomb"}
 class IllegalMove(ValueError):
     """A refused move. `reason` is a key of `REASONS`; `cards`, `count` and `detail` fill it in."""
 
+    lifted_by = ""  # a house rule that would allow the move, such as "throws=true"
+
     def __init__(
         self, reason: str, cards: Sequence[str] = (), count: int = 0, detail: str = ""
     ) -> None:
@@ -52,9 +54,14 @@ class IllegalMove(ValueError):
         self.reason, self.cards, self.count, self.detail = reason, list(cards), count, detail
 
     def __str__(self) -> str:
-        return REASONS[self.reason].format(
+        cause = REASONS[self.reason].format(
             cards=" ".join(self.cards), count=self.count, detail=self.detail
         )
+        return naming_rule(cause, self.lifted_by)
+
+
+def naming_rule(refusal: str, rule: str) -> str:
+    return f"{refusal} (the house rule {rule} would allow that)" if rule else refusal
 
 
 class BatchIllegalMove(IllegalMove):

@@ -74,13 +74,14 @@ class Positions:
 
     @classmethod
     def of(cls, games: Iterable[Game]) -> "Positions":
-        states, logs = bytearray(), bytearray()
+        states, logs, has_history = bytearray(), bytearray(), True
         for index, game in enumerate(games):
             if not isinstance(game, Game):
                 raise ValueError(f"games[{index}] must be a Game, not {type(game).__name__}")
             states += game.raw.memory[0]
             logs += game.raw.memory[1]
-        return cls(np.frombuffer(states, STATE), np.frombuffer(logs, LOG))
+            has_history &= game.has_history
+        return cls(np.frombuffer(states, STATE), np.frombuffer(logs, LOG) if has_history else None)
 
     @classmethod
     def joined(cls, parts: Iterable["Positions"]) -> "Positions":
@@ -158,7 +159,10 @@ class Positions:
     def observe(self, history: bool = False) -> Seen:
         """What the seat to move knows in each deal, as arrays with a row for each."""
         if history and self.logs is None:
-            raise ValueError("these positions have no history")
+            raise ValueError(
+                "these positions have no history: to keep it, pass history=True to the BatchEnv, "
+                "or to the `observe` that they were sampled from"
+            )
         observations = np.empty((len(self), OBSERVATION_SIZE), np.int8)
         masks = np.empty((len(self), ACTIONS), np.int8)
         events = np.empty((len(self) * history, self.history_rows, len(EVENT_COLUMNS)), np.int8)
@@ -169,10 +173,8 @@ class Positions:
         return seen
 
     def game(self, row: int) -> Game:
-        """One of them, to read or play on. It has no earlier moves, and cannot be saved."""
-        one = self.take([row])
-        logs = () if one.logs is None else (one.logs.tobytes(),)
-        return Game.from_raw(RawDeal(one.states.tobytes(), *logs))
+        """One of them, to read or play on. It knows its past only from `logs`, and cannot be saved."""
+        return Game.from_state(*self.take([row])._columns[:2])
 
     def after(self, actions: ArrayLike) -> "Positions":
         """With one pick made in each. Forced picks that follow are still to be made."""

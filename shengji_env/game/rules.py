@@ -1,10 +1,11 @@
 """House rules, as users give and read them. The engine's `house_rules.py` declares each."""
 
+import contextlib
 import dataclasses
 import difflib
 import functools
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,14 @@ class Rules(HouseRules):
         own, others = self.to_dict(), other.to_dict()
         names = [name for name in own if own[name] != others[name] and name not in OF_MATCHES]
         return ", ".join(f"{name}={own[name]} (now {others[name]})" for name in names)
+
+    def neighbours(self) -> Iterator[tuple[str, "Rules"]]:
+        """Yield each single change to how deals are played, as its word and the changed rules."""
+        for name, choices in CHOICES.items():
+            for choice in () if name in OF_MATCHES else choices:
+                with contextlib.suppress(ValueError):  # five seats have no fixed teams
+                    if (changed := dataclasses.replace(self, **{name: choice})) != self:
+                        yield f"{name}={choice}".lower(), changed
 
     @classmethod
     def decode(cls, code: Iterable[int]) -> "Rules":

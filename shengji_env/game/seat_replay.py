@@ -15,13 +15,12 @@ from ..engine.cards import STRENGTH_AT, SUIT_AT
 from ..engine.constants import AFTER_PACKET, DECKS, NO_TRUMP, NOBODY, NOTHING, PASS
 from ..engine.history import open_log
 from . import starts
-from .illegal import IllegalMove
 from .notation import CARD_NAMES, to_row
 from .reading import parse_cards
 from .records import RecordError
 from .seat_proofs import Proofs
 from .seat_record import SeatRecord, SeenMove
-from .spelling import make_move, spell
+from .spelling import is_legal, make_move
 
 _BIDDING = ("bid", "swap")
 _JOKERS = parse_cards("LJ BJ")
@@ -110,7 +109,7 @@ class _Replay:
             if deal.seat != move.seat or (deal.own["turn"] == AFTER_PACKET) != bool(move.moment):
                 return False
             return (
-                self._dealt(move.seat) >= move.moment if move.moment else self._allows(move.cards)
+                self._dealt(move.seat) >= move.moment if move.moment else is_legal(deal, move.cards)
             )
 
         self._pass_until(has_arrived)
@@ -253,9 +252,3 @@ class _Replay:
 
     def _hold(self, seat: int, cards: list[int]) -> None:
         self.deal.state["seats"]["hand"][seat] = self._row(cards)
-
-    def _allows(self, move: str) -> bool:
-        try:
-            return bool(spell(self.deal, move))
-        except IllegalMove:
-            return False

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..engine.constants import AFTER_PACKET
-from .events import Event
+from .events import Event, is_hidden
 from .raw_deal import RawDeal
 from .seat_record import SeenMove
 
@@ -21,7 +21,7 @@ def seen_moves(
     """
     attempt, last = "", 0
     for event in events:
-        cards, last = " ".join(event.cards), event.move
+        cards, last = "" if is_hidden(event, seat) else " ".join(event.cards), event.move
         if event.kind == "fail":
             attempt = cards
         elif attempt:

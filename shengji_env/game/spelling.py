@@ -9,12 +9,16 @@ import numpy as np
 from ..arrays import CardCounts
 from ..engine.constants import ACTIONS, DECKS, PASS
 from ..engine.spelling import END, PASSES, fitting_actions, play_plainly
+from .actions import action_text
 from .illegal import IllegalMove, explain_bid, explain_calls, explain_cards, not_held
+from .moves import picks_held
 from .notation import CALL_WORDS, CARD_NAMES, Cards, NotationError, copies_by_card
 from .raw_deal import RawDeal
 from .reading import is_pass, parse_calls, parse_cards
+from .rules import Rules
 
 _CARDS = {name: card for card, name in enumerate(CARD_NAMES)}
+_READ_AT_EACH_MOVE = ("overturn_own", "suit_order", "trump_calls", "throws", "free_trump_bombs")
 _MOVES_AT_ONCE, _LONGEST_PLAIN = 1024, 3 * 60
 
 
@@ -55,6 +59,21 @@ def _codes(move: str) -> bytes:
 
 def spell(deal: RawDeal, move: Cards) -> list[int]:
     """The actions that make the move, from its start: unfinished picks are set aside."""
+    try:
+        return _spell(deal, move)
+    except IllegalMove as refusal:
+        refusal.lifted_by = _rule_that_allows(deal, move)
+        raise
+
+
+def is_legal(deal: RawDeal, move: Cards) -> bool:
+    try:
+        return bool(_spell(deal, move))
+    except IllegalMove:
+        return False
+
+
+def _spell(deal: RawDeal, move: Cards) -> list[int]:
     if deal.phase == "over":
         raise IllegalMove("deal_over")
     start = deal.copy()
@@ -83,6 +102,41 @@ def spell(deal: RawDeal, move: Cards) -> list[int]:
     if (actions := search.spell(start, counts)) is None:
         raise explain_cards(start, search.stuck, counts)
     return actions
+
+
+def spell_rest(deal: RawDeal, move: Cards) -> list[int]:
+    """The actions that finish a whole move, after the picks that have been made."""
+    actions, picks = spell(deal, move), picks_held(deal)
+    if not picks:
+        return actions
+    rest: list[int] | None = [action for action in actions if action not in picks]
+    if deal.phase != "call":
+        left = _copies_in(actions) - _copies_in(picks)
+        rest = _Search(deal).spell(deal, left) if left.min() >= 0 else None
+    if not rest or (deal.phase == "call" and len(rest) == len(actions)):
+        picked = ", ".join(action_text(action, deal.phase) for action in picks)
+        raise IllegalMove("bad_text", detail=f"that move does not go on from the picks {picked}")
+    return rest
+
+
+def _copies_in(actions: list[int]) -> CardCounts:
+    cards = [each // DECKS for each in actions if each != PASS for _ in range(each % DECKS + 1)]
+    return copies_by_card(cards)
+
+
+def _rule_that_allows(deal: RawDeal, move: Cards) -> str:
+    """Return a change to one house rule that would make a refused move legal, if there is one."""
+    trial = deal.copy()
+    for word, rules in _changes_within_a_deal(deal.rules):
+        trial.table["rules"] = rules.record
+        if is_legal(trial, move):
+            return word
+    return ""
+
+
+@functools.cache
+def _changes_within_a_deal(rules: Rules) -> list[tuple[str, Rules]]:
+    return [each for each in rules.neighbours() if each[0].startswith(_READ_AT_EACH_MOVE)]
 
 
 def _spell_calls(start: RawDeal, calls: list[tuple[int, int]]) -> list[int]:

@@ -3,6 +3,8 @@
 A seat's history cannot serve so, since its slots change their meaning with the trump.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..arrays import (
@@ -20,7 +22,7 @@ from ..engine import history
 from ..engine.cards import CARD_AT, CARD_POINTS
 from ..engine.constants import NOTHING, POINT_UNIT
 from ..engine.layout import OBSERVATION_SIZE
-from ..observation import block, event_bounds, history_shape
+from ..observation import block, event_bounds, history_shape, one_observation
 from .rules import Rules
 
 KIND, SEAT, CARD, COPIES, TRICK = range(len(history.EVENT_COLUMNS))
@@ -88,9 +90,12 @@ def stream_lengths(logs: Records, deals: Integers) -> Integers:
     return _logged(logs, deals, 0)[1].sum(1)
 
 
-def log_from(observation: Observations, seen_history: ArrayLike) -> Records:
-    """Return a log of one seat's history. It lacks the cards that others took and buried."""
-    events = checked_histories(as_array(seen_history, "history")[None], 1)
+def log_from(seen: Mapping[str, object] | ArrayLike) -> Records | None:
+    """Return a log of an observation's history, if it has one. It lacks what others buried."""
+    if not (isinstance(seen, Mapping) and "history" in seen):
+        return None
+    observation = one_observation(seen)
+    events = checked_histories(as_array(seen["history"], "history")[None], 1)
     events = _by_card(observation, _packed(events, events[..., KIND] > 0))[0]
     rules = Rules.decode(block(observation[0], "rules"))
     events = events[: history.MOST_EVENTS]
@@ -108,7 +113,7 @@ def log_from(observation: Observations, seen_history: ArrayLike) -> Records:
     log["count"], log["tricks"], log["moves"] = (
         count,
         (kinds == history.WON).sum(),
-        moves.max(initial=0),
+        moves.max(initial=1),  # more than `moves_kept`, which marks the moves as unknown
     )
     log["events"][0, :count], log["move_of"][0, :count] = events, moves
     log["details"][0, :count] = np.select(

@@ -12,13 +12,13 @@ from .actions import move_text
 from .display.facts import Scene
 from .display.text import scene_text
 from .fact_reader import FactReader
-from .illegal import IllegalMove, explain_action
+from .illegal import explain_action
 from .notation import Cards
 from .raw_deal import RawDeal
 from .seat_facts import SeatFacts
 from .seat_record import SeatRecord
 from .seat_replay import observation_in
-from .spelling import spell
+from .spelling import is_legal, spell
 
 
 class _Unread:
@@ -77,10 +77,7 @@ class View(SeatFacts):
         return spell(self._own_deal(), move)
 
     def is_legal(self, move: Cards) -> bool:
-        try:
-            return bool(self.legal_actions and self.spell(move))
-        except IllegalMove:
-            return False
+        return bool(self.legal_actions) and is_legal(self._own_deal(), move)
 
     def move_by(self, act: Callable[[Seen], int]) -> str:
         """The whole move that an agent's `act` would make here, from its start."""

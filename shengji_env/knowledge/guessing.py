@@ -1,7 +1,6 @@
 """Whole deals that a seat could not tell from the real one."""
 
 from collections.abc import Mapping
-from typing import cast
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from ..engine.layout import OBSERVATION_SIZE
 from ..engine.state import STATE
 from ..game.positions import Positions
 from ..game.stream import log_from
-from ..observation import as_records, one_observation, read_view, refuse
+from ..observation import as_records, read_view, refuse
 from ..seeds import seed_number
 from .listing import HIDDEN, PLACES, REST, count_hidden
 from .sampling import sample_states
@@ -56,7 +55,5 @@ def sample_positions(
         raise ValueError("only the view of the seat to move can be played on from")
     states = np.zeros(whole_number(count, "count", 0, MOST_SAMPLES), STATE)
     states = states[: sample_states(tables, owns, seed_number(seed), _odds_by_place(odds), states)]
-    if not (isinstance(observation, Mapping) and "history" in observation):
-        return Positions(states)
-    log = log_from(one_observation(observation), cast(ArrayLike, observation["history"]))
-    return Positions(states, log.take(np.zeros(len(states), int)))
+    log = log_from(observation)
+    return Positions(states, None if log is None else log.take(np.zeros(len(states), int)))

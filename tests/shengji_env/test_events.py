@@ -8,6 +8,7 @@ from helpers import finished, play_trick, position, random_rules, stacked_deck
 
 import agents
 from shengji_env import BatchEnv, Game, IllegalMove, Positions, make_action
+from shengji_env.knowledge.guessing import sample_positions
 
 
 def told(events):
@@ -128,3 +129,68 @@ def test_positions_come_from_any_iterable_and_keep_their_events():
 def test_playing_until_a_seat_that_does_not_exist_is_refused(seat):
     with pytest.raises(ValueError, match="seats from 0 to 5"):
         Positions.of([Game(0)]).played_by(agents.load("heuristic").compiled_mover(), until=[seat])
+
+
+def midgame(seed=3):
+    game, bot = Game.draw(seed), agents.load("heuristic")
+    while len(game.tricks) < 3 or not game.view(game.seat).picks:
+        game.step(bot.act(game.observe(game.seat)))
+    return game
+
+
+def rebuilt_from(game, history):
+    """Each way to a `Game` that was not played from its start."""
+    seen, hands = game.observe(game.seat, history), [*map(game.hand, range(6))]
+    batch = BatchEnv(1, history=history)
+    batch.reset(games=[game])
+    rebuilt = [batch.positions().game(0), sample_positions(seen, 1).game(0)]
+    rebuilt += [Game.from_observation(seen, hands, game.bottom)]
+    return [*rebuilt, *(Positions.of([game, each]).game(1) for each in rebuilt)]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda game: game.events,
+        lambda game: game.events_seen_by(0),
+        lambda game: game.tricks,
+        lambda game: game.transcript(),
+        lambda game: game.observe(0, history=True),
+        lambda game: Positions.of([game]).observe(history=True),
+    ],
+)
+def test_a_past_that_was_not_kept_raises_and_says_how_to_keep_it(ask):
+    for game in rebuilt_from(midgame(), history=False):
+        for now in (game.copy(), finished(game)):
+            with pytest.raises(ValueError, match="history=True"):
+                ask(now)
+            assert "Seat" in str(now)
+    for game in rebuilt_from(midgame(), history=True):
+        assert ask(game)
+
+
+def test_a_rebuilt_game_has_the_true_tricks_and_tells_its_next_move_whole():
+    real = midgame()
+    for game in rebuilt_from(real, history=True):
+        assert game.tricks == real.tricks
+    for game in [*rebuilt_from(real, history=False), *rebuilt_from(real, history=True)]:
+        after = real.copy()
+        while after.moves_made == real.moves_made:
+            after.step(action := after.legal_actions()[-1])
+            game.step(action)
+        assert game.last_move.text == after.last_move.text == after.moves[-1].text
+
+
+def test_a_batch_with_history_keeps_every_move():
+    batch, game = BatchEnv(1, history=True, autoreset=False), Game.draw(5)
+    step, bot = batch.reset(deal_seeds=[5]), agents.load("heuristic")
+    while not step.done[0]:
+        step = batch.step(bot.act_batch(step.observation, step.action_mask))
+    while not game.result:
+        game.step(bot.act(game.observe(game.seat)))
+    assert batch.positions().game(0).moves == game.moves
+    later = finished(Positions.of([middle := midgame()]).game(0))
+    made = middle.moves_made
+    assert later.rewound(made + 2).moves == later.moves[: made + 2]
+    with pytest.raises(ValueError, match=f"from {made} to"):
+        later.rewound(0)

@@ -49,13 +49,13 @@ def test_a_bad_move_among_plain_ones_is_named():
             Game.from_record(record.model_copy(update={"deals": [deal]}))
 
 
-def test_a_game_from_positions_has_only_its_own_moves():
+def test_a_game_from_positions_has_the_moves_that_its_log_kept():
     game = Game(4)
     while len(game.tricks) < 2:
         game.step(game.legal_actions()[0])
     later = Positions.of([game]).game(0)
-    assert later.moves == [] and later.events == game.events
-    assert finished(later).moves == finished(game).moves[-later.moves_made :]
+    assert later.moves == game.moves and later.events == game.events
+    assert finished(later).moves == finished(game).moves
 
 
 @pytest.mark.parametrize("seats", [4, 6])

@@ -49,7 +49,7 @@ def best_moves(agent: ScoresActions, game: Game, count: int = 3) -> list[Suggest
             after = beam[row][0].copy()
             after.step(action)
             if after.moves_made > made:
-                move = after.moves[-1]
+                move = after.last_move
                 totals[canonical(move.text)] += chance
                 spellings.setdefault(canonical(move.text), move.actions)
             else:
