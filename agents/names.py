@@ -11,6 +11,11 @@ from .models.playable import SHIPPED
 RULE_BASED = ("random", "baseline", "heuristic")
 NAMES = (*RULE_BASED, "search", *SHIPPED, "pretrained+search")
 ELSE = "+else@"
+PROGRAM = "exec:"
+
+
+def is_program(name: str) -> bool:
+    return name.startswith(PROGRAM)
 
 
 def last_suffix(name: str) -> tuple[str, str, str | None] | None:
@@ -29,10 +34,12 @@ def without_suffixes(name: str) -> str:
 
 
 def code_in(name: str) -> list[str]:
-    """Each `module:factory` in a player's name: the player itself, or those after a model file."""
+    """Return all that a player's name would run: each `module:factory`, and each `exec:COMMAND`."""
     if ELSE in name:
         return [code for each in name.split(ELSE) for code in code_in(each)]
-    first, *others = without_suffixes(name).split("@")
+    if is_program(name := without_suffixes(name)):
+        return [name]
+    first, *others = name.split("@")
     if not others and plugins.is_factory_name(first) and not os.path.exists(first):
         return [first]
     return list(itertools.takewhile(plugins.is_factory_name, reversed(others)))[::-1]
@@ -50,7 +57,8 @@ def model_file(name: str) -> tuple[Path, list[str]] | None:
         if path.suffix or len(path.parts) > 1:
             raise ValueError(f"there is no model file {path}")
         raise ValueError(
-            f"unknown player {name!r}: choose from {', '.join(NAMES)}, a model file or module:factory"
+            f"unknown player {name!r}: choose from {', '.join(NAMES)}, a model file, "
+            "module:factory or exec:COMMAND"
         )
     return path / "model.safetensors" if path.is_dir() else path, code
 

@@ -16,7 +16,7 @@ import platformdirs
 from shengji_env.arrays import JsonObject
 
 _MODULE = re.compile(r"[^\W\d][\w.]*")
-_NAME = re.compile(rf"{_MODULE.pattern}:[^\W\d]\w*")
+_NAME = re.compile(rf"(?!exec:){_MODULE.pattern}:[^\W\d]\w*")
 
 
 def is_factory_name(name: str) -> bool:

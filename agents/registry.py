@@ -19,9 +19,10 @@ from shengji_env.files import PathLike
 from . import plugins
 from .models.files import read_bytes
 from .models.playable import Header, Playable, compiled_model
-from .names import ELSE, RULE_BASED, last_suffix, model_file
+from .names import ELSE, RULE_BASED, is_program, last_suffix, model_file
 from .players import parts
 from .players.model import GreedyAgent, ModelAgent
+from .players.programs import Program, ProgramAgent
 from .players.rule_based import BaselineAgent, HeuristicAgent
 from .players.search.player import SearchAgent
 
@@ -44,6 +45,11 @@ class Recipe:
 
     def build(self, seed: int | None = 0) -> Agent:
         return self.make(seed)
+
+    @functools.cached_property
+    def all_seeing(self) -> bool:
+        """Whether it asks to see every hand. Only an instance can say, so this builds one."""
+        return abilities_of(self.build()).all_seeing
 
 
 class _StoredModel:
@@ -142,6 +148,8 @@ def resolve(name: PathLike) -> Recipe:
             raise ValueError(f"{name}: {error}") from None
     if name in _RULE_BASED:
         return Recipe(name, _RULE_BASED[name])
+    if is_program(name):
+        return Recipe(name, functools.partial(ProgramAgent, Program(name)))
     if file := model_file(name):
         stored = _StoredModel(*file)
         return Recipe(name, stored, hashlib.sha256(stored.data).hexdigest(), stored.model.header)
@@ -149,7 +157,7 @@ def resolve(name: PathLike) -> Recipe:
 
 
 def load(name: PathLike, seed: int | None = 0, temperature: float = 0.0) -> Any:
-    """A player: one of `NAMES`, a model file or run folder, or `module:factory`.
+    """A player: one of `NAMES`, a model file or run folder, `module:factory` or `exec:COMMAND`.
 
     `NAME+search` searches on top of any of them, and `search@2000` sets the rollouts a pick.
     A `temperature`, or `NAME+sample@0.5`, samples a model's policy. `NAME+endgame@8` leaves the

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from shengji_env import Agent
 from shengji_env.envs.contracts import MovesWhole, abilities_of
 from shengji_env.envs.lineup import describe_failure
-from shengji_env.envs.whole_moves import WholeMoves, as_agent
+from shengji_env.envs.whole_moves import Wrapped, as_agent
 from shengji_env.files import PathLike
 
 from ..registry import Maker, Recipe, resolve
@@ -17,7 +17,7 @@ Player = PathLike | Recipe | Agent | MovesWhole | Callable[[], Agent | MovesWhol
 
 
 def _inner(agent: Agent) -> object:
-    return agent.player if isinstance(agent, WholeMoves) else agent
+    return agent.player if isinstance(agent, Wrapped) else agent
 
 
 class _Fresh:

@@ -22,6 +22,7 @@ from shengji_env.envs.playing import Turn, replay
 from shengji_env.seeds import global_seeds
 
 from ..networks.network import joined
+from ..players.programs import MOVE_SECONDS, terms
 from .contest import Contest, deal_seed
 from .kernels.behaviour import COUNTS, count_behaviour
 
@@ -191,5 +192,6 @@ class _Playing:
 
 
 def play_shard(contest: Contest, shard: Shard, on_call: Callable[[int | None], None]) -> Results:
-    with global_seeds(contest.seed, shard.numbers.start, shard.rotation):
+    seeded = global_seeds(contest.seed, shard.numbers.start, shard.rotation)
+    with seeded, terms(MOVE_SECONDS, shard.rotation):
         return _Playing(contest, shard, on_call).play()

@@ -1,6 +1,7 @@
 """Spreading a contest's shards over processes."""
 
 import collections
+import contextlib
 import functools
 import multiprocessing
 import pickle
@@ -14,6 +15,7 @@ import cloudpickle
 
 from shengji_env.cli import become_worker
 
+from ..players.programs import end_programs
 from .contest import Contest
 from .shards import Results, Shard, play_shard
 from .watch import Watch
@@ -80,7 +82,8 @@ def play_shards(
     """In the order given."""
     workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
     watch = Watch(contest.names, _SHARDS_AHEAD * workers + 1)
-    with watch.reporting():
+    with watch.reporting(), contextlib.ExitStack() as stack:
+        stack.callback(end_programs)  # they may meet these deals again, in other seats
         if workers > 1:
             yield from _in_processes(contest, shards, workers, watch)
         else:

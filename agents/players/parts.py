@@ -7,8 +7,14 @@ from typing import cast
 import numpy as np
 
 from shengji_env import PASS, Agent, BatchAgent, Rules, block
-from shengji_env.arrays import Actions, Flags, Histories, Masks, Observations, Seeds, Seen, as_array
-from shengji_env.envs.contracts import ActsInBatches, ActsWithSeeds, KeepsState, abilities_of
+from shengji_env.arrays import Actions, Array, Flags, Masks, Observations, Seeds, Seen, as_array
+from shengji_env.envs.contracts import (
+    ActsInBatches,
+    ActsWithSeeds,
+    KeepsState,
+    abilities_of,
+    extras_of,
+)
 from shengji_env.game.notation import PHASE_NAMES
 from shengji_env.observation import checked_decisions
 
@@ -40,7 +46,13 @@ def phases(names: Sequence[str]) -> Part:
 class _OneAtATime:
     def __init__(self, part: Part, base: Agent, other: Agent) -> None:
         self._part, self._agents = part, (other, base)
-        self.wants_history = any(abilities_of(each).history for each in self._agents)
+        self._offered = [*map(abilities_of, self._agents)]
+        self.wants_history = any(each.history for each in self._offered)
+        self.wants_state = any(each.all_seeing for each in self._offered)
+
+    @property
+    def refusals(self) -> int:
+        return sum(getattr(agent, "refusals", 0) for agent in self._agents)
 
     def start_deal(self, seed: int) -> None:
         for agent in self._agents:
@@ -49,7 +61,9 @@ class _OneAtATime:
 
     def act(self, observation: Seen) -> int:
         is_own = self._part(cast(Observations, as_array(observation["observation"], "it")))
-        return self._agents[bool(is_own)].act(observation)
+        keys = ("observation", "action_mask", *self._offered[bool(is_own)].extras)
+        shown = {key: array for key, array in observation.items() if key in keys}
+        return self._agents[bool(is_own)].act(cast(Seen, shown))
 
 
 class _InBatches(BatchAgent):
@@ -58,23 +72,23 @@ class _InBatches(BatchAgent):
         self._part, self._agents = part, (other, base)
         self._offered = [*map(abilities_of, self._agents)]
         self.wants_history = any(each.history for each in self._offered)
+        self.wants_state = any(each.all_seeing for each in self._offered)
         self.harmless = all(each.harmless for each in self._offered)
 
     def act_seeded(
-        self, observations: Observations, masks: Masks, seeds: Seeds, *histories: Histories
+        self, observations: Observations, masks: Masks, seeds: Seeds, *extras: Array
     ) -> Actions:
         observations, masks = checked_decisions(observations, masks)
+        by_key = dict(zip(extras_of(self), extras, strict=True))
         actions, is_own = np.full(len(masks), PASS), self._part(observations)
         for has_part, (agent, offered) in enumerate(zip(self._agents, self._offered, strict=True)):
             if len(rows := np.flatnonzero((is_own == has_part) & masks.any(1))):
                 seen = observations[rows], masks[rows]
-                events = [each[rows] for each in histories if offered.history]
+                more = [by_key[key][rows] for key in offered.extras]
                 if offered.seeds:
-                    actions[rows] = cast(ActsWithSeeds, agent).act_seeded(
-                        *seen, seeds[rows], *events
-                    )
+                    actions[rows] = cast(ActsWithSeeds, agent).act_seeded(*seen, seeds[rows], *more)
                 else:
-                    actions[rows] = cast(ActsInBatches, agent).act_batch(*seen, *events)
+                    actions[rows] = cast(ActsInBatches, agent).act_batch(*seen, *more)
         return actions
 
 

@@ -18,23 +18,26 @@ from ..arrays import (
 from ..engine.chance import choose_at_random
 from ..engine.checking import BAD_MASK_VALUE
 from ..engine.constants import ACTIONS, NOTHING
+from ..game.notation import ORDINALS
 from ..observation import refuse
 from ..seeds import seed_number
+from .contracts import extras_of
 
 
 class BatchAgent:
     """Write `act_seeded`, or `act_batch` if there is no chance in it, and get the other ways to act.
 
-    With `wants_history = True`, that method takes the histories as a last argument.
+    With `wants_history` or `wants_state`, that method takes those as last arguments.
     """
 
     wants_history = False
+    wants_state = False
 
     def __init__(self, seed: int | None = 0) -> None:
         self._random = np.random.default_rng(seed_number(seed))
 
     def act(self, observation: Mapping[str, object]) -> int:
-        keys = ("observation", "action_mask", "history")[: 3 if self.wants_history else 2]
+        keys = ("observation", "action_mask", *extras_of(self))
         try:
             rows = [as_array(observation[key], key)[None] for key in keys]
         except (LookupError, TypeError):
@@ -43,19 +46,18 @@ class BatchAgent:
             raise ValueError("no action is legal: it is not this seat's turn")
         return int(self.act_batch(*rows)[0])
 
-    def act_batch(
-        self, observations: ArrayLike, masks: ArrayLike, *histories: ArrayLike
-    ) -> Actions:
+    def act_batch(self, observations: ArrayLike, masks: ArrayLike, *extras: ArrayLike) -> Actions:
         """A row with an empty mask, such as a finished deal's, gets action 216."""
         rows, allowed = as_array(observations, "observations"), byte_rows(masks, ACTIONS, "mask")
         if rows.shape[:1] != allowed.shape[:1]:
             raise ValueError(
                 f"there are {len(allowed)} masks, but observations of shape {rows.shape}"
             )
-        if self.wants_history and not histories:
-            raise ValueError("this player wants the history: pass it as a third argument")
+        if missing := (wanted := extras_of(self))[len(extras) :]:
+            place = ORDINALS[2 + len(extras)]
+            raise ValueError(f"this player wants the {missing[0]}: pass it as a {place} argument")
         seeds = (self._random.bit_generator.random_raw(len(allowed)) >> 1).view(np.int64)
-        return self.act_seeded(rows, allowed, seeds, *histories[: self.wants_history])  # type: ignore[arg-type]
+        return self.act_seeded(rows, allowed, seeds, *extras[: len(wanted)])  # type: ignore[arg-type]
 
     def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds) -> Actions:
         raise NotImplementedError(f"{type(self).__name__} must define act_seeded or act_batch")

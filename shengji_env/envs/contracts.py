@@ -52,6 +52,21 @@ class ReadsHistory(Protocol):
     def wants_history(self) -> bool: ...
 
 
+class SeesAllHands(Protocol):
+    """If true, `act` gets a "state" key, `move` the hidden cards, and the batch methods a last
+    argument, after any histories. Reports and data sets mark such a player."""
+
+    @property
+    def wants_state(self) -> bool: ...
+
+
+class CountsRefusals(Protocol):
+    """The arena reports how many of its answers were refused, and asked for again."""
+
+    @property
+    def refusals(self) -> int: ...
+
+
 class ScoresActions(Protocol):
     """Search then tries the best of them."""
 
@@ -87,10 +102,17 @@ class Abilities:
     seeds: bool
     state: bool
     history: bool
+    all_seeing: bool
     scores: bool
     chances: bool
     compiled: bool
     harmless: bool
+    extras: tuple[str, ...]  # see `extras_of`
+
+
+def extras_of(agent: object) -> tuple[str, ...]:
+    """Return the keys that it wants beside the observation and the mask, in the order of arguments."""
+    return tuple(key for key in ("history", "state") if getattr(agent, f"wants_{key}", False))
 
 
 def _depth(agent: object, name: str) -> float:
@@ -119,27 +141,30 @@ def abilities_of(agent: object) -> Abilities:
             f"a player is an object with a method act(observation) or move(view), not {kind}"
         )
     single, batch, seeded = (_depth(agent, name) for name in ("act", "act_batch", "act_seeded"))
-    state, history = hasattr(agent, "start_deal"), bool(getattr(agent, "wants_history", False))
+    state, extras = hasattr(agent, "start_deal"), extras_of(agent)
     batches = batch < math.inf and min(batch, seeded) <= single and not state
-    seeds = batches and (seeded < batch if history else seeded <= batch)
-    if batches and history:
-        _check_takes_history(agent, "act_seeded" if seeds else "act_batch", 4 if seeds else 3)
+    seeds = batches and (seeded < batch if extras else seeded <= batch)
+    if batches and extras:
+        _check_takes(agent, "act_seeded" if seeds else "act_batch", 3 if seeds else 2, extras)
     return Abilities(
         batches=batches,
         seeds=seeds,
         state=state,
-        history=history,
+        history="history" in extras,
+        all_seeing="state" in extras,
         scores=plays_as(agent, "score_actions"),
         chances=batches and plays_as(agent, "chances_of"),
-        compiled=batches and not history and plays_as(agent, "compiled_mover"),
+        compiled=batches and not extras and plays_as(agent, "compiled_mover"),
         harmless=batches and plays_as(agent, "harmless") and agent.harmless,  # type: ignore[attr-defined]
+        extras=extras,
     )
 
 
-def _check_takes_history(agent: object, method: str, arguments: int) -> None:
+def _check_takes(agent: object, method: str, arguments: int, extras: tuple[str, ...]) -> None:
     try:
-        inspect.signature(getattr(agent, method)).bind(*range(arguments))
+        inspect.signature(getattr(agent, method)).bind(*range(arguments), *extras)
     except TypeError:
         raise ValueError(
-            f"{type(agent).__name__} wants the history, so its {method} must take it as a last argument"
+            f"{type(agent).__name__} wants the {' and the '.join(extras)}, so its {method} must "
+            f"take {'them as last arguments' if extras[1:] else 'it as a last argument'}"
         ) from None

@@ -11,17 +11,18 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from ..arrays import Actions, Array, Flags, Rows, Seating, Seeds, Seen, as_array
+from ..arrays import Actions, AllSeeingStates, Array, Flags, Rows, Seating, Seats, Seeds, as_array
 from ..engine.constants import ACTIONS, SEATS
 from ..game.game import Game
 from .batch_env import BatchEnv, Step
 from .contracts import ActsInBatches, ActsWithSeeds, Agent, KeepsState, MovesWhole, abilities_of
 from .playing import Turn, play_on
-from .whole_moves import NoLegalMove, as_agent
+from .whole_moves import PlayerFailed, as_agent
 
 CALLER = -1  # in a seating: the caller chooses this seat's actions
 
 Returned = TypeVar("Returned")
+Shown = dict[str, Array]  # the keys of an observation, with a row for each decision
 
 
 class AgentError(RuntimeError):
@@ -37,8 +38,8 @@ class AgentError(RuntimeError):
 
 def describe_failure(error: BaseException) -> str:
     """What a user's code did, and where. `sys.exit()` is a failure like any other."""
-    if isinstance(error, NoLegalMove):
-        return f"gave {error}"
+    if isinstance(error, PlayerFailed):
+        return error.problem
     place = traceback.extract_tb(error.__traceback__)[-1]
     what = (
         f"called sys.exit({error.code!r})" if isinstance(error, SystemExit) else f"raised {error!r}"
@@ -66,6 +67,7 @@ class Lineup:
         self.agents = [self._made(player, 0) for player in range(len(makers))]
         self.abilities = [abilities_of(agent) for agent in self.agents]
         self.wants_history = any(each.history for each in self.abilities)
+        self.wants_state = any(each.all_seeing for each in self.abilities)
         self._instances: dict[tuple[int, int, int], Agent] = {}
         self.seat(np.empty((0, SEATS), np.int64))
 
@@ -92,15 +94,19 @@ class Lineup:
                         player, row, instance.start_deal, int(self._seeds[row, seat] % 2**32)
                     )
 
-    def act(self, step: Step, rows: Rows) -> Actions:
-        """An action for each row of `step`, which reports on these deals; CALLER for the caller's."""
+    def act(self, step: Step, rows: Rows, states: AllSeeingStates | None = None) -> Actions:
+        """An action for each row of `step`, which reports on these deals; CALLER for the caller's.
+
+        `states` has the same rows, and is needed only if a player `wants_state`.
+        """
         actions = np.full(len(rows), CALLER, np.int64)
         players = self.seating[rows, step.seat]
         for player in range(len(self.agents)):
             chosen = np.flatnonzero(players == player)
             if len(chosen):
                 started = time.perf_counter()
-                actions[chosen] = self._ask(player, step, chosen, rows[chosen])
+                shown = self._shown(player, step, states, chosen)
+                actions[chosen] = self._ask(player, shown, rows[chosen], step.seat[chosen])
                 self.seconds[player] += time.perf_counter() - started
         self._seeds[rows, step.seat] += 1
         return actions
@@ -112,11 +118,16 @@ class Lineup:
         seen = game.observe(game.seat, self.wants_history)
         columns = dict.fromkeys(Step._fields) | {"seat": game.seat} | seen
         step = Step._make(None if each is None else np.array([each]) for each in columns.values())
-        return int(self.act(step, np.zeros(1, np.int64))[0])
+        states = game.state()[None] if self.wants_state else None
+        return int(self.act(step, np.zeros(1, np.int64), states)[0])
 
     def play(self, batch: BatchEnv, step: Step, rows: Rows | None = None) -> Iterator[Turn]:
         """Play each row until it is done or the caller is to move. `step` reports on `rows`."""
-        for turn in play_on(batch, step, self.act, rows, self.callers_turn):
+
+        def choose(step: Step, rows: Rows) -> Actions:
+            return self.act(step, rows, batch.state(rows) if self.wants_state else None)
+
+        for turn in play_on(batch, step, choose, rows, self.callers_turn):
             yield turn
             self.start_next_deals(batch, turn.after, turn.rows)
 
@@ -128,6 +139,13 @@ class Lineup:
     def callers_turn(self, step: Step, rows: Rows) -> Flags:
         return self.seating[rows, step.seat] == CALLER
 
+    def refusals(self) -> list[int]:
+        """Count, for each player, the answers that it was asked for again."""
+        counts = [0] * len(self.agents)
+        for (player, _, _), instance in self._instances.items():
+            counts[player] += getattr(instance, "refusals", 0)
+        return counts
+
     def _made(self, player: int, row: int) -> Agent:
         return as_agent(self._guarded(player, row, self._makers[player]))
 
@@ -137,14 +155,25 @@ class Lineup:
             self._instances[key] = self._made(player, row)
         return self._instances[key]
 
-    def _ask(self, player: int, step: Step, chosen: Rows, rows: Rows) -> Actions:
+    def _shown(
+        self, player: int, step: Step, states: AllSeeingStates | None, chosen: Rows
+    ) -> Shown:
+        """Return these rows of what the player has asked to see, and nothing else."""
+        on_offer = step._asdict() | {"state": states}
+        keys = ("observation", "action_mask", *self.abilities[player].extras)
+        for key in (each for each in keys if on_offer[each] is None):
+            raise ValueError(f"a player wants the {key}, and these deals were given without it")
+        where = slice(None) if len(chosen) == len(step.seat) else chosen
+        return {key: on_offer[key][where] for key in keys}
+
+    def _ask(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
         if self.abilities[player].batches:
-            actions = self._ask_batch(player, step, chosen, rows)
+            actions = self._ask_batch(player, shown, rows, seats)
         else:
-            pairs = zip(chosen, rows, strict=True)
-            actions = np.array([self._ask_one(player, step, index, row) for index, row in pairs])
+            places = enumerate(zip(rows, seats, strict=True))
+            actions = np.array([self._ask_one(player, shown, at, *place) for at, place in places])
         legal = (actions >= 0) & (actions < ACTIONS)
-        legal &= step.action_mask[chosen, np.where(legal, actions, 0)] != 0
+        legal &= shown["action_mask"][np.arange(len(rows)), np.where(legal, actions, 0)] != 0
         if not legal.all():
             index = legal.argmin()
             raise AgentError(
@@ -152,18 +181,13 @@ class Lineup:
             )
         return actions
 
-    def _ask_one(self, player: int, step: Step, index: int, row: int) -> int:
-        agent = self._instance(player, row, step.seat[index])
+    def _ask_one(self, player: int, shown: Shown, index: int, row: int, seat: int) -> int:
+        agent = self._instance(player, row, seat)
         # Copies, since a player may write on them, and a row's `.base` holds other seats' cards.
-        seen: Seen = {
-            "observation": step.observation[index].copy(),
-            "action_mask": step.action_mask[index].copy(),
-        }
-        if self.abilities[player].history and step.history is not None:
-            seen["history"] = step.history[index].copy()
+        seen = {key: column[index].copy() for key, column in shown.items()}
         return int(_integers(player, row, self._guarded(player, row, agent.act, seen), ()))
 
-    def _ask_batch(self, player: int, step: Step, chosen: Rows, rows: Rows) -> Actions:
+    def _ask_batch(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
         abilities, agent = self.abilities[player], self.agents[player]
         method: Callable[..., Actions] = (
             cast(ActsWithSeeds, agent).act_seeded
@@ -171,21 +195,19 @@ class Lineup:
             else cast(ActsInBatches, agent).act_batch
         )
 
-        def ask(some: Rows, their_rows: Rows) -> Actions:
-            # Indexing by an array copies, which only a harmless player can do without.
-            where = slice(None) if abilities.harmless and len(some) == len(step.seat) else some
-            arguments: list[Array] = [step.observation[where], step.action_mask[where]]
+        def ask(some: slice) -> Actions:
+            arguments = [each[some] for each in shown.values()]
+            if not abilities.harmless:
+                arguments = [each.copy() for each in arguments]
             if abilities.seeds:
-                arguments.append(self._seeds[their_rows, step.seat[some]])
-            if abilities.history and step.history is not None:
-                arguments.append(step.history[where])
-            return self._guarded(player, their_rows[0], method, *arguments)
+                arguments.insert(2, self._seeds[rows[some], seats[some]])
+            return self._guarded(player, rows[some][0], method, *arguments)
 
         try:
-            actions = ask(chosen, rows)
+            actions = ask(slice(None))
         except AgentError:
             for index in range(len(rows)):  # find the deal at fault
-                ask(chosen[index : index + 1], rows[index : index + 1])
+                ask(slice(index, index + 1))
             raise
         return _integers(player, rows[0], actions, rows.shape)
 
