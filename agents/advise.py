@@ -10,7 +10,16 @@ from pathlib import Path
 
 import numpy as np
 
-from shengji_env import CARD_NAMES, RecordError, SeatRecord, View, cli, observation_in, slot_actions
+from shengji_env import (
+    CARD_NAMES,
+    RecordError,
+    SeatRecord,
+    View,
+    assumptions_in,
+    cli,
+    observation_in,
+    slot_actions,
+)
 from shengji_env.arrays import Floats, JsonObject, Seen
 from shengji_env.envs.contracts import abilities_of
 from shengji_env.envs.playing import finish_move
@@ -80,7 +89,8 @@ def _holding_text(view: View, holding: JsonObject) -> str:
 
 
 def advice_text(view: View, advice: JsonObject) -> str:
-    lines = [str(view), "", "Best moves, with the model's chance of making each:"]
+    lines = [str(view), *(f"Assumed: {each}" for each in advice.get("assumed", ()))]
+    lines += ["", "Best moves, with the model's chance of making each:"]
     lines += [f"  {each['probability']:4.0%}  {each['move']}" for each in advice["moves"]]
     lines += [f"Search would play {advice['search']}."] if advice["search"] else []
     lines += ["", "Expected cards in each suit; and copies of the high cards that are likeliest:"]
@@ -108,7 +118,7 @@ def main() -> None:
         seen = observation_in(record, history=True)
     except RecordError as error:
         raise RecordError(f"{options.file}: {error}") from None
-    advice = advice_for(seen, options.player, options.moves)
+    advice = advice_for(seen, options.player, options.moves) | {"assumed": assumptions_in(record)}
     print(
         json.dumps(advice, indent=1)
         if options.json

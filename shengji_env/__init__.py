@@ -23,7 +23,7 @@ from .game.positions import Positions
 from .game.records import Record, RecordError
 from .game.rules import Rules, RulesLike, as_rules
 from .game.seat_record import SeatRecord
-from .game.seat_replay import observation_in
+from .game.seat_replay import assumptions_in, observation_in
 from .game.stream import public_events
 from .game.view import View
 from .observation import block, slot_actions
@@ -70,6 +70,7 @@ __all__ = [
     "action_text",
     "as_agent",
     "as_rules",
+    "assumptions_in",
     "block",
     "env",
     "make_action",

@@ -33,6 +33,7 @@ from .reading import parse_calls, parse_cards, parse_pick, parse_rank, parse_tru
 from .records import DealRecord, DeckStart, HandsStart, Record, RecordError
 from .result import Result
 from .rules import DEFAULT_RULES, Rules, RulesLike, as_rules
+from .seat_lines import SeenMove
 from .seat_record import SeatRecord
 from .seat_writing import seen_moves
 from .spelling import is_legal, make_move, play_written
@@ -460,7 +461,7 @@ class Game:
     def to_record(
         self, notes: JsonObject | None = None, *, seat: int | None = None
     ) -> Record | SeatRecord:
-        """With a `seat`, it holds only what that seat knows, up to the last finished move."""
+        """With a `seat`, it holds only what that seat knows."""
         if seat is not None:
             if notes:
                 raise ValueError("a seat's record has no notes")
@@ -479,7 +480,9 @@ class Game:
         passes = [
             n for n, move in enumerate(self.moves) if (move.seat, move.text) == (seat, "pass")
         ]
-        moves = seen_moves(seat, self.events, passes, lambda n: self.rewound(n)._raw)
+        moves = [*seen_moves(seat, self.events, passes, lambda n: self.rewound(n)._raw)]
+        picks = unfinished_picks(self._raw) if seat == self.seat else []
+        moves += [SeenMove(seat, "picks", action_text(each, self.phase)) for each in picks]
         return SeatRecord(
             self.rules,
             seat,

@@ -72,7 +72,7 @@ def _text(text: Cards) -> str:
             raise NotationError(f"cards are text, such as 'S5 S5', not {text!r:.40}") from None
     if len(text) > LONGEST_TEXT:
         raise NotationError(f"cards as text take at most {LONGEST_TEXT} characters")
-    return unicodedata.normalize("NFKC", text).translate(_INVISIBLE).strip()
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_INVISIBLE).split())
 
 
 def _letters(word: str) -> str:
@@ -146,7 +146,7 @@ def parse_calls(text: Cards) -> list[tuple[int, int]]:
     """`SA#1 HA#2`, or `第1张黑桃A 第2张红桃A`, as (card, copy) pairs."""
     text = _text(text)
     copies = [_COPIES.get(found[found.lastindex or 0].upper(), 0) for found in _COPY.finditer(text)]
-    parts = [parse_cards(part) for part in _COPY.sub("\n", text.replace("\n", " ")).split("\n")]
+    parts = [parse_cards(part) for part in _COPY.sub("\n", text).split("\n")]
     # Each copy's number comes after its card, or else each comes before.
     spare, cards = (parts[-1], parts[:-1]) if parts[0] else (parts[0], parts[1:])
     if spare or not all(copies) or any(len(card) != 1 for card in cards):

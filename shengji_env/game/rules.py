@@ -74,7 +74,7 @@ class Rules(HouseRules):
         for name, choices in CHOICES.items():
             for choice in () if name in OF_MATCHES else choices:
                 with contextlib.suppress(ValueError):  # five seats have no fixed teams
-                    if (changed := dataclasses.replace(self, **{name: choice})) != self:
+                    if (changed := self.from_dict(self.to_dict() | {name: choice})) != self:
                         yield f"{name}={choice}".lower(), changed
 
     @classmethod

@@ -4,7 +4,10 @@ Until the play, every other seat holds all the cards that can bid, so it is aske
 In the play, it holds just what it is about to play. Nothing public depends on the rest of a hand.
 """
 
+import contextlib
+import dataclasses
 import itertools
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -15,12 +18,18 @@ from ..engine.cards import STRENGTH_AT, SUIT_AT
 from ..engine.constants import AFTER_PACKET, DECKS, NO_TRUMP, NOBODY, NOTHING, PASS
 from ..engine.history import open_log
 from . import starts
-from .notation import CARD_NAMES, to_row
-from .reading import parse_cards
+from .actions import make_action
+from .illegal import explain_action, naming_rule
+from .notation import CARD_NAMES, SUIT_NAMES, to_row
+from .reading import parse_calls, parse_cards, parse_trump
 from .records import RecordError
+from .rules import Rules
+from .seat_gaps import Gaps
+from .seat_lines import SeenMove
 from .seat_proofs import Proofs
-from .seat_record import SeatRecord, SeenMove
+from .seat_record import SeatRecord
 from .spelling import is_legal, make_move
+from .unseen_bids import closed_bids, set_standing_bid, swap_unseen, weakest_bid
 
 _BIDDING = ("bid", "swap")
 _JOKERS = parse_cards("LJ BJ")
@@ -28,32 +37,73 @@ _JOKERS = parse_cards("LJ BJ")
 
 def observation_in(record: SeatRecord | str, history: bool = False) -> Seen:
     """Return what `Game.observe` would, for the seat whose record, or record's text, this is."""
+    replay = _replayed(record)
+    return replay.deal.observe(replay.record.seat, history)
+
+
+def assumptions_in(record: SeatRecord | str) -> list[str]:
+    """Return a sentence for each thing that a record leaves out, and that had to be assumed."""
+    return _replayed(record).assumed
+
+
+def _replayed(record: SeatRecord | str) -> "_Replay":
     if not isinstance(record, SeatRecord | str):
         raise RecordError(f"a seat's record or its text is needed, not {type(record).__name__}")
     record = SeatRecord.from_text(record) if isinstance(record, str) else record
-    place = "the start"
+    replay = _Replay(record)
     try:
-        replay = _Replay(record)
-        events = [n for n, move in enumerate(record.moves, 1) if move.verb != "passes"]
-        for number, move in enumerate(record.moves, 1):
-            place = f"move {number} ({str(move)!r:.60})"
-            if move.verb != "passes" or number > max(events[-1:], default=0):  # an event implies it
-                replay.make(move)
-        place = f"after move {len(record.moves)}"
-        replay.finish()
+        replay.run()
     except ValueError as error:
-        raise RecordError(f"{place}: {error}") from None
-    return replay.deal.observe(record.seat, history)
+        number, moves = replay.number, record.moves
+        place = f"after move {len(moves)}" if number else "the start"
+        if 0 < number <= len(moves):
+            place = f"move {number} ({str(moves[number - 1])!r:.60})"
+        rule = "" if getattr(error, "lifted_by", "") else _rule_that_lifts(record, number)
+        raise RecordError(naming_rule(f"{place}: {error}", rule)) from None
+    return replay
+
+
+def _rule_that_lifts(record: SeatRecord, refused: int) -> str:
+    """Return the change of rules that gets the record furthest past the refused move, if any does."""
+    best, furthest = "", refused or len(record.moves) + 1  # any rule gets past a mere start
+    highest_seat = max([record.seat, *(move.seat for move in record.moves)])
+    for word, rules in (*record.rules.neighbours(), ("classic", Rules.classic())):
+        levels = " ".join((record.start.levels.split() * rules.seats)[: rules.seats])
+        start = record.start.model_copy(update={"levels": levels})
+        replay = _Replay(dataclasses.replace(record, rules=rules, start=start))
+        with contextlib.suppress(ValueError):
+            if highest_seat < rules.seats:
+                replay.run()
+                return word
+        if replay.number > furthest:
+            best, furthest = word, replay.number
+    return best
 
 
 class _Replay:
     def __init__(self, record: SeatRecord) -> None:
-        self._record, self._me, rules = record, record.seat, record.rules
+        self.record, self._me, self._gaps = record, record.seat, Gaps(record)
+        self.number = 0  # of the move that is being made
+        self.assumed: list[str] = []
+        self._has_taken = False
+
+    def run(self) -> None:
+        self._start()
+        moves = self.record.moves
+        events = [n for n, move in enumerate(moves, 1) if move.verb != "passes"]
+        for number, move in enumerate(moves, 1):
+            self.number = number
+            if move.verb != "passes" or number > max(events[-1:], default=0):  # an event implies it
+                self._make(move)
+        self.number += 1
+        self._finish()
+
+    def _start(self) -> None:
+        record, rules = self.record, self.record.rules
         self.deal = starts.before_dealing(record.start, rules)
-        self._cards, self._proofs = parse_cards(record.start.deck), Proofs(self.deal, record.seat)
+        self._cards, self._proofs = self._gaps.dealing_order(), Proofs(self.deal, record.seat)
         self._receivers = np.array(rules.receivers(int(self.deal.table["first"])))
         self._bottoms = [parse_cards(m.cards) for m in record.moves if m[:2] == (self._me, "takes")]
-        self._has_taken = False
         count = len(self._cards)
         if count > rules.hand_size or (count % rules.packet_size and count != rules.hand_size):
             raise ValueError(
@@ -72,45 +122,73 @@ class _Replay:
             if seat != self._me:
                 self._hold(seat, self._bid_cards * rules.decks)
         deck[len(self._receivers) : rules.deck_size] = self._first_bottom()
-        single.deal(self.deal.states)
+        self._deal_cards()
         open_log(self.deal.states, self.deal.logs)
 
-    def make(self, move: SeenMove) -> None:
+    def _deal_cards(self) -> None:
+        if not self._gaps.lacks_bids:
+            return single.deal(self.deal.states)
+        if self.record.start.dealer is None:
+            raise ValueError("a record with a trump and no bids needs a line `dealer: SEAT`")
+        with closed_bids(self.deal, parse_trump(self.record.trump)):
+            single.deal(self.deal.states)
+        self.assumed.append("The bids are not given, so nobody counts as having shown a card.")
+        if self.record.rules.swaps:
+            self.assumed.append("Nobody swapped, but for those that the record names.")
+
+    def _make(self, move: SeenMove) -> None:
         if move.verb in ("takes", "buries") and move.seat != self._me and move.cards:
             raise ValueError("you cannot know another seat's bottom: leave the cards out")
         getattr(self, "_plays" if move.verb == "throws" else f"_{move.verb}")(move)
         self._check_dealt()
         self._proofs.check(self._row(self._cards) if self.deal.phase == "bid" else None)
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         """Go on to the seat's next chance to bid; or if it waits, to another seat's."""
-        deal, is_dealt = self.deal, len(self._cards) == self._record.rules.hand_size
+        deal, is_dealt = self.deal, len(self._cards) == self.record.rules.hand_size
 
         def has_arrived() -> bool:
             is_due = (
                 deal.seat != self._me
-                if self._record.waiting
-                else deal.seat == self._me or not is_dealt
+                if self.record.waiting
+                else (deal.seat == self._me and len(deal.legal_actions()) > 1) or not is_dealt
             )
             return is_due and self._has_its_cards()
 
+        if self.record.trump and deal.phase == "swap" and deal.table["bidder"] == NOBODY:
+            self._swaps_over_weakest_bid(has_arrived)
         self._pass_until(has_arrived)
         self._check_dealt()
+        self._check_trump()
         if deal.phase == "bury":
             self._check_bottom_known()
-        if deal.phase == "over" and deal.table["burier"] != self._me and not self._record.bottom:
+        if deal.phase == "over" and deal.table["burier"] != self._me and not self.record.bottom:
             raise ValueError("the deal is over, which shows the bottom: add a line `bottom: CARDS`")
         self._proofs.check(None)
 
+    def _swaps_over_weakest_bid(self, has_arrived: Callable[[], bool]) -> None:
+        """Whether the seat may swap depends on a standing bid that the record does not give."""
+        deal, trump = self.deal, self.deal.order[1]
+        bid = weakest_bid(deal, trump)
+        set_standing_bid(deal, int(deal.table["burier"]), trump, len(bid))
+        self._pass_until(has_arrived)
+        if deal.phase == "swap":
+            self.assumed.append(f"A swap has to beat only {' '.join(bid)}, the weakest such bid.")
+        else:
+            set_standing_bid(deal)
+
     def _bids(self, move: SeenMove) -> None:
-        deal = self.deal
+        deal, is_early = self.deal, self.number in self._gaps.early_bids
+        if self.record.trump and not move.cards:  # `3 swaps`
+            return self._reach("bury", move.seat)
 
         def has_arrived() -> bool:
-            if deal.seat != move.seat or (deal.own["turn"] == AFTER_PACKET) != bool(move.moment):
+            if deal.seat != move.seat or (deal.own["turn"] == AFTER_PACKET) != is_early:
                 return False
-            return (
-                self._dealt(move.seat) >= move.moment if move.moment else is_legal(deal, move.cards)
-            )
+            if move.moment:
+                return self._dealt(move.seat) >= move.moment
+            is_due = deal.table["dealer"] != NOBODY or self.number not in self._gaps.late_bids
+            return is_due and is_legal(deal, move.cards)
 
         self._pass_until(has_arrived)
         if deal.phase not in _BIDDING or move.moment not in (0, self._dealt(move.seat)):
@@ -118,6 +196,24 @@ class _Replay:
         if deal.phase == "swap" and move.seat == self._me:
             deal.state["bottom"] = self._row(self._next_bottom())
         make_move(self.deal, move.cards)
+        if is_early and not move.moment:
+            self.assumed.append(f"Move {self.number} ({move}) came while the cards were dealt.")
+
+    def _picks(self, move: SeenMove) -> None:
+        if move.seat != self._me:
+            raise ValueError("you cannot know another seat's picks")
+        self._pass_until(lambda: False)
+        if self.deal.phase != "bury" or self.deal.seat != self._me:
+            self._reach("call" if "#" in move.cards else "play", move.seat)
+        is_call = self.deal.phase == "call"
+        groups = parse_calls(move.cards) if is_call else Counter(parse_cards(move.cards)).items()
+        for action in (make_action(CARD_NAMES[card], copies) for card, copies in groups):
+            if (has_ended := self.deal.step(action)) is None:
+                raise explain_action(self.deal, action)
+            if has_ended:
+                raise ValueError(
+                    "that pick ends the move: write the whole move in place of its picks"
+                )
 
     def _passes(self, move: SeenMove) -> None:
         if move.seat != self._me:
@@ -151,8 +247,8 @@ class _Replay:
         if move.seat == self._me:
             self._has_taken = False
             return make_move(self.deal, move.cards)
-        buried = self._fillers[: self._record.rules.bottom_size]
-        self._hold(move.seat, buried + self._bid_cards * self._record.rules.decks)
+        buried = self._fillers[: self.record.rules.bottom_size]
+        self._hold(move.seat, buried + self._bid_cards * self.record.rules.decks)
         make_move(self.deal, " ".join(CARD_NAMES[card] for card in buried))
 
     def _calls(self, move: SeenMove) -> None:
@@ -165,8 +261,8 @@ class _Replay:
         is_lead, row = not deal.table["plays"], self._row(cards)
         others = [seat for seat in range(deal.seats) if seat != self._me]
         deal.state["seats"]["hand"][others] = 0
-        if deal.table["burier"] != self._me and self._record.bottom:
-            deal.state["bottom"] = self._row(self._bottom_of(parse_cards(self._record.bottom)))
+        if deal.table["burier"] != self._me and self.record.bottom:
+            deal.state["bottom"] = self._row(self._bottom_of(parse_cards(self.record.bottom)))
         if move.seat != self._me:
             self._proofs.check_play(move.seat, row)
             self._hold(move.seat, cards)
@@ -189,7 +285,7 @@ class _Replay:
         suits, strengths = (
             each[int(table["trump"] == NO_TRUMP)] for each in (SUIT_AT, STRENGTH_AT)
         )
-        left = self._record.rules.decks - table["gone"] - attempt
+        left = self.record.rules.decks - table["gone"] - attempt
         left -= self.deal.state["seats"]["bottom"][self._me]
         usable = np.flatnonzero((suits == suits[slots[0]]) & (left >= unit.max()))
         slot_at = dict(zip(strengths[usable].tolist(), usable.tolist(), strict=True))
@@ -202,19 +298,19 @@ class _Replay:
 
     def _first_bottom(self) -> list[int]:
         """Of another dealer's, only the flipped card is known."""
-        moves = [*itertools.takewhile(lambda move: move.verb != "buries", self._record.moves)]
-        if any(move.verb == "takes" and move.seat == self._me for move in moves):
+        moves = self._gaps.opening
+        if self._gaps.first_taker == self._me and self._bottoms:
             return self._next_bottom()
         flipped = [
             card for move in moves if move.verb == "flips" for card in parse_cards(move.cards)
         ]
-        return (flipped[:1] + _JOKERS * DECKS)[: self._record.rules.bottom_size]
+        return (flipped[:1] + _JOKERS * DECKS)[: self.record.rules.bottom_size]
 
     def _next_bottom(self) -> list[int]:
         return self._bottom_of(self._bottoms.pop(0) if self._bottoms else [])
 
     def _bottom_of(self, cards: list[int]) -> list[int]:
-        if len(cards) != (size := self._record.rules.bottom_size):
+        if len(cards) != (size := self.record.rules.bottom_size):
             raise ValueError(f"the bottom has {size} cards, and the record gives {len(cards)}")
         return cards
 
@@ -222,16 +318,47 @@ class _Replay:
         table = self.deal.table
         if self.deal.seat == self._me and not self._has_taken:
             raise ValueError(f"you have the bottom: add a line `{self._me} takes CARDS`")
-        is_told = self.deal.seat == self._me or any(m.verb == "flips" for m in self._record.moves)
-        if table["bidder"] == NOBODY and not is_told:
-            raise ValueError(f"nobody has bid: add a line `{table['dealer']} flips CARD`")
+        is_told = self.deal.seat == self._me or any(m.verb == "flips" for m in self.record.moves)
+        if table["bidder"] == NOBODY and not (is_told or self.record.trump):
+            raise ValueError(
+                "no bid is given: add the bids, or a line `trump: SUIT`, "
+                f"or if nobody bid, `{table['dealer']} flips CARD`"
+            )
+
+    def _check_trump(self) -> None:
+        trump, has_bids = self.deal.order[1], self.deal.phase != "bid"
+        if self.record.trump and has_bids and trump != parse_trump(self.record.trump):
+            name = "NT" if trump == NO_TRUMP else SUIT_NAMES[trump]
+            raise ValueError(
+                f"the moves make the trump {name}, but `trump:` says {self.record.trump}"
+            )
 
     def _check_dealt(self) -> None:
         if (dealt := self._dealt(self._me)) > len(self._cards):
             raise ValueError(f"by then you have {dealt} cards, but cards lists {len(self._cards)}")
 
     def _reach(self, phase: str, seat: int) -> None:
+        """Pass over what the record may leave out: passes, others' buries, and unseen swaps."""
+        deal = self.deal
+        may_swap = phase == "bury" and bool(self.record.trump) and self.record.rules.swaps
+        self._pass_until(lambda: may_swap and deal.phase == "swap")
+        is_due = (deal.phase, deal.seat) == (phase, seat)
+        if (
+            deal.phase == "bury"
+            and deal.seat != self._me
+            and not is_due
+            and (may_swap or phase != "bury")
+        ):
+            self._buries(SeenMove(deal.seat, "buries"))
+            return self._reach(phase, seat)
+        if deal.phase == "swap" and seat != deal.table["burier"]:
+            if seat == self._me:
+                deal.state["bottom"] = self._row(self._next_bottom())
+            swap_unseen(deal, seat, parse_trump(self.record.trump))
+            self.assumed.append(f"Seat {seat} swapped, with a bid that counts as no shown card.")
         self._pass_until(lambda: False)
+        if phase != "bury" and not deal.table["gone"].any():
+            self._check_trump()
         if self.deal.phase == "over":
             raise ValueError("the deal is over")
         if (self.deal.phase, self.deal.seat) != (phase, seat):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ..engine.constants import AFTER_PACKET
 from .events import Event, is_hidden
 from .raw_deal import RawDeal
-from .seat_record import SeenMove
+from .seat_lines import SeenMove
 
 _VERBS = {"bid": "bids", "swap": "bids", "dealer": "deals", "flip": "flips", "take": "takes"}
 _VERBS |= {"bury": "buries", "call": "calls", "play": "plays"}

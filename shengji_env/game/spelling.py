@@ -9,9 +9,7 @@ import numpy as np
 from ..arrays import CardCounts
 from ..engine.constants import ACTIONS, DECKS, PASS
 from ..engine.spelling import END, PASSES, fitting_actions, play_plainly
-from .actions import action_text
 from .illegal import IllegalMove, explain_bid, explain_calls, explain_cards, not_held
-from .moves import picks_held
 from .notation import CALL_WORDS, CARD_NAMES, Cards, NotationError, copies_by_card
 from .raw_deal import RawDeal
 from .reading import is_pass, parse_calls, parse_cards
@@ -102,26 +100,6 @@ def _spell(deal: RawDeal, move: Cards) -> list[int]:
     if (actions := search.spell(start, counts)) is None:
         raise explain_cards(start, search.stuck, counts)
     return actions
-
-
-def spell_rest(deal: RawDeal, move: Cards) -> list[int]:
-    """The actions that finish a whole move, after the picks that have been made."""
-    actions, picks = spell(deal, move), picks_held(deal)
-    if not picks:
-        return actions
-    rest: list[int] | None = [action for action in actions if action not in picks]
-    if deal.phase != "call":
-        left = _copies_in(actions) - _copies_in(picks)
-        rest = _Search(deal).spell(deal, left) if left.min() >= 0 else None
-    if not rest or (deal.phase == "call" and len(rest) == len(actions)):
-        picked = ", ".join(action_text(action, deal.phase) for action in picks)
-        raise IllegalMove("bad_text", detail=f"that move does not go on from the picks {picked}")
-    return rest
-
-
-def _copies_in(actions: list[int]) -> CardCounts:
-    cards = [each // DECKS for each in actions if each != PASS for _ in range(each % DECKS + 1)]
-    return copies_by_card(cards)
 
 
 def _rule_that_allows(deal: RawDeal, move: Cards) -> str:

@@ -47,6 +47,18 @@ def test_it_gives_the_true_observation(seed):
                 assert_reads_true(game, seat)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_it_keeps_the_picks_of_an_unfinished_move(seed):
+    rng, game, phases = random.Random(seed), game_at(size_for(seed), seed, "called"), set()
+    while len(game.tricks) < 4:
+        if "picks" in str(game.to_record(seat=game.seat)):
+            phases.add(game.phase)
+            assert_reads_true(game, game.seat)
+            assert_reads_true(game, (game.seat + 1) % game.rules.seats)
+        game.step(rng.choice(game.legal_actions()))
+    assert phases == {"bury", "play", *["call"] * (game.rules.calls > 1)}
+
+
 @pytest.mark.slow
 def test_it_does_at_every_move_of_a_deal_with_swaps_and_failed_throws():
     for game in starts_of_moves(Game.draw(131), 131):
@@ -114,10 +126,55 @@ def test_a_typed_record_knows_the_voids_and_the_shown_cards(tmp_path):
             "throws CA CQ, leads", "throws CAQ but leads"
         ),
         lambda text: text.replace("0 buries", "1 passes\n2 passes\n0 takes\n0 buries"),
+        lambda text: text.replace("0 buries\n", "# 1st trick\n#2\n").replace(
+            "HA HA", "HA HA # 10 points"
+        ),
+        lambda text: text.replace("H7 H8", "H7 H8#0 points").replace(
+            "seat: 2", "seat: 2 # 3rd, on call"
+        ),
+        lambda text: (
+            text.replace(" C3", "\n  C3").replace(" S3 S4", "\n3♠ 4♠").replace("cards: ", "Hand:\n")
+        ),
+        lambda text: text.replace("D3 D4 D5 D6 D7", "\n♦: 3 4 5 6 7 # 5 of them\n"),
+        lambda text: re.sub(r"(?m)^(\d) ", r"\1. ", text),
+        lambda text: re.sub(r"(?m)^(\d) ", r"- (\1) ", text),
+        lambda text: re.sub(r"(?m)^(\d) ", r"12) Player \1, ", text).replace("plays", "played"),
+        lambda text: text.replace("3 plays HT D8", "3: 8♦ 10♥").replace("1 plays CK", "1梅花K"),
+        lambda text: text.replace("bids S2 at 4", "bids黑桃2at4").replace(
+            "CQ, leads CQ", "梅花Q,led梅花Q"
+        ),
+        lambda text: text.replace("at 4", "(at card 4).").replace("dealer: 0", "Dealer = seat 0."),
+        lambda text: text.replace("classic", "Classic,\n  Seats = 4").replace(
+            "cards:", "trump: ♠\ncards:"
+        ),
     ],
 )
 def test_typed_variants_read_alike(retype):
     assert View.from_record(retype(TYPED)) == View.from_record(TYPED)
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "SA#1 HA#2 # 2 aces",
+        "SA #1, HA # 2 #3",
+        "#1 SA #2 HA # 1st and 2nd",
+        "first SA, second HA # 1 of each",
+        "first SA, second HA #1st",
+        "第1张黑桃A 第2张红桃A#note",
+    ],
+)
+def test_a_call_is_told_from_a_comment(calls):
+    record = SeatRecord.from_text(f"shengji seat record 1\nseat: 0\ndealer: me\n0 calls {calls}")
+    assert [*map(str, record.moves)] == ["0 calls SA#1 HA#2"]
+
+
+@pytest.mark.parametrize("filler", [",", " ", ", ", "#", "at ", "lead ", "1. ", "\t;"])
+@pytest.mark.parametrize("start", ["0 bids S2", "0 plays HA", "0 calls SA#1", "cards:", "0"])
+def test_long_lines_of_filler_are_refused(start, filler):
+    lines = f"{start} {filler * (4000 // len(filler))}\n" * 15
+    with pytest.raises(RecordError):
+        View.from_record(TYPED + lines + "0 0")
 
 
 NEXT_LEAD = "2 plays C3\n3 plays CT\n1 plays "
@@ -140,7 +197,19 @@ NEXT_LEAD = "2 plays C3\n3 plays CT\n1 plays "
         ("throws CA CQ, leads CQ", "plays D8 D3", "move 7 .*would be D3"),
         ("leads CQ", "leads CA", "move 7 .*could beat"),
         ("1 plays H7", "3 plays H7", "move 4 .*seat 1's turn"),
-        ("0 bids S2 at 4\n", "", "move 1 .*flips"),
+        ("0 bids S2 at 4\n", "", "move 1 .*trump: SUIT.*flips"),
+        ("cards:", "trump: H\ncards:", "move 3 .*make the trump S, but `trump:` says H"),
+        ("1 plays H7 H8", "H7 H8", "move 4 .*a move is a seat"),
+        ("1 plays CK", "1 picks CK", "move 8 .*another seat's picks"),
+        ("1 plays CK", "1 plays CK\n2 picks C3", "move 9 .*ends the move"),
+        ("0 buries", "0 bids H2 H2\n0 buries", "move 2 .*overturn_own=true would allow"),
+        ("0 buries", "0 bids H2 H2 at 9\n0 buries", "move 2 .*overturn_own=true would allow"),
+        ("0 buries", "0 buries\n1 bids H2 H2", "move 3 .*swaps=true would allow"),
+        ("classic", "classic throws=false", "move 7 .*throws=true would allow"),
+        ("classic", "classic packet=5", "move 1 .*packet=1 would allow"),
+        ("classic", "classic teams=called", "move 3 .*teams=fixed would allow"),
+        ("rules: classic", "", "move 1 .*classic would allow"),
+        ("2 plays H3 H4", "2 plays H3 C4", "move 5 [^(]*\\([^(]*$"),
         ("0 buries", "1 bids H2\n0 buries", "move 2 .*no chance"),
         ("HT D8", "HT D1", "move 6 "),
         ("LJ BJ", "LJ", "move 2 .*cards lists 24"),
