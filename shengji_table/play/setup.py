@@ -12,7 +12,7 @@ from shengji_env.game.credits import LONGEST_NAME
 
 from ..base import Checked, Seat
 
-VERSION: Final = 3
+VERSION: Final = 4
 HOST = "host"  # the id of the person who runs the table
 Label = Annotated[str, pydantic.Field(max_length=40)]
 
@@ -29,7 +29,7 @@ class Seated(Checked):
 
 
 class Setup(Checked):
-    version: Literal[1, 2, 3] = VERSION
+    version: Literal[1, 2, 3, 4] = VERSION
     opponents: Label = "pretrained"
     single_deal: bool = False
     watch: bool = False
@@ -50,6 +50,8 @@ class Setup(Checked):
     stage: pydantic.NonNegativeInt | None = None  # of the bidding, in the last deal
     ended: list[float | None] = []  # when each finished deal did, if it was played here
     foreknown: list[pydantic.NonNegativeInt] = []  # the deals whose cards the host had met before
+    # Only a side game has this: the match that it took off the table, or "" if there was none.
+    returns_to: str | None = None
 
     @property
     def people(self) -> dict[int, Seated]:

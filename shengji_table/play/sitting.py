@@ -24,7 +24,6 @@ class Sitting:
     credits: Credits
     stage: int
     hinted: frozenset[int] = frozenset()  # seats that have had a hint for their next move
-    passing: bool = False  # the player passes until the last packet
 
     @classmethod
     def begin(cls, match: Match, setup: Setup) -> "Sitting":
@@ -50,8 +49,22 @@ class Sitting:
 
     @property
     def is_timed(self) -> bool:
-        """With several people, bidding goes by the clock: a wait would show who can bid."""
-        return self.is_bidding and len(self.setup.people) > 1
+        """The cards run by the clock. Among people all bidding does: a wait would show who can bid."""
+        is_running = stages.is_running(self.game, self.stage)
+        return self.is_bidding and (is_running or len(self.setup.people) > 1)
+
+    @property
+    def bidders(self) -> list[int]:
+        """The seats whose people are shown this timed step, whether or not they can bid in it."""
+        return [*filter(self._decides, self.setup.people)] if self.is_timed and self.stage else []
+
+    @property
+    def phase_shown(self) -> str:
+        return stages.view_at(self.game, self.stage, 0).phase
+
+    @property
+    def position(self) -> tuple[str, int, int, int]:
+        return self.setup.id, len(self.match.games), self.game.moves_made, self.stage
 
     @property
     def waits(self) -> bool:
@@ -82,6 +95,12 @@ class Sitting:
         if self.is_timed or not self.decision(seat):
             raise Refused("not_your_turn")
         self._make(move, self._person_at(seat))
+        self.stop_alone(False)
+
+    def stop_alone(self, stopped: bool) -> None:
+        """A lone player stops the cards to think, and goes on by moving."""
+        if not self.setup.shared:
+            self.setup = self.setup.but(paused=stopped)
 
     def advance(self, bots: Bots, offers: Mapping[int, str]) -> None:
         """One step that everyone can see. `offers` are the people's bids in a timed stage."""
@@ -116,16 +135,57 @@ class Sitting:
         self._rewind(number)
         self.stage, self.hinted = stages.reached(self.game), frozenset([seat] * had_hint)
         self.set_autoplay(seat, False)
+        self.stop_alone(self.is_timed)
 
     def replay(self, deal: int) -> None:
         """Drop the deals after that one, which counts from 0, and start it again."""
         if self.setup.shared:
             raise Refused("no_shared_replay")
+        if deal >= len(self.credits):
+            raise Refused("not_now")
         del self.match.games[deal + 1 :], self.credits[deal + 1 :]
         self.begin_another_try()
         self._rewind(0)
         self.stage, self.hinted = stages.opening(self.game), frozenset()
         self.setup = self.setup.but(autoplay=[], paused=False)
+
+    def side_game(self, deal: int, move: int, seat: int, replacing: "Sitting | None") -> "Sitting":
+        """Return that deal just before that move, for the host alone to try out in that seat."""
+        if move >= self.match.games[deal].moves_made:
+            raise Refused("not_now")
+        game, returns_to = self.match.games[deal].rewound(move), ""
+        if replacing:
+            back = replacing.setup.returns_to
+            returns_to = replacing.setup.id if back is None else back
+        setup = Setup(
+            opponents=self.setup.opponents,
+            bots=self.setup.bots,
+            seat=seat,
+            single_deal=True,
+            foreknown=[0],
+            returns_to=returns_to,
+        )
+        sitting = Sitting(Match(opening=game), setup, [self.credits[deal][:move]], 0)
+        sitting.stage = stages.reached(game)
+        sitting.stop_alone(sitting.is_timed)
+        return sitting
+
+    def taken_up(self, seat: int) -> "Sitting":
+        """Return a record from a file as the host's own. None of its finished deals was played here."""
+        sitting = self.draft()
+        sitting.setup = self.setup.but(seat=seat, ended=[None] * len(self.open_games))
+        sitting.setup.check_seats(self.match.rules.seats)
+        return sitting
+
+    def play_on(self, shown: int) -> None:
+        """Go on with a match of its own. If nothing is left to play, start the `shown` deal again."""
+        if self.has_next_deal:
+            self.setup = self.setup.but(id=stamped("match"))
+            self.next_deal()
+        elif self.game.result:
+            self.replay(shown)
+        else:
+            self.begin_another_try()
 
     def begin_another_try(self) -> None:
         """Go on as a match of its own. The try so far stays saved, and only that one can count."""
@@ -139,7 +199,7 @@ class Sitting:
         self.match.seed = seed_number(None)  # so that an exported deal says nothing of the next
         self.match.next_deal()
         self.credits.append([])
-        self.stage, self.passing = 0, False
+        self.stage = 0
 
     def set_autoplay(self, seat: int, on: bool) -> None:
         others = [each for each in self.setup.autoplay if each != seat]
@@ -149,11 +209,9 @@ class Sitting:
         self.match.games[-1] = self.game.rewound(moves)
         del self.credits[-1][moves:]
         self.setup = self.setup.but(ended=self.setup.ended[: len(self.credits) - 1])
-        self.passing = False
 
     def _decides(self, seat: int) -> bool:
-        passes = self.passing and self.stage < stages.laps(self.game)
-        return seat in self.setup.people and seat not in self.setup.autoplay and not passes
+        return seat in self.setup.people and seat not in self.setup.autoplay
 
     def _close_stage(self, bots: Bots, offers: Mapping[int, str]) -> None:
         """Ask the seats in the engine's order, as far as the first bid."""

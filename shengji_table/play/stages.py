@@ -51,6 +51,11 @@ def is_open(game: Game, stage: int) -> bool:
     return game.phase in BIDDING or stage < reached(game)
 
 
+def is_running(game: Game, stage: int) -> bool:
+    """Return whether the cards are still coming, a packet at a time."""
+    return stage <= laps(game) and laps(game) > 1
+
+
 def asks(game: Game, stage: int) -> bool:
     return game.phase in BIDDING and reached(game) == stage
 
@@ -63,6 +68,14 @@ def chance_of(seat: int, game: Game, stage: int) -> Game | None:
             return game
         game.play("pass")
     return None
+
+
+def chance_in_next_lap(seat: int, game: Game, stage: int) -> Game | None:
+    """As `chance_of`, one lap on. The seat then holds cards that it has not been shown yet."""
+    game = game.copy()
+    while asks(game, stage):
+        game.play("pass")
+    return chance_of(seat, game, stage + 1) if stage < laps(game) else None
 
 
 def hides_dealer(game: Game, stage: int) -> bool:

@@ -8,34 +8,31 @@ from ..play.sitting import Sitting
 Pace = Literal["slow", "normal", "fast", "instant"]
 
 MOVE_SECONDS: dict[Pace, float] = {"slow": 1.4, "normal": 0.75, "fast": 0.3, "instant": 0.0}
-# Among people: the time to bid on a packet of five.
+# Among people: the time to bid on a packet of five. Alone, it is two moves.
 CHANCE_SECONDS: dict[Pace, float] = {"slow": 5.0, "normal": 3.0, "fast": 2.0, "instant": 1.0}
 # No step of the bidding is quicker than this, however few bots it had to ask.
 BIDDING_SECONDS = 0.07
-# A bid made as the bar on a page runs out still counts.
-GRACE_SECONDS = 0.25
 
 _LINGER = 1.8  # after a trick or an announcement, in moves
-_LAP = 0.6  # a packet of five, in moves
+_LAP = 0.6  # a packet of five that nobody has to answer, in moves
 _WHOLE_HAND = 2.0  # the time to bid on all one's cards, in packets of five
 _ONE_CARD = 0.4
 
 
 def chance_seconds(sitting: Sitting, pace: Pace) -> float:
-    """How long the people have to bid in a timed stage."""
-    if sitting.stage == 0:
-        return 0.0
-    packet, laps = sitting.game.rules.packet, stages.laps(sitting.game)
-    on_packet = sitting.stage <= laps and laps > 1
-    return CHANCE_SECONDS[pace] * (max(_ONE_CARD, packet / 5) if on_packet else _WHOLE_HAND)
+    """Return how long a page shows a timed step before it says so."""
+    packet = CHANCE_SECONDS[pace] if len(sitting.setup.people) > 1 else 2 * MOVE_SECONDS[pace]
+    if stages.is_running(sitting.game, sitting.stage):
+        return packet * max(_ONE_CARD, sitting.game.rules.packet / 5)
+    return packet * _WHOLE_HAND
 
 
 def pause_seconds(sitting: Sitting, pace: Pace, announced: bool) -> float:
     """Before the next step of the bots. `announced`: the last step gave people something to read."""
-    if sitting.is_timed:
-        return chance_seconds(sitting, pace) + GRACE_SECONDS + BIDDING_SECONDS
     game, moves = sitting.game, 1.0
-    if announced:
+    if sitting.bidders:
+        moves = 0.0  # their pages have kept the time
+    elif announced:
         moves = _LINGER
     elif sitting.stage <= stages.laps(game):
         moves = _LAP * min(1, game.rules.packet / 5)

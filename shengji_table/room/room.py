@@ -15,9 +15,8 @@ from shengji_env import SEATS
 from shengji_env.arrays import JsonObject
 
 from ..base import Refused
-from ..play import log
 from ..play.bots import Bots
-from ..play.moments import deal_for
+from ..play.moments import can_offer, deal_for, has_news
 from ..play.sitting import Sitting
 from ..review.analysis import Analyses
 from ..saved import notes
@@ -61,7 +60,7 @@ class Room:
         self.lapsed: dict[int, str] = {}  # those that the last step's bid has ruled out
         self.ready: set[int] = set()  # for the next deal
         self.take_back: TakeBackRequest | None = None
-        self.step_began: float | None = None  # while the clock runs
+        self.shown: set[int] = set()  # the seats whose pages have shown this timed step in full
         self.bots_failed = False
         self.usual_opponents = bots.advisor.label
         if library.current and not (bots.own_model or library.current.setup.guided):
@@ -82,14 +81,19 @@ class Room:
         name = self.people.admitted[person].name if person in self.people.admitted else ""
         self.news = {"code": code, "name": name, "time": time.time()}
 
-    def missing(self) -> list[int]:
-        """The seats of people who cannot see the table, and have no bot playing for them."""
-        setup = self.sitting.setup
-        return [
-            seat
-            for seat, each in setup.people.items()
-            if each.person not in self.presence.here and seat not in setup.autoplay
-        ]
+    @property
+    def is_held(self) -> bool:
+        """Whether nobody may move, and no time may run."""
+        return self.sitting.setup.paused or self.take_back is not None
+
+    @property
+    def is_stepping(self) -> bool:
+        return self._step is not None
+
+    def awaited(self) -> list[int]:
+        """Return the seats whose pages have yet to show this timed step, while the clock runs."""
+        is_stopped = self.is_held or self._is_someone_missing()
+        return [] if is_stopped else [s for s in self.sitting.bidders if s not in self.shown]
 
     @contextlib.contextmanager
     def changing(self) -> Iterator[Sitting]:
@@ -102,15 +106,9 @@ class Room:
         before, names = self.library.current, {k: v.name for k, v in self.people.admitted.items()}
         if (setup := sitting.setup.renamed(names)) != sitting.setup:
             sitting = dataclasses.replace(sitting, setup=setup)
-        if before is None or _position(before) != _position(sitting):
-            self.offers, self.lapsed, self.ready = {}, {}, set()
-            self._announced = before is not None and _has_news(before, sitting)
-        asked = self.take_back
-        if asked and (
-            _deal(sitting) != _deal(self.sitting)
-            or sitting.move_to_take_back(asked.seat) != asked.move
-        ):
-            self.take_back = None
+        if before is None or before.position != sitting.position:
+            self.offers, self.lapsed, self.ready, self.shown = {}, {}, set(), set()
+            self.take_back, self._announced = None, bool(before and has_news(before, sitting))
         self.library.keep(sitting)
         self.refresh()
 
@@ -182,34 +180,38 @@ class Room:
         self.people.flush()
         self.refresh()
 
+    def _is_someone_missing(self) -> bool:
+        setup = self.sitting.setup
+        return any(
+            each.person not in self.presence.here and seat not in setup.autoplay
+            for seat, each in setup.people.items()
+        )
+
     def _runs(self, sitting: Sitting) -> bool:
+        if self.is_held or self._is_someone_missing():
+            self.shown.clear()  # so that everyone has the whole time again
+            return False
         players = {self.people.host.id, *(each.person for each in sitting.setup.guests)}
         watched = any(page.attentive and page.person in players for page in self.pages)
-        return watched and not (sitting.waits or sitting.setup.paused or self.missing())
+        return watched and not (sitting.waits or self.awaited())
 
     def _set_clock(self) -> None:
         """A step under way starts again only if it is no longer the same step."""
-        sitting = self.library.current
-        key = (
-            (_position(sitting), sitting.is_timed, self.pace, _timed_people(sitting))
-            if sitting and self._runs(sitting)
-            else None
-        )
+        sitting, key = self.library.current, None
+        if sitting and self._runs(sitting):
+            askers = sitting.is_bidding and (sitting.setup.people, sitting.setup.autoplay)
+            key = sitting.position, self.pace, askers
         if key == self._step_key:
             return
         if self._step:
             self._step.cancel()
-        self._step_key, self._step, self.step_began, self.bots_failed = key, None, None, False
-        if key:
-            self.step_began = time.monotonic()
-            self._step = asyncio.create_task(self._take_step(self.step_began))
+        self._step_key, self.bots_failed = key, False
+        self._step = asyncio.create_task(self._take_step()) if key else None
 
-    async def _take_step(self, began: float) -> None:
+    async def _take_step(self) -> None:
         """The bots think during the pause, so that it hides how long they took."""
-        due = began + clock.pause_seconds(self.sitting, self.pace, self._announced)
-        if self.sitting.is_timed:
-            await asyncio.sleep(due - clock.BIDDING_SECONDS - time.monotonic())
         before = self.sitting
+        due = time.monotonic() + clock.pause_seconds(before, self.pace, self._announced)
         try:
             draft = await asyncio.to_thread(_advanced, before, self.bots, dict(self.offers))
         except Exception:
@@ -218,19 +220,19 @@ class Room:
             self.refresh()
             return
         await asyncio.sleep(due - time.monotonic())
-        self._step = self._step_key = self.step_began = None
+        self._step = self._step_key = None
         offers = self.offers
         self.land(draft if self.sitting is before else draft.with_settings_of(self.sitting))
         self._carry_over(offers, before)
 
     def _carry_over(self, offers: dict[int, str], before: Sitting) -> None:
-        """A bid that an earlier seat came before still stands, if it is high enough."""
+        """A bid stands until its seat's next chance, if it stays high enough. It is never a swap."""
         now = self.sitting
         made = {move[::2] for move in now.game.moves[before.game.moves_made :]}
         for seat, bid in offers.items():
             if bid != "pass" and (seat, bid) not in made:
-                chance = now.decision(seat) if now.stage == before.stage else None
-                (self.offers if chance and chance.is_legal(bid) else self.lapsed)[seat] = bid
+                stands = now.phase_shown == before.phase_shown and can_offer(now, seat, bid)
+                (self.offers if stands else self.lapsed)[seat] = bid
 
 
 def _advanced(sitting: Sitting, bots: Bots, offers: dict[int, str]) -> Sitting:
@@ -239,26 +241,3 @@ def _advanced(sitting: Sitting, bots: Bots, offers: dict[int, str]) -> Sitting:
     for seat in draft.setup.people:
         deal_for(draft, seat)  # it is remembered, and takes longer the more seats can bid
     return draft
-
-
-def _deal(sitting: Sitting) -> tuple[str, int]:
-    return sitting.setup.id, len(sitting.match.games)
-
-
-def _position(sitting: Sitting) -> tuple[object, ...]:
-    return *_deal(sitting), sitting.game.moves_made, sitting.stage
-
-
-def _timed_people(sitting: Sitting) -> object:
-    """Someone who is given a seat, or takes it back from a bot, gets the whole time to bid."""
-    setup = sitting.setup
-    people = {
-        (seat, each.person) for seat, each in setup.people.items() if seat not in setup.autoplay
-    }
-    return sitting.is_bidding and people
-
-
-def _has_news(before: Sitting, after: Sitting) -> bool:
-    """Whether everyone has just seen more than a plain play."""
-    old, new = (log.seen_at(each.game, each.stage, 0) for each in (before, after))
-    return any(entry["kind"] != "play" for entry in new[len(old) :])

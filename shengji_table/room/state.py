@@ -9,7 +9,7 @@ from shengji_env.arrays import JsonObject
 from shengji_env.game.rules import CHOICES
 
 from ..play.bots import OWN_MODEL
-from ..play.moments import deal_for
+from ..play.moments import deal_for, log_before
 from ..play.scene import described
 from ..play.setup import HOST
 from ..play.sitting import Sitting
@@ -43,22 +43,28 @@ def viewpoint(sitting: Sitting, person: str) -> int | None:
 def _table(room: Room, seat: int, person: str) -> JsonObject:
     sitting, setup = room.sitting, room.sitting.setup
     asked = room.take_back
-    timed = sitting.is_timed and room.step_began is not None
     seen, plays = deal_for(sitting, seat), setup.seat_of(person) is not None
     return seen | {
         "options": seen["options"] if plays else None,
         "seats": [_occupant(room, each) for each in range(sitting.match.rules.seats)],
         "settings": setup.model_dump(
-            include={"single_deal", "watch", "shared", "hints", "guided", "paused"}
+            include={"single_deal", "watch", "shared", "hints", "guided", "paused", "returns_to"}
         ),
         "open_deals": len(sitting.open_games),
         "has_next_deal": sitting.has_next_deal,
         "can_take_back": plays and sitting.move_to_take_back(seat) is not None,
         "warnings": _warnings(room),
-        "chance_seconds": clock.chance_seconds(sitting, room.pace) if timed else None,
+        "timed": sitting.is_timed,
+        "chance_seconds": clock.chance_seconds(sitting, room.pace) if sitting.bidders else None,
+        "awaited": room.awaited(),
         "offer": room.offers.get(seat) if plays else None,
         "lapsed": room.lapsed.get(seat) if plays else None,
-        "take_back": asked and {"seat": asked.seat, "waiting": room.yet_to_agree()},
+        "take_back": asked
+        and {
+            "seat": asked.seat,
+            "waiting": room.yet_to_agree(),
+            "kept": log_before(sitting, asked.move, seat),
+        },
         "waiting_for": room.not_ready() if seat in room.ready else [],
     }
 

@@ -59,9 +59,10 @@ class Library:
             )
 
     def keep(self, sitting: Sitting) -> None:
-        """Make this the match at the table. Another that was there goes to `earlier/`."""
-        if self.current and self.current.setup.id != sitting.setup.id:
-            self._unwritten[self.current.setup.id] = self.current
+        """Make this the match at the table. Another goes to `earlier/`, unless it is a side game."""
+        before = self.current
+        if before and before.setup.id != sitting.setup.id and before.setup.returns_to is None:
+            self._unwritten[before.setup.id] = before
         self._unwritten.pop(sitting.setup.id, None)
         self.current = sitting
         self.flush()
@@ -81,7 +82,9 @@ class Library:
             self.problem = cause_of(error)
 
     def ids(self) -> list[str]:
-        current = [self.current.setup.id] if self.current else []
+        """Return those of the matches that are kept, which a side game is not."""
+        setup = self.current.setup if self.current else None
+        current = [setup.id] if setup and setup.returns_to is None else []
         on_disk = [path.stem for path in self._earlier.glob("*.json")]
         return list(dict.fromkeys([*current, *self._unwritten, *on_disk]))
 

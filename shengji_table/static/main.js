@@ -9,9 +9,11 @@ import { dialog, raiseDialog } from "./dialogs/dialog.js";
 import { header } from "./dialogs/menu.js";
 import { showNewGame } from "./dialogs/new-game.js";
 import { lobbyScreen, welcomeScreen } from "./dialogs/people.js";
+import { requests } from "./dialogs/requests.js";
 import { rememberReview, restoreReview } from "./review/loading.js";
 import { reviewScreen } from "./review/screen.js";
 import { failurePhrase } from "./table/cards.js";
+import { keepTime, noticeLateness } from "./table/chance.js";
 import { playEffects } from "./table/effects.js";
 import { follow } from "./table/moves.js";
 import { tableScreen } from "./table/screen.js";
@@ -81,7 +83,8 @@ function draw(before) {
   const root = document.documentElement;
   root.lang = locale();
   root.classList.toggle("four-colours", state.preferences.fourColours);
-  const page = [header(), warnings(), screen(), state.dialog ? dialog(toast()) : toast()];
+  const over = state.dialog ? dialog([requests(), toast()]) : toast();
+  const page = [header(), warnings(), !state.dialog && requests(), screen(), over];
   render(page, /** @type {HTMLElement} */ (document.getElementById("page")));
   raiseDialog(before);
   playEffects(before);
@@ -89,14 +92,16 @@ function draw(before) {
 
 onChange(draw);
 onChange(reportAttention);
+onChange(keepTime);
+onChange(noticeLateness);
 onChange(tellNews);
 onChange(rememberReview);
 addEventListener("resize", () => update({ width: innerWidth }));
 listenToKeys();
 draw(state);
-startLink((server, elapsed) => {
+startLink((server) => {
   const isFirst = !state.server;
-  follow(server, elapsed);
+  follow(server);
   // The invitation is in that dialog too.
   const awaitsGuests = server.lobby?.length === 1 && !server.table?.settings.shared;
   if (isFirst && restoreReview()) return;

@@ -22,15 +22,19 @@ interface Table {
   } | null;
   outcome: Outcome | null;
   seats: Occupant[];
-  settings: Record<"single_deal" | "watch" | "shared" | "hints" | "guided" | "paused", boolean>;
+  settings: Record<"single_deal" | "watch" | "shared" | "hints" | "guided" | "paused", boolean> & {
+    returns_to: string | null;
+  };
   open_deals: number;
   has_next_deal: boolean;
   can_take_back: boolean;
   warnings: string[];
+  timed: boolean;
   chance_seconds: number | null;
+  awaited: number[];
   offer: string | null;
   lapsed: string | null;
-  take_back: { seat: number; waiting: number[] } | null;
+  take_back: { seat: number; waiting: number[]; kept: number } | null;
   waiting_for: number[];
 }
 
@@ -59,7 +63,6 @@ interface Message {
   welcome?: { key: string | null };
   starting?: true;
   state?: ServerState;
-  elapsed: number;
   reply?: number;
 }
 
@@ -114,8 +117,10 @@ interface Preferences {
 interface State {
   link: "connecting" | "starting" | "open" | "offline" | "unknown" | "removed" | "crowded";
   server: ServerState | null;
-  // How far the timed stage had run when the page first heard of it.
-  elapsed: number;
+  // Names the timed step, while this page's time for it runs.
+  chance: string | null;
+  // The step has outlasted its time, since some page has not shown it.
+  late: boolean;
   preferences: Preferences;
   width: number;
   hidden: boolean;

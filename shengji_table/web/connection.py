@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import json
 import logging
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pydantic
@@ -139,12 +138,9 @@ class _Connection:
         """The state goes first, and only if it has changed: a message's coming is itself a sign."""
         async with self._sending:
             self._check_welcome()
-            state, began = state_for(self._room, self._page.person), self._room.step_began
-            if state != self._sent:
+            if (state := state_for(self._room, self._page.person)) != self._sent:
                 self._sent = state
-                timed = state.get("table") and state["table"]["chance_seconds"]
-                elapsed = round(time.monotonic() - began, 1) if timed and began else 0
-                await _tell(self._socket, {"state": state, "elapsed": elapsed})
+                await _tell(self._socket, {"state": state})
             if reply:
                 await _tell(self._socket, reply)
 

@@ -5,28 +5,34 @@ import contextlib
 import functools
 import itertools
 import json
+import os
+import queue
 import threading
 import time
 import urllib.error
 import urllib.request
 
 from helpers import cards
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from shengji_env import Game, Match
 from shengji_env.game.rules import DEFAULT_RULES
 from shengji_table.play.bots import Bots
+from shengji_table.room import clock
 from shengji_table.room.room import Room
 from shengji_table.web import network
 from shengji_table.web.server import TableServer
 
-PATIENCE = 90  # seconds: only a failing test waits this long
+PATIENCE = int(os.environ.get("TABLE_PATIENCE", 90))  # seconds: only a failing test waits this long
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @functools.cache
 def usual_bots():
-    return Bots()
+    bots = Bots()
+    bots.prepare_search()  # or it would meet what a test has patched
+    return bots
 
 
 class Table:
@@ -109,6 +115,8 @@ class Refusal(Exception):
 
 
 class Client:
+    """Once it attends, it says at once that it has shown each timed step."""
+
     def __init__(self, port, secrets):
         self._closing = contextlib.ExitStack()
         self.socket = self._closing.enter_context(
@@ -116,8 +124,24 @@ class Client:
         )
         self.socket.send(json.dumps(secrets))
         self.heard, self.state, self._numbers = [], None, itertools.count(1)
+        self.shows, self._inbox = False, queue.Queue()
+        threading.Thread(target=self._read, daemon=True).start()
         while self.state is None:
             self.listen()
+
+    def _read(self):
+        try:
+            while True:
+                message = json.loads(self.socket.recv())
+                self._show(message.get("state", {}).get("table"))
+                if message.get("reply") != 0:
+                    self._inbox.put(message)
+        except ConnectionClosed as closed:
+            self._inbox.put(closed)
+
+    def _show(self, table):
+        if self.shows and table and table["scene"]["seat"] in table["awaited"]:
+            self.socket.send(json.dumps({"id": 0, "do": "shown", "moment": table["moment"]}))
 
     def close(self):
         self._closing.close()
@@ -131,7 +155,9 @@ class Client:
         return self.state["table"]
 
     def listen(self):
-        self.heard.append(message := json.loads(self.socket.recv(PATIENCE)))
+        if isinstance(message := self._inbox.get(timeout=PATIENCE), ConnectionClosed):
+            raise message
+        self.heard.append(message)
         self.state = message.get("state", self.state)
         return message
 
@@ -147,8 +173,10 @@ class Client:
             raise Refusal(message["error"])
         return message["result"]
 
-    def attend(self, attentive=True):
+    def attend(self, attentive=True, shows=True):
+        self.shows = attentive and shows
         self.ask("attend", attentive=attentive, pace="instant")
+        self._show(self.state.get("table"))
         return self
 
     def until(self, holds):
@@ -157,7 +185,15 @@ class Client:
         return self.table
 
     def move(self, move):
-        self.ask("move", moment=self.table["moment"], move=move)
+        if (table := self.table)["timed"]:
+            deal = {"match": table["match"], "deal": table["deal"]}
+            self.ask("offer", **deal, phase=table["scene"]["phase"], bid=move)
+        else:
+            self.ask("move", moment=table["moment"], move=move)
+
+    def drain(self):
+        while not self._inbox.empty():
+            self.listen()
 
     def finish_deal(self):
         """By Autoplay."""
@@ -178,12 +214,13 @@ class HeldClock:
     def __init__(self, table, monkeypatch):
         self._table, self._allowed, take_step = table, threading.Semaphore(0), Room._take_step
 
-        async def held(room, began):
+        async def held(room):
             while room.sitting.is_timed and not self._allowed.acquire(blocking=False):
                 await asyncio.sleep(0.005)
-            await take_step(room, began - 3600)
+            await take_step(room)
 
         monkeypatch.setattr(Room, "_take_step", held)
+        monkeypatch.setitem(clock.CHANCE_SECONDS, "instant", 0.01)
 
     def tick(self):
         self._allowed.release()

@@ -49,7 +49,7 @@ def test_three_people_stop_in_the_bidding_and_return_one_by_one_at_another_addre
         pages[seat] = join(name)
         assert "127.0.0.2" in pages[seat].url and "#invitation=" in pages[seat].url
         expect(pages[0].locator("#notice")).to_have_text(f"{name} has arrived.")
-        assert table.room.step_began is None and table.saved().game.moves == []
+        assert not table.room.is_stepping and table.saved().game.moves == []
         go_to(pages[0], "people")
         look(pages[0], "reseating")
         give(pages[0], seat, name)
@@ -91,9 +91,9 @@ def test_the_clock_stops_for_someone_who_could_not_even_bid_until_a_bot_has_the_
     held = HeldClock(table, monkeypatch)
     host, _, bo = party(dealt_first({3: "H3456 C3"}))
     host.attend()
-    assert table.room.step_began is not None
+    assert table.room.is_stepping
     leave(bo)
-    eventually(lambda: table.room.step_began is None)
+    eventually(lambda: not table.room.is_stepping)
     assert not host.attend().table["seats"][3]["away"]  # it may be only a reload
     host.ask("autoplay", seat=3, on=True)
     held.tick()
@@ -112,10 +112,11 @@ def test_anyone_may_pause_and_everyone_is_told_of_that_and_of_take_backs(
     press(ann, "#pause")
     expect(host.locator("#notice")).to_have_text("Ann has paused the game.")
     look(ann, "paused")
+    host.click(".go_on")
     make_move(host, table.game)
     for answer, words in (("refuse", "Ann refused"), ("agree", "Everyone agreed")):
         host.click("#do-take_back")
-        press(ann, f"#do-{answer}")
+        press(ann, f"#take-back .{answer}")
         for page in (host, ann):
             expect(page.locator("#notice")).to_contain_text(words)
 
@@ -141,7 +142,7 @@ def test_a_bid_that_an_earlier_one_rules_out_gets_a_word(table, visit, party, mo
     held = HeldClock(table, monkeypatch)
     host, ann, bo = party(dealt_first({1: "S22", 3: "D2"}))
     page = visit(link=f"{table.url}#key={bo.key}")
-    host.attend()
+    host.attend(), ann.attend()
     held.tick()
     ann.until(lambda now: now["options"])
     ann.move("S2 S2")

@@ -301,7 +301,7 @@ def test_play_on_in_a_finished_deal_starts_it_again_and_wins_nothing(table, visi
     rules = Rules(multiplier="linear", throws=False)
     open_record(page, played_out(short_position("H5 H6 S7", rules=rules)).to_record().to_json())
     page.click("#play-on")
-    expect(page.locator("#notice")).to_contain_text("That deal was over, so it starts again.")
+    expect(page.locator("#notice")).to_contain_text("so deal 1 starts again.")
     assert next_decision(page) == "play" and table.game.moves == []
     assert not any("won" in row for row in rows_of(page, ".match"))
 

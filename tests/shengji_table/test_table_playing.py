@@ -63,15 +63,17 @@ def test_no_button_moves_so_a_second_click_on_pass_does_nothing(table, visit):
     assert len(own_moves(table)) == passes + 1
 
 
-def test_a_double_click_passes_once(table, visit):
-    table.start(dealt_first({0: "D2"}))
+def test_a_quick_second_tap_counts_once_the_position_has_changed_and_not_before(table, visit):
+    table.start(dealt_first({0: "BJ BJ BJ BJ"}, dealer=None, rules=Rules(packet=35)))
     page = visit()
     next_decision(page)
     before = moment(page)
-    page.dblclick("#primary", delay=150)
+    page.eval_on_selector("#primary", "(button) => [button.click(), button.click()]")
     expect(page.locator(".live")).not_to_have_attribute("data-moment", before)
     next_decision(page)
     assert own_moves(table) == ["pass"]
+    page.dispatch_event("#primary", "click", {"detail": 2})
+    eventually(lambda: own_moves(table) == ["pass"] * 2)
 
 
 @pytest.mark.parametrize("pace", ["instant", "slow"])
@@ -293,12 +295,10 @@ def test_bots_wait_behind_a_dialog_and_watch_remembers_its_pause(table, visit):
     page.wait_for_selector(".open-hand .tile:visible")
     go_to(page, "rules")
     eventually(
-        lambda: (
-            table.room.step_began is None and not any(each.attentive for each in table.room.pages)
-        )
+        lambda: not table.room.is_stepping and not any(each.attentive for each in table.room.pages)
     )
     page.keyboard.press("Escape")
-    eventually(lambda: table.room.step_began is not None)
+    eventually(lambda: table.room.is_stepping)
     page.click("#pause")
     expect(page.locator("#prompt")).to_have_text("Paused.")
     look(page, "watch")
@@ -306,7 +306,7 @@ def test_bots_wait_behind_a_dialog_and_watch_remembers_its_pause(table, visit):
     page.reload()
     expect(page.locator("#pause")).to_be_checked()
     eventually(lambda: any(each.attentive for each in table.room.pages))
-    assert table.room.step_began is None
+    assert not table.room.is_stepping
 
 
 def test_play_and_start_wait_for_a_restarted_server(table, visit):

@@ -139,7 +139,7 @@ def test_every_seat_gets_the_engines_chances_in_the_engines_order(seed):
             [deal_for(sitting, seat) for seat in range(rules.seats)],
             sitting.game.copy(),
         )
-        sitting = sitting.draft()
+        before, sitting = sitting.game, sitting.draft()
         if not sitting.is_bidding:
             sitting.play(engine.seat, Script().move(engine))
             continue
@@ -158,7 +158,8 @@ def test_every_seat_gets_the_engines_chances_in_the_engines_order(seed):
             )
             engine.play(move.text)
         assert len({move.seat for move in made}) == len(made)
-        assert not offers or made[-1].text != "pass"
+        asked = [seat for seat in offers if stages.chance_of(seat, before, shown[0]["stage"])]
+        assert not asked or made[-1].text != "pass"
 
 
 @pytest.mark.parametrize("size", SIZES)

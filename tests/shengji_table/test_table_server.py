@@ -35,7 +35,7 @@ import agents
 from agents.neural import save_model
 from agents.players.search import advice
 from agents.review import Gap, Judgement, grade
-from shengji_env import REASONS, Game, Match, Record
+from shengji_env import REASONS, Game, Match, Record, Rules
 from shengji_env.envs.playing import finish_move
 from shengji_env.game.choices import playable_and_forced
 from shengji_env.game.records import LARGEST_RECORD
@@ -104,7 +104,7 @@ def test_a_setting_that_changes_while_a_bot_thinks_is_kept_and_so_is_its_move(ta
 
 
 def test_take_back_and_replay_return_to_the_same_cards(table):
-    host = table.start(dealt_first({0: "D2"})).client().attend()
+    host = table.start(dealt_first({0: "D2"}, rules=Rules(packet=35))).client().attend()
     first = host.until(lambda now: now["options"])
     host.move("pass")
     host.ask("take_back")
@@ -116,15 +116,53 @@ def test_take_back_and_replay_return_to_the_same_cards(table):
     assert Match.load(first_try).game.moves[0].text == "D2"
 
 
-def test_pass_until_dealt_stops_at_the_full_hand(table):
-    host = table.start(dealt_first({0: "BJ BJ BJ BJ"})).client().attend()
-    host.ask(
-        "move",
-        moment=host.until(lambda now: now["options"])["moment"],
-        move="pass",
-        until_dealt=True,
-    )
-    assert len(host.until(lambda now: now["options"])["scene"]["hand"]) == 35
+@pytest.mark.parametrize("rules", [Rules(), Rules.classic()])
+def test_the_cards_run_until_the_hand_is_full(table, rules):
+    host = table.start(dealt_first({0: "BJ" + " BJ" * (rules.decks - 1)}, rules=rules)).client()
+    waiting = host.attend().until(lambda now: now["options"] and not now["timed"])
+    assert len(waiting["scene"]["hand"]) == rules.hand_size
+
+
+def test_a_bid_pressed_after_ones_chance_is_made_at_the_next(table):
+    game = dealt_first({0: "S22", 1: "D2"})
+    game.play("pass")
+    game.play("D2")
+    host = table.start(game, stage=1).client().attend(shows=False)
+    assert host.table["options"] == {"bids": ["S2", "S2 S2"]}
+    with pytest.raises(Refusal, match="bid_gone"):
+        host.move("S2 S2 S2")
+    host.move("S2 S2")
+    host.attend().until(lambda now: any(each["seat"] == 0 for each in now["log"]))
+    assert [move.text for move in table.game.moves if move.seat == 0][:2] == ["pass", "S2 S2"]
+
+
+def test_a_lone_player_stops_the_cards_and_a_bid_or_a_take_back_starts_or_stops_them(table):
+    host = table.start(dealt_first({0: "D2"})).client().attend(shows=False)
+    host.until(lambda now: now["options"])
+    host.ask("pause", on=True)
+    assert host.attend().table["stage"] == 1 and not table.room.is_stepping
+    host.attend(shows=False).move("D2")
+    host.ask("shown", moment=host.table["moment"])
+    host.until(lambda now: now["log"])
+    host.ask("take_back")
+    assert host.table["settings"]["paused"] and table.game.moves == []
+
+
+def test_a_side_game_starts_at_the_move_and_leaves_no_trace(table):
+    host = table.start(played_out(Game(3)), seat=2).client()
+    match, listing, played = host.table["match"], host.ask("matches"), table.game
+    number = played.movers.index(4, 60)
+    for _ in range(2):
+        host.ask("try_from", match=match, seat=4, move=number)
+        assert table.game.moves == played.moves[:number] and host.table["options"]
+    table.restart()
+    host = table.client()
+    assert (host.table["scene"]["seat"], host.table["settings"]["returns_to"]) == (4, match)
+    while host.attend().until(lambda now: now["options"] or now["outcome"])["options"]:
+        host.move(usual_bots().advisor.move(table.game))
+    assert host.ask("matches") == listing
+    host.ask("resume", match=match)
+    assert [*table.folder.rglob("match*.json")] == [table.folder / "match.json"]
 
 
 def test_a_record_marks_hints_even_after_a_take_back(table):
@@ -255,7 +293,7 @@ def test_stored_matches_resume_whole_with_their_settings(table, stored):
         resumed.append(now := Record.load(table.folder / "match.json"))
         [old] = [each for each in originals if each.deals == now.deals]
         assert old.rules.items() <= now.rules.items() and now.seed == old.seed
-        assert (old.notes["table"] | {"version": 3}).items() <= now.notes["table"].items()
+        assert (old.notes["table"] | {"version": 4}).items() <= now.notes["table"].items()
         assert bool(host.table["scene"]["hands"]) == old.notes["table"]["watch"]
     assert len(resumed) == len(originals) == len([*table.folder.rglob("match*.json")])
 

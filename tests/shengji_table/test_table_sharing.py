@@ -114,7 +114,7 @@ def test_nobody_is_sent_what_their_seat_may_not_know(table, party, monkeypatch, 
     monkeypatch.setattr(clock, "pause_seconds", lambda *_: 0)
     people = dict(zip((0, 1, 3), party(Game(3, rules=rules)), strict=True))
     standing, nameless = table.guest("Cy"), table.client(invitation=table.invitation)
-    host = people[0].attend()
+    host, *_ = (each.attend() for each in people.values())
     while True:
         eventually(lambda: table.room.sitting.waits)
         if (game := table.game).result:
@@ -141,10 +141,11 @@ def test_nobody_is_sent_what_their_seat_may_not_know(table, party, monkeypatch, 
 def test_an_offered_bid_shows_to_nobody_else_until_the_time_is_up(table, party, monkeypatch):
     held = HeldClock(table, monkeypatch)
     host, ann, bo = party(dealt_first({0: "D2", 1: "S2", 3: "BJ BJ BJ"}))
-    host.attend()
+    for person in (host, ann, bo):
+        person.attend()
     held.tick()
     for person in (host, ann, bo):
-        person.until(lambda now: now["options"])
+        person.until(lambda now: now["options"] and not now["awaited"])
     heard = len(host.heard)
     bo.move("BJ BJ BJ")
     ann.move("pass")
@@ -188,15 +189,17 @@ def test_a_guest_has_none_of_the_hosts_powers_and_no_other_seat(table, party):
         "sit": {"person": bo.id, "place": 5},
         **{command: {"match": match} for command in ("resume", "delete", "export")},
         **{command: {"match": old} for command in ("sheet", "review", "analyse")},
+        **{command: {"match": old, "move": 0} for command in ("line", "try_from")},
     }
     seated = {
         "move": {"moment": host.table["moment"], "move": "H3"},
         "hint": {"moment": host.table["moment"]},
+        "offer": {"match": match, "deal": 1, "phase": "bid", "bid": "S2"},
         "take_back": {},
         "consent": {"seat": 0, "agree": True},
         "next_deal": {"after": 1},
     }
-    assert COMMANDS.keys() - hosts.keys() - seated.keys() == {"attend", "name", "pause"}
+    assert COMMANDS.keys() - hosts.keys() - seated.keys() == {"attend", "name", "pause", "shown"}
     before = host.attend(False).state
     for guest in (ann, standing, nameless):
         for command, fields in (hosts | seated).items():
@@ -237,7 +240,7 @@ def test_a_take_back_needs_everyones_consent(table, party):
     host.move("H3")
     host.ask("take_back")
     ann.ask("consent", seat=0, agree=True)
-    assert ann.table["take_back"] == {"seat": 0, "waiting": [3]}
+    assert ann.table["take_back"] == {"seat": 0, "waiting": [3], "kept": 0}
     bo.ask("consent", seat=0, agree=False)
     assert len(table.game.moves) == 1 and bo.table["take_back"] is None
     host.ask("take_back")
@@ -314,9 +317,7 @@ def test_a_guests_flood_stall_or_review_holds_up_nobody(table, party, monkeypatc
         stalled.sendall(b"GET / HT")
         assert len(host.ask("sheet", match=host.table["match"])["deals"]) == 1
         host.ask("start", opponents="baseline")
-    with contextlib.suppress(TimeoutError):
-        while True:
-            bo.heard.append(bo.socket.recv(0))
+    bo.drain()
     assert len(bo.heard) < flood
     release.set()
     bo.socket.close_socket()

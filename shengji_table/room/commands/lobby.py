@@ -110,9 +110,9 @@ def _reseat(room: Room, setup: Setup) -> None:
         seat for seat, each in room.sitting.setup.people.items() if setup.people.get(seat) == each
     }
     room.offers = {seat: bid for seat, bid in room.offers.items() if seat in kept}
-    room.take_back, room.ready = None, room.ready & kept
+    room.take_back, room.ready, room.shown = None, room.ready & kept, room.shown & kept
     with room.changing() as sitting:
-        sitting.setup, sitting.passing = setup, False
+        sitting.setup = setup
 
 
 COMMANDS: dict[str, type[Command]] = {

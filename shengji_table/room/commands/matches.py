@@ -13,7 +13,7 @@ from ...base import Refused, Seat
 from ...play import outcomes
 from ...play.bots import bot_name
 from ...play.guide import GUIDE_OPPONENTS, guided_deal
-from ...play.setup import HOST, Label, Seated, Setup, stamped
+from ...play.setup import HOST, Label, Seated, Setup
 from ...play.sitting import Sitting
 from ...review.frames import replayed
 from ...saved import notes
@@ -109,30 +109,16 @@ class PlayOn(AboutMatch):
     """From an opened record, alone: whoever opened it has seen every hand."""
 
     seat: Seat
+    deal: int = pydantic.Field(1, ge=1)  # the one on the page
 
     def run(self, asker: Asker) -> JsonObject:
         if (opened := asker.room.opened.get(self.match)) is None:
             raise Refused("no_such_match")
-        sitting = _taken_up(opened, self.seat)
+        sitting = opened.sitting.taken_up(self.seat)
         was_over = sitting.game.phase == "over" and not sitting.has_next_deal
-        if sitting.has_next_deal:
-            sitting.setup = sitting.setup.but(id=stamped("match"))
-            sitting.next_deal()
-        elif was_over:
-            sitting.replay(len(sitting.credits) - 1)
-        else:
-            sitting.begin_another_try()
+        sitting.play_on(self.deal - 1)
         asker.room.land(sitting)
         return {"replaced": opened.replaced, "was_over": was_over}
-
-
-def _taken_up(opened: notes.Opened, seat: int) -> Sitting:
-    """None of its finished deals was played here."""
-    sitting = opened.sitting.draft()
-    finished = [None for game in sitting.match.games if game.result]
-    sitting.setup = sitting.setup.but(seat=seat, ended=finished)
-    sitting.setup.check_seats(sitting.match.rules.seats)
-    return sitting
 
 
 class Replay(Command):
@@ -145,10 +131,8 @@ class Replay(Command):
     def run(self, asker: Asker) -> None:
         room, match = asker.room, self.match or asker.room.sitting.setup.id
         opened = room.opened.get(match)
-        sitting = _taken_up(opened, self.seat) if opened else room.library.load(match).draft()
-        if (deal := self.deal or len(sitting.credits)) > len(sitting.credits):
-            raise Refused("not_now")
-        sitting.replay(deal - 1)
+        sitting = opened.sitting.taken_up(self.seat) if opened else room.library.load(match).draft()
+        sitting.replay((self.deal or len(sitting.credits)) - 1)
         room.land(sitting)
 
 
@@ -220,6 +204,28 @@ class Analyse(AboutDeal):
         return analyse
 
 
+class BetterLine(AboutDeal):
+    move: pydantic.NonNegativeInt
+
+    def run(self, asker: Asker) -> Slow:
+        choose = self.deal_source(asker)
+
+        def line() -> JsonObject:
+            sitting, _, index, seat = choose()
+            return asker.room.analyses.line(sitting, index, seat, self.move)
+
+        return line
+
+
+class TryFrom(AboutDeal):
+    open_to = "host"
+    move: pydantic.NonNegativeInt
+
+    def run(self, asker: Asker) -> None:
+        (sitting, _, index, seat), now = self.deal_source(asker)(), asker.room.library.current
+        asker.room.land(sitting.side_game(index, self.move, seat, now))
+
+
 COMMANDS: dict[str, type[Command]] = {
     "start": Start,
     "guide": StartGuide,
@@ -232,4 +238,6 @@ COMMANDS: dict[str, type[Command]] = {
     "sheet": ScoreSheet,
     "review": Review,
     "analyse": Analyse,
+    "line": BetterLine,
+    "try_from": TryFrom,
 }

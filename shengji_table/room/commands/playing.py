@@ -9,8 +9,8 @@ from shengji_env import Game, IllegalMove
 from shengji_env.arrays import JsonObject
 
 from ...base import Refused, Seat
-from ...play import choices, guide
-from ...play.moments import deal_for
+from ...play import guide
+from ...play.moments import can_offer, deal_for
 from ..room import TakeBackRequest
 from .base import Asker, Command, Slow
 
@@ -33,23 +33,51 @@ class Decision(Command):
         return game
 
 
-class MakeMove(Decision):
-    move: str = pydantic.Field(max_length=400)
-    until_dealt: bool = False
+class Offer(Command):
+    """A bid for the seat's next chance, or "pass" for none. The cards may have run on meanwhile."""
+
+    open_to = "people"
+    match: str
+    deal: int
+    phase: str
+    bid: str
 
     def run(self, asker: Asker) -> None:
-        room, game = asker.room, self.position(asker)
-        if room.sitting.is_timed:
-            if self.move not in ("pass", *choices.options(game)["bids"]):
-                raise Refused("not_now")
-            room.offers[asker.seat] = self.move
-            return
-        with room.changing() as sitting:
+        room, seat, now = asker.room, asker.seat, asker.room.sitting
+        if (self.match, self.deal, self.phase) != (*now.position[:2], now.phase_shown):
+            raise Refused("stale")
+        if self.bid != "pass" and not can_offer(now, seat, self.bid):
+            raise Refused("bid_gone")
+        room.offers[seat] = self.bid
+        if now.setup.paused:
+            with room.changing() as sitting:
+                sitting.stop_alone(False)
+
+
+class Shown(Command):
+    """Only this lets the clock pass for a person. Every page says it, even if it has no bid."""
+
+    open_to = "people"
+    moment: str
+
+    def run(self, asker: Asker) -> None:
+        is_current = deal_for(asker.room.sitting, asker.seat)["moment"] == self.moment
+        if is_current and asker.page.attentive:
+            asker.room.shown.add(asker.seat)
+
+
+class MakeMove(Decision):
+    move: str = pydantic.Field(max_length=400)
+
+    def run(self, asker: Asker) -> None:
+        self.position(asker)
+        if asker.room.is_held and asker.room.sitting.setup.shared:
+            raise Refused("held")
+        with asker.room.changing() as sitting:
             try:
                 sitting.play(asker.seat, self.move)
             except IllegalMove as error:
                 raise self._refusal(error) from None
-            sitting.passing = self.until_dealt
 
     def _refusal(self, error: IllegalMove) -> Refused:
         """A move that has one pair, and owes two, is told so."""
@@ -157,6 +185,8 @@ class Pause(Command):
 
 COMMANDS: dict[str, type[Command]] = {
     "move": MakeMove,
+    "offer": Offer,
+    "shown": Shown,
     "hint": Hint,
     "take_back": TakeBack,
     "consent": Consent,

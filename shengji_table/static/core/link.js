@@ -8,7 +8,18 @@ const SILENCE_MS = 15000;
 /** @type {Record<number, State["link"]>} */
 const FINAL_CLOSES = { 4401: "unknown", 4403: "removed", 4429: "crowded" };
 // These name the moment that they answer, or change nothing, so sending one twice does no harm.
-const REPEATABLE = ["move", "hint", "next_deal", "matches", "sheet", "review", "analyse", "export"];
+const REPEATABLE = [
+  "move",
+  "offer",
+  "hint",
+  "next_deal",
+  "matches",
+  "sheet",
+  "review",
+  "analyse",
+  "line",
+  "export",
+];
 
 /** @type {WebSocket | null} */
 let socket = null;
@@ -17,7 +28,7 @@ const secrets = {};
 let lastHeard = 0;
 let lastNumber = 0;
 let attention = "";
-/** @type {(server: ServerState, elapsed: number) => void} */
+/** @type {(server: ServerState) => void} */
 let accept = () => {};
 /** @type {Map<number, { text: string, repeatable: boolean, sent: boolean, settle: Function }>} */
 const waiting = new Map();
@@ -54,7 +65,7 @@ function hear(message) {
   if (message.welcome?.key) keep("key", message.welcome.key);
   else if (message.welcome) keep("invitation", secrets.invitation);
   if (message.starting) update({ link: "starting" });
-  if (message.state) accept(message.state, message.elapsed);
+  if (message.state) accept(message.state);
   if (message.reply) {
     waiting.get(message.reply)?.settle(message);
     waiting.delete(message.reply);
@@ -116,10 +127,11 @@ export function ask(name, fields = {}) {
   });
 }
 
+export const isAttentive = () => !state.hidden && !state.dialog && !state.review;
+
 /** The bots wait while nobody is looking at the table, and the clock while any player cannot. */
 export function reportAttention() {
-  const attentive = !state.hidden && !state.dialog && !state.review;
-  const report = { attentive, visible: !state.hidden, pace: state.preferences.pace };
+  const report = { attentive: isAttentive(), visible: !state.hidden, pace: state.preferences.pace };
   if (state.link !== "open" || attention === JSON.stringify(report)) return;
   attention = JSON.stringify(report);
   ask("attend", report).catch(() => {});
@@ -129,9 +141,7 @@ export function reportAttention() {
 function heartbeat() {
   if (!socket || state.hidden) return;
   if (Date.now() - lastHeard > SILENCE_MS) drop();
-  else if (state.link === "open") {
-    ask("attend", { attentive: !state.dialog && !state.review }).catch(() => {});
-  }
+  else if (state.link === "open") ask("attend", JSON.parse(attention)).catch(() => {});
 }
 
 /** @param {File} file @returns {Promise<string>} the id of the opened record */

@@ -22,7 +22,8 @@ export function report(failure) {
 
 /**
  * A command whose result is seen in the next state.
- * @param {string} name
+ * @template {string} Name
+ * @param {Name} name
  * @param {object} [fields]
  */
 export const command = (name, fields) => ask(name, fields).catch(report);

@@ -22,7 +22,8 @@ function savedPreferences() {
 export let state = {
   link: "connecting",
   server: null,
-  elapsed: 0,
+  chance: null,
+  late: false,
   preferences: savedPreferences(),
   width: innerWidth,
   hidden: document.hidden,

@@ -71,7 +71,7 @@ export function dialog(notices) {
     onCancel: closeDialog,
     onClose,
   };
-  return shown && el(`dialog.dialog-${shown.kind}`, properties, contents(shown), notices);
+  return shown && el(`dialog.dialog-${shown.kind}`, properties, notices, contents(shown));
 }
 
 /**

@@ -7,7 +7,7 @@ import { openReview } from "../review/loading.js";
 import { line, plot } from "../review/plot.js";
 import { botName, dateText, list, percent, rankText, signed, sizeText, t } from "../text/text.js";
 import { frame } from "./frame.js";
-import { bringToTable, lengthText } from "./new-game.js";
+import { bringToTable, lengthText, showNewGame } from "./new-game.js";
 import { showSheet } from "./results.js";
 
 const LARGEST_RECORD = 4 * 2 ** 20;
@@ -41,6 +41,38 @@ export async function openFile({ currentTarget: input }) {
     (failure) => show({ kind: "complaint", failure }),
   );
   input.value = "";
+}
+
+/** Continue an opened record, in the seat that is being reviewed. @param {Review} review */
+export const playOn = ({ match, seat, deal }) =>
+  bringToTable("play_on", { match, seat, deal }, ({ replaced, was_over }) => {
+    const bots = liveTable()?.seats.flatMap(({ person, bot }) => (person ? [] : [botName(bot)]));
+    const values = {
+      over: was_over ? t("was_over", { deal }) : "",
+      seat,
+      bots: list([...new Set(bots)]),
+      replaced: list(replaced),
+    };
+    notify({ key: replaced.length ? "playing_on_replaced" : "playing_on", values });
+  });
+
+/** The review that the side game came from, until a reload. @type {Review | null} */
+let tried = null;
+
+/** Play a side game from just before that move. @param {Review} review @param {number} move */
+export function tryFrom(review, move) {
+  const { match, deal, seat } = review;
+  const isOfSideGame = match === liveTable()?.match && liveTable()?.settings.returns_to !== null;
+  if (!isOfSideGame) tried = review;
+  bringToTable("try_from", { match, deal, seat, move });
+}
+
+export function leaveSideGame() {
+  const match = liveTable()?.settings.returns_to;
+  // The review first, so that the match does not run on unseen.
+  if (tried) openReview(tried.match, tried.opened, tried.deal, tried);
+  else if (!match) showNewGame();
+  if (match) command("resume", { match });
 }
 
 /** @param {string} against @param {PlayedDeal[]} deals */

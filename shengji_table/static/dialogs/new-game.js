@@ -26,30 +26,30 @@ export function showNewGame() {
 }
 
 /**
- * Ask first, if that would take a match away from people who are playing it.
- * @param {() => void} action
+ * @template {string} Name
+ * @param {Name} name
+ * @param {object} [fields]
  */
-export function leavingGuests(action) {
-  const table = liveTable();
-  const isLive = table?.settings.shared && (!table.outcome || table.has_next_deal);
-  if (isLive) confirmFirst("leave_match", action);
-  else action();
-}
-
-/** @param {string} name @param {object} [fields] */
 function replaceMatch(name, fields) {
-  command(name, fields);
+  const reply = command(name, fields);
   update({ dialog: null, review: null });
+  return reply;
 }
 
 /**
- * Put another match on the table, and go there.
- * @param {string} name
+ * Put another match on the table, and go there. Ask first, if people are playing the one on it.
+ * @template {string} Name
+ * @param {Name} name
  * @param {{ match?: string, [field: string]: unknown }} [fields]
+ * @param {(reply: Replies[Name]) => void} [then] for a command that replies, once it has worked
  */
-export function bringToTable(name, fields) {
-  if (fields?.match === liveTable()?.match) replaceMatch(name, fields);
-  else leavingGuests(() => replaceMatch(name, fields));
+export function bringToTable(name, fields, then) {
+  const table = liveTable();
+  const isLive = table?.settings.shared && (!table.outcome || table.has_next_deal);
+  const action = () => replaceMatch(name, fields).then((reply) => reply && then?.(reply));
+  if (isLive && !(name === "resume" && fields?.match === table.match))
+    confirmFirst("leave_match", action);
+  else action();
 }
 
 /** @param {string} level */

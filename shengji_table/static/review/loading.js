@@ -1,8 +1,7 @@
 // Fetching a review. One question is out at a time, and only the latest is ever answered.
 import { ask } from "../core/link.js";
-import { notify, report } from "../core/notices.js";
-import { liveTable, state, update } from "../core/store.js";
-import { botName, list, t } from "../text/text.js";
+import { report } from "../core/notices.js";
+import { state, update } from "../core/store.js";
 
 let latest = 0;
 /** @type {Promise<unknown>} */
@@ -97,25 +96,4 @@ export const leaveReview = () => update({ review: null });
 export function go(frame) {
   const last = (state.review?.shown?.frames.length ?? 1) - 1;
   revise({ at: Math.max(0, Math.min(last, frame)) });
-}
-
-/** @param {Review} review */
-export async function playOn({ match, seat }) {
-  const answer = await ask("play_on", { match, seat }).catch(report);
-  if (!answer) return;
-  leaveReview();
-  const labels = new Set(
-    liveTable()
-      ?.seats.filter(({ person }) => !person)
-      .map(({ bot }) => bot),
-  );
-  notify({
-    key: answer.replaced.length ? "playing_on_replaced" : "playing_on",
-    values: {
-      over: answer.was_over ? t("was_over") : "",
-      seat,
-      bots: list([...labels].map(botName)),
-      replaced: list(answer.replaced),
-    },
-  });
 }

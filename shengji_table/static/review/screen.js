@@ -1,13 +1,13 @@
 // Stepping through a deal with all hands open.
 import { el, plainScreen, select } from "../core/dom.js";
 import { isHost } from "../core/store.js";
-import { leavingGuests } from "../dialogs/new-game.js";
+import { playOn } from "../dialogs/matches.js";
 import { moveChips } from "../table/cards.js";
 import { facts } from "../table/facts.js";
 import { felt } from "../table/felt.js";
 import { hand } from "../table/hand.js";
 import { botName, percent, signed, t } from "../text/text.js";
-import { go, leaveReview, load, playOn } from "./loading.js";
+import { go, leaveReview, load } from "./loading.js";
 import { opinion, scoreText, verdictPhrase } from "./opinion.js";
 
 /** @param {ReviewedDeal["movers"][0][0]} mover */
@@ -83,12 +83,7 @@ function controls(review, shown, names) {
       {},
       shown.deals > 1 && select("review-deal", deals, deal, (deal) => load({ deal }), t("deal")),
       isHost() && select("review-seat", seats, seat, (seat) => load({ seat }), t("seat")),
-      opened &&
-        el(
-          "button",
-          { id: "play-on", onClick: () => leavingGuests(() => playOn(review)) },
-          t("play_on"),
-        ),
+      opened && el("button", { id: "play-on", onClick: () => playOn(review) }, t("play_on")),
       leaveButton(),
     ),
   );

@@ -61,8 +61,11 @@ function mainAction(table) {
       : ["summary", moves.showSummary];
   }
   const isBidding = scene.phase === "bid" || scene.phase === "swap";
-  if (!options) return [isBidding ? "pass" : "play"];
   const { bid } = state;
+  const { shared, paused } = table.settings;
+  if (table.timed && !shared && !bid)
+    return [paused ? "deal_on" : "stop_cards", () => moves.setPaused(!paused)];
+  if (!options || moves.isHeld(table)) return [isBidding ? "pass" : "play"];
   if (isBidding) return [bid ? scene.phase : "pass", () => moves.makeMove(bid ?? "pass")];
   const isComplete = options.callable
     ? state.calls.length === scene.rules.calls
@@ -82,9 +85,9 @@ export function bar(table) {
     id: "primary",
     "data-action": key,
     disabled: !action || state.sending,
-    onClick: once(action),
+    onClick: outcome || table.timed ? once(action) : action,
   };
-  const marks = { error: state.refusal, yours: options };
+  const marks = { error: state.refusal, yours: options && !table.timed };
   return el(
     "nav.bar",
     {},
@@ -108,10 +111,10 @@ export function bar(table) {
 }
 
 /** @param {Table} table */
-function bidButtons({ scene, options, offer, settings }) {
+function bidButtons({ scene, options, offer }) {
   const bids = options?.bids?.map((bid, index) => {
     const cards = bid.split(" ");
-    const onClick = once(() => moves.makeMove(bid));
+    const onClick = () => moves.makeMove(bid);
     return el(
       "button.bid",
       { key: bid, value: bid, "aria-pressed": (state.bid ?? offer) === bid, onClick },
@@ -120,10 +123,10 @@ function bidButtons({ scene, options, offer, settings }) {
       chip(cards[0], cards.length),
     );
   });
-  const canSkip = scene.dealing && !settings.shared;
-  const skip = canSkip && button("pass_until_dealt", true, () => moves.makeMove("pass", true));
-  const pass = state.bid && button("pass", true, () => moves.makeMove("pass"));
-  return bids && el(".choices", { marks: { many: bids.length > FEW_BIDS } }, bids, pass, skip);
+  const pass =
+    (state.bid || (offer && offer !== "pass")) &&
+    button("pass", true, () => moves.makeMove("pass"));
+  return bids && el(".choices", { marks: { many: bids.length > FEW_BIDS } }, bids, pass);
 }
 
 /** @param {Suggestion[]} hint */
@@ -140,37 +143,18 @@ function suggestions(hint) {
   return el(".choices.hint", { marks: { long } }, el("span.soft", {}, t("hint_title")), buttons);
 }
 
-/** @param {Table} table @param {NonNullable<Table["take_back"]>} request */
-function consent(table, { seat, waiting }) {
-  const names = seatNames(table);
-  const isAsked = waiting.includes(table.scene.seat);
-  /** @param {string} key @param {boolean} agree */
-  const answer = (key, agree) => button(key, true, () => command("consent", { seat, agree }));
-  const text = isAsked
-    ? t("asks_take_back", { name: names[seat] })
-    : t("asked_take_back", { names: list(waiting.map((each) => names[each])) });
-  return el(
-    ".choices.consent",
-    { role: "alert" },
-    el("span", {}, text),
-    isAsked && [answer("agree", true), answer("refuse", false)],
-    seat === table.scene.seat && answer("withdraw", false),
-  );
-}
-
 /**
  * Whatever comes and goes lies in this tray, apart from the bar.
  * @param {Table} table
  */
 export function tray(table) {
-  const { chance_seconds: seconds, take_back, moment, settings } = table;
-  const style = { animationDuration: `${seconds}s`, animationDelay: `${-state.elapsed}s` };
+  const { chance_seconds: seconds, settings } = table;
+  const style = { animationDuration: `${seconds}s` };
   return el(
     ".tray",
     {},
-    take_back && consent(table, take_back),
     state.hint && !settings.guided && suggestions(state.hint),
     bidButtons(table),
-    Boolean(seconds) && el(".timer", { key: moment + seconds, style }),
+    settings.shared && state.chance && el(".timer", { key: state.chance, style }),
   );
 }

@@ -14,14 +14,10 @@ export const isSameDeal = (one, other) => one?.match === other?.match && one?.de
 /**
  * Cards that are chosen stay so, for as long as they are in the hand.
  * @param {ServerState} server
- * @param {number} elapsed
  */
-export function follow(server, elapsed) {
+export function follow(server) {
   const [before, table] = [liveTable(), server.table];
-  if (table?.moment === before?.moment) {
-    const isSameTimer = table?.chance_seconds === before?.chance_seconds;
-    return update({ link: "open", server, elapsed: isSameTimer ? state.elapsed : elapsed });
-  }
+  if (table?.moment === before?.moment) return update({ link: "open", server });
   // Among people the deal does not wait, so nothing is left open over a new one.
   const uncovered = table?.settings.shared &&
     !isSameDeal(before, table) && { dialog: null, review: null };
@@ -31,7 +27,6 @@ export function follow(server, elapsed) {
   update({
     link: "open",
     server,
-    elapsed,
     chosen: forced ? idsOf(hand, forced) : kept.filter((id) => hand.some((each) => each.id === id)),
     calls: [],
     bid: null,
@@ -58,12 +53,23 @@ export function showSummary() {
   if (table) update({ summarySeen: true, dialog: { kind: "summary", table } });
 }
 
-/** @param {string} move @param {boolean} untilDealt */
-export async function makeMove(move, untilDealt = false) {
-  const moment = liveTable()?.moment;
-  if (state.sending) return;
+/** @param {Table} table @param {string} bid it is made at the seat's next chance */
+function offer({ match, deal, scene }, bid) {
+  update({ bid: null, hint: null });
+  return command("offer", { match, deal, phase: scene.phase, bid });
+}
+
+/**
+ * A second call for the same position does nothing, and one for the next position counts at once.
+ * @param {string} move
+ */
+export async function makeMove(move) {
+  const table = liveTable();
+  if (!table || state.sending) return;
+  if (table.timed) return offer(table, move);
+  const { moment } = table;
   update({ sending: true, bid: null, refusal: null });
-  const refusal = await ask("move", { moment, move, until_dealt: untilDealt }).then(
+  const refusal = await ask("move", { moment, move }).then(
     () => null,
     (failure) => failure,
   );
@@ -89,6 +95,8 @@ export function takeSuggestion(move) {
 }
 
 export async function askHint() {
+  // A lone player's cards would run on before the hint could be read.
+  if (liveTable()?.timed && !liveTable()?.settings.shared) await setPaused(true);
   const moment = liveTable()?.moment;
   const answer = await ask("hint", { moment }).catch(report);
   if (!answer || liveTable()?.moment !== moment) return;
@@ -101,6 +109,13 @@ export const showLastTrick = () => show({ kind: "last_trick" });
 
 /** @param {Table} table */
 export const nextDeal = (table) => command("next_deal", { match: table.match, after: table.deal });
+
+/** @param {boolean} on */
+export const setPaused = (on) => command("pause", { on });
+
+/** Among people, nobody moves in a pause, or while a take-back is asked for. @param {Table} table */
+export const isHeld = ({ settings, take_back }) =>
+  settings.shared && (settings.paused || take_back !== null);
 
 /** @param {number} seat @param {boolean} on */
 export const setAutoplay = (seat, on) => command("autoplay", { seat, on });

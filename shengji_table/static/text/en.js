@@ -87,7 +87,6 @@ export default {
   label_BJ: "Big joker",
   pass: "Pass",
   swap: "Swap",
-  pass_until_dealt: "Pass until dealt",
   play: "Play",
   bury: "Bury",
   call: "Call",

@@ -87,7 +87,6 @@ export default {
   label_BJ: "大王",
   pass: "不要",
   swap: "炒底",
-  pass_until_dealt: "发完再说",
   play: "出牌",
   bury: "扣底",
   call: "找朋友",
