@@ -18,7 +18,7 @@ _SIZES = {
     "pretrained": "",
     "--config cuda": "--width 512 --action-width 256 --critic-width 512",
 }
-_CORES_ALONE = f"--device cpu --workers {usable_cores()} --deals 256 --minibatch 1024"
+_CORES_ALONE = f"--device cpu --workers {usable_cores()} --deals 4096"
 
 
 def deals_per_second(flags: str) -> float:

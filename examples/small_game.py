@@ -62,7 +62,7 @@ def by_training(method: str, **budget: Any) -> float:
         objective=OBJECTIVES[method],
         warm_start=0,
         mixed_share=0.0,
-        points_weight=0.0,
+        reward="exact",
         deals=2048,
         evaluations=0,
         final_deals=0,

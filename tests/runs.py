@@ -22,6 +22,7 @@ from train.running import launch as launching
 from train.running import rank
 from train.running.checkpoint import Checkpoint
 from train.running.starting import first_model
+from train.settings import make_config
 
 BRIEF = {"deals": 4, "updates": 3, "workers": 1, "threads": 1, "evaluations": 0, "final_deals": 0}
 TINY = BRIEF | {"width": 8, "action_width": 8, "critic_width": 8, "warm_start": 1}
@@ -35,12 +36,12 @@ def tiny(settings):
     ) | settings
 
 
-def launch(settings, folder):
-    return launching.launch(settings, folder, False)
+def launch(settings, folder, config=None):
+    return launching.launch(settings, folder, False, config)
 
 
-def resume(folder, **settings):
-    return launching.launch(settings, folder, True)
+def resume(folder, config=None, **settings):
+    return launching.launch(settings, folder, True, config)
 
 
 def command(folder, *words, **settings):
@@ -95,9 +96,13 @@ def scalars(folder):
     return {tag: [event.step for event in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
 
 
+def first_model_for(settings):
+    return first_model(make_config(settings), torch.device("cpu"))
+
+
 def trainer_for(settings, **networks):
     """`networks` are a policy or a critic, to put in place of the new one."""
-    config, model, _ = first_model(tiny(settings), torch.device("cpu"))
+    config, model, _ = first_model_for(tiny(settings))
     for part, network in networks.items():
         setattr(model, part, network)
     return Trainer(config, model, Ranks())

@@ -39,7 +39,7 @@ def test_the_wheel_trains_compares_and_plays(tmp_path):
         site / package / "py.typed"
         for package in ("shengji_env", "agents", "train", "shengji_table")
     } <= {*installed}
-    assert run("-c", "import train.config as c; print(c.CONFIGS)").strip() == str(
+    assert run("-c", "import train.settings as c; print(c.CONFIGS)").strip() == str(
         site / "train" / "configs"
     )
 

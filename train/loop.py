@@ -50,13 +50,10 @@ class Trainer:
         config, log, imitates = self.config, Logbook(), number < self.config.warm_start
         random = np.random.default_rng([config.seed, self.ranks.rank, number])
         critic = network_of(self.ema_model.critic)
-        if imitates:
-            terms, size = IMITATION, tuning.WARM_START_MINIBATCH * config.minibatch
-            rate = critic_rate = tuning.WARM_START_RATE
-        else:
-            terms, size = self._terms, config.minibatch
-            rate = config.learning_rate * (1 - tuning.RATE_DECAY * config.decayed(progress))
-            critic_rate = tuning.CRITIC_RATE * rate
+        terms, size = IMITATION if imitates else self._terms, config.minibatch / self.ranks.size
+        size *= tuning.WARM_START_MINIBATCH if imitates else 1
+        rate = config.learning_rate * (1 - tuning.RATE_DECAY * config.decayed(progress))
+        critic_rate = tuning.CRITIC_RATE * rate
 
         with log.timing("acting"):
             if imitates:
@@ -84,12 +81,12 @@ class Trainer:
                     self.descents["policy"].step(loss, rate)
             self._average(max(0, number - config.warm_start))
 
-        figures = log.figures(len(rollout.ends) * self.ranks.size)
+        figures = log.figures(config.deals * (tuning.WARM_START_DEALS if imitates else 1))
+        figures["schedule/learning_rate"] = rate
         if not imitates:
             own_rewards = rollout.rewards[~rollout.bot_seats & rollout.ends.seated]
             figures["training/reward"] = float(own_rewards.sum()) / max(1, len(own_rewards))
             figures["losses/explained_variance"] = estimates.explained_variance
-            figures["schedule/learning_rate"] = rate
             if not config.objective:
                 figures["schedule/entropy_bonus"] = entropy_weight(config, progress)
         return figures
@@ -125,6 +122,7 @@ class Trainer:
         chances = share * np.where(is_early, tuning.FITTED_BEFORE_PLAY, 1)
         order = random.permutation(np.flatnonzero(random.random(len(chances)) < chances))
         device, size = self.ranks.device, tuning.CRITIC_MINIBATCH * self.config.minibatch
+        size /= self.ranks.size
         inputs = as_tensors(rests.inputs, device)
         wanted = torch.as_tensor(targets, dtype=torch.float32, device=device)
         steps = self._steps_for(len(order), size)
@@ -148,15 +146,14 @@ class Trainer:
         for descent in self.descents.values():
             descent.check()
         self.ranks.average(weights := [*self.model.parameters()])  # machines round differently
-        # Without the cap, a short run would save mostly the weights that it began with.
-        kept = min(config.averaging, updates / (updates + tuning.AVERAGE_START))
+        kept = min(tuning.MOST_KEPT, updates / (updates + tuning.AVERAGE_START))
         for mean, weight in zip(self.ema_model.parameters(), weights, strict=True):
             mean.lerp_(weight, 1 - kept)
         for copied, buffer in zip(self.ema_model.buffers(), self.model.buffers(), strict=True):
             copied.copy_(buffer)
         header.points_weight = config.points_weight  # only now has the critic learned of these
         is_whole_deal = config.episode == "deal" and not (config.endgame or config.starts)
-        header.values_deals = is_whole_deal and config.reward == "levels"
+        header.values_deals = is_whole_deal and config.has_games_reward
 
 
 def switch_off_dropout(model: nn.Module) -> None:

@@ -9,16 +9,18 @@ from .collecting.kernels import forks, keeping
 # Samples of one deal share its result, so the warm start plays more deals and keeps less of each.
 WARM_START_DEALS = 3  # times `deals`
 WARM_START_MINIBATCH = 1 / 4  # of `minibatch`
-WARM_START_RATE = 3e-3
 WARM_START_PICKS, WARM_START_RESTS = 0.15, 0.5  # the shares that are learned from
 WARM_START_BOT_DEALS = 0.5  # the share in which the critic is told that bots have the seats
 TEACHER_TEMPERATURE = 0.5  # so that the policy also sees what follows a slip
 
 HEURISTIC_TEMPERATURE = 0.2  # in mixed deals, so that the policy does not lean on its exact habits
 BOT_SEATS = 2 / 3  # the share, in the mixed deals
+KEPT_SNAPSHOTS, SNAPSHOT_UPDATES = 8, 10  # past selves, and the updates between two
 
+CLIP = 0.2  # PPO's limit on the change in a probability
+FOLLOW_LAMBDA = 0.3  # GAE's, for a follow: its effect is small and soon seen
 RATE_DECAY, ENTROPY_DECAY = 0.98, 0.9  # the shares gone by the end of the run
-AVERAGE_START = 2  # the average follows about the last third of the updates, until it is full
+AVERAGE_START, MOST_KEPT = 9, 0.99  # the average follows the last tenth of the updates, up to 100
 LARGEST_GRADIENT = 1.0
 WARM_UP_STEPS = 100  # full steps before SOAP's bases settle would spoil a trained model
 BETAS = (0.9, 0.99)

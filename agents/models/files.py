@@ -13,7 +13,7 @@ import safetensors
 from shengji_env.arrays import Floats, JsonObject
 from shengji_env.files import PathLike, check_version, first_problem
 
-VERSIONS = {"model": 2, "checkpoint": 3, "beliefs": 1}
+VERSIONS = {"model": 2, "checkpoint": 4, "beliefs": 1}
 
 _LENGTH_BYTES = 8
 _UNREADABLE = "is truncated, damaged or not a safetensors file"

@@ -1,9 +1,9 @@
-"""Every migration of a stored model, checkpoint or config: from an old version to today's form.
+"""Every migration of a stored model or checkpoint: from an old version to today's form.
 
-The other formats have only gained optional keys, so their old files read as they are.
+Configs have theirs in `train/old_settings.py`. The other formats have only gained optional keys,
+so their old files read as they are.
 """
 
-import math
 import re
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,6 @@ from .files import under_prefix
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-_FIRST_SETTINGS = """minutes updates seed rules init network width action_width critic_width
-warm_start deals mixed_share minibatch learning_rate entropy clip gae_lambda follow_lambda
-points_weight averaging device workers threads evaluations eval_deals final_deals checkpoint_seconds"""
-# Its every run has these, and a later release's has `epochs` too.
-_OF_THE_SECOND = {"seed", "episode", "endgame", "reward", "device", "checkpoint_seconds"}
-_FIRST_WARM_START, _FIRST_WARM_START_SHARE = 8, 1 / 4
 
 
 def model_header(header: JsonObject, version: int) -> JsonObject:
@@ -35,34 +28,6 @@ def model_header(header: JsonObject, version: int) -> JsonObject:
         "policy": policy,
         "critic": critic,
     }
-
-
-def settings(stored: JsonObject, updates_done: int = 0, seconds_done: float = 0) -> JsonObject:
-    """Release 0.1.0 recorded every setting, even those that it ignored or cut short.
-
-    Release 0.2.0 recorded those in effect: so also the widths of its own `pretrained`, if the run
-    began with that. All its forks were deep.
-    """
-    if stored.keys() & {*_OF_THE_SECOND, "epochs"} == _OF_THE_SECOND:
-        depth = {"fork_depth": "deep"} if stored.get("forks") else {}
-        start = {"init": "pretrained-v2"} if stored.get("init") == "pretrained" else {}
-        return depth | stored | start
-    if stored.keys() != {*_FIRST_SETTINGS.split()}:
-        return stored
-    ignored = {"minutes"} if stored["updates"] else set()
-    if stored["network"] or stored["init"]:
-        ignored |= {"width", "action_width"}
-    if stored["init"]:
-        ignored |= {"critic_width", "warm_start"}
-    warm_start = stored["warm_start"]
-    if stored["updates"]:
-        warm_start = min(warm_start, math.ceil(stored["updates"] * _FIRST_WARM_START_SHARE))
-    elif seconds_done >= 60 * stored["minutes"] * _FIRST_WARM_START_SHARE:
-        warm_start = min(warm_start, updates_done)
-    if warm_start == _FIRST_WARM_START and not updates_done:
-        ignored.add("warm_start")  # a default, which may bend to a shorter run
-    used = stored | {"warm_start": warm_start}
-    return {name: value for name, value in used.items() if name not in ignored}
 
 
 def checkpoint(

@@ -23,8 +23,8 @@ from agents.neural.trainable import Model
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env.envs.playing import play_game
 from train.collecting.opponents import seat_draws, seating_for
-from train.config import make_config
 from train.running.evaluation import FINAL_SEED
+from train.settings import make_config
 
 
 def test_starts_are_drawn_for_each_table_and_follow_the_runs_progress(tmp_path, monkeypatch):
@@ -55,7 +55,7 @@ def test_starts_are_drawn_for_each_table_and_follow_the_runs_progress(tmp_path, 
         ({"stand_in": "baseline"}, "no effect"),
         ({"hide": ["seat_sides"]}, "did you mean seat_side"),
         ({"opponent_weights": [1.0, 2.0]}, "each of the 1 opponents"),
-        ({"opponent_weights": [0.0]}, "greater than 0"),
+        ({"opponent_weights": [0.0]}, "one above 0"),
     ],
 )
 def test_a_mistake_gets_one_line_before_training(tmp_path, settings, message):

@@ -17,7 +17,7 @@ from agents.neural.trainable import Model
 from agents.neural.user_networks import UserPolicy
 from train.collecting.estimates import PLAY, estimate, lambda_returns
 from train.collecting.kernels.keeping import PICK
-from train.config import make_config
+from train.settings import make_config
 
 
 class ByAction(torch.nn.Module):
@@ -55,11 +55,11 @@ def test_an_advantage_is_the_seats_own_return_less_its_value_before():
     rests = Rests(records, CriticInputs(values, *[None] * 4))
     rewards, picks = np.array([[0, 2, 1, -4, 0, 0]], "f4"), np.zeros(3, PICK)
     picks["seat"], picks["rests"], picks["is_follow"] = [1, 3, 2], [1, 1, 2], [0, 1, 0]
-    config = make_config({"gae_lambda": 0.75, "follow_lambda": 0.25})
+    config = make_config({"gae_lambda": 0.75})
     found = estimate(picks, rests, rewards, critic, config)
     lead, follow, last = found.advantages
     assert lead == (0.75 * 2 + 0.25 * -4) - 1
-    assert follow == (0.25 * -4 + 0.75 * 8) - -2
+    assert follow == pytest.approx((0.3 * -4 + 0.7 * 8) - -2)
     assert last == 1 - 3
     assert (found.values.tolist(), found.returns.tolist()) == ([1, -2, 3], [2, -4, 1])
     assert found.critic_targets[1].tolist() == [1, -4, 0, 0, 0, 2]
@@ -91,7 +91,7 @@ def test_only_the_policys_picks_are_kept_and_every_ratio_starts_at_one(network, 
 def test_ppo_alone_learns_from_random_weights(tmp_path):
     alone = {"warm_start": 0, "mixed_share": 0.0, "deals": 48, "minibatch": 256, "updates": 16}
     widths = {"width": 16, "action_width": 16, "critic_width": 16}
-    launch(TINY | alone | widths | {"learning_rate": 6e-3, "averaging": 0.0}, tmp_path)
+    launch(TINY | alone | widths | {"learning_rate": 6e-3, "forks": 0.0}, tmp_path)
     assert compare(str(tmp_path), "random", 100)["low"] > 0.5
 
 

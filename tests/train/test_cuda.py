@@ -26,7 +26,7 @@ def device(request):
     [
         TINY,
         TINY | {"forks": 1.0, "threads": 2},
-        TINY | {"opponents": ["snapshots", "baseline"], "snapshot_updates": 1},
+        TINY | {"opponents": ["snapshots", "baseline"]},
         TINY | {"evaluations": 2, "eval_deals": 4, "final_deals": 4},
         TINY | {"episode": "match", "reward": "win"},
         TINY | {"objective": "objectives:likes_passing", "optimizer": "adam", "epochs": 2},

@@ -10,8 +10,8 @@ from runs import (
     TINY,
     assert_resumes_to_the_same_model,
     explored,
+    first_model_for,
     launch,
-    recorded,
     resume,
     trainer_for,
 )
@@ -30,7 +30,6 @@ from train.collecting.matches import Matches
 from train.collecting.payoffs import Payoffs
 from train.optimizing.ranks import Ranks
 from train.running.evaluation import FINAL_SEED
-from train.running.starting import first_model
 
 SHORT_MATCHES = {"episode": "match", "rules": {"last_level": "3"}}
 
@@ -87,12 +86,12 @@ def test_a_reward_function_is_told_of_the_deal_that_ended_and_not_the_next():
 
 def test_the_critic_learns_a_large_reward_that_does_not_sum_to_zero(tmp_path):
     fast = {"updates": 5, "warm_start": 5, "minibatch": 16, "deals": 3, "critic_width": 32}
-    launch(TINY | fast | {"reward": "rewards:always_300"}, tmp_path)
+    launch(TINY | fast | {"reward": "rewards:always_300", "decay_share": 0.0}, tmp_path)
     batch, agent = BatchEnv(4), NeuralAgent(Model.load(tmp_path / "model.safetensors"))
     batch.reset()
     value = agent.model.header.reward_unit * own_values(agent, batch).mean()
     assert value == pytest.approx(300, rel=0.2)
-    assert recorded(tmp_path)["points_weight"] == 0
+    assert Model.load(tmp_path / "model.safetensors").header.points_weight == 0
     for_search = agent.value_states(batch.state())
     assert np.array_equal(for_search, agents.load("pretrained").value_states(batch.state()))
 
@@ -100,13 +99,12 @@ def test_the_critic_learns_a_large_reward_that_does_not_sum_to_zero(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"reward": "wins"}, "levels, win or module:function"),
+        ({"reward": "wins"}, "exact, win or module:function"),
         ({"reward": "rewards:missing"}, "cannot load rewards:missing"),
         ({"reward": "rewards:one_number"}, r"shape \(N, 6\)"),
         ({"reward": "rewards:rarely_infinite"}, "inf, which is not finite"),
         ({"reward": "rewards:broken_at_a_matchs_end", "episode": "match"}, "nan, which is not"),
         ({"reward": "rewards:raises"}, r"AttributeError at rewards.py:\d+"),
-        ({"reward": "win", "points_weight": 1.0}, "reward has no effect"),
         ({"episode": "game"}, "episode: .*'deal' or 'match'"),
         ({"endgame": 1}, "at least 2 cards"),
         ({"endgame": 36}, "endgame"),
@@ -164,8 +162,8 @@ def test_a_match_run_resumes_to_the_same_model_and_is_judged_in_matches(tmp_path
 
 
 def test_a_deals_model_starts_a_match_run_unchanged_and_then_can_tell_the_levels():
-    _, model, _ = first_model(
-        BRIEF | {"init": "pretrained", "episode": "match", "reward": "win"}, "cpu"
+    _, model, _ = first_model_for(
+        BRIEF | {"init": "pretrained", "episode": "match", "reward": "win"}
     )
     grown, original = NeuralAgent(model), NeuralAgent(Model.load(PRETRAINED))
     games = [Game(1, dealer=0, levels=["2", level, *"2222"]) for level in "2A"]

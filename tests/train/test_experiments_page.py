@@ -124,7 +124,7 @@ def has_its_own_critic(run):
 
 def is_judged_as_in_the_arena(run):
     arena = compare("run", GULLIBLE, 2, FINAL_SEED)
-    return [*run.final] == [GULLIBLE] and run.final[GULLIBLE]["mean"] == arena["mean"]
+    return GULLIBLE in run.final and run.final[GULLIBLE]["mean"] == arena["mean"]
 
 
 def faces_five_flawed_bots(run):
@@ -179,7 +179,7 @@ EFFECTS = {
 def test_a_run_shows_the_effects_of_its_own_settings_and_of_no_others(watched, line):
     run, asked = watched(line), [words for words in EFFECTS if words in line]
     assert asked or line.endswith("selfplay")
-    asked += [f"--eval-against {GULLIBLE}"] * ("--learner-seats" in line)  # its default there
+    asked += [f"--eval-against {GULLIBLE}"] * ("--learner-seats" in line)  # it judges there too
     assert [words for words, shows in EFFECTS.items() if shows(run)] == asked
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-import tomli_w
 from models import is_at_rest, values_of
 from runs import (
     BRIEF,
@@ -22,21 +21,14 @@ from agents.models.playable import PRETRAINED, SHIPPED
 from agents.neural.trainable import Model
 from shengji_env import Positions, block
 from train.collecting import collector
-from train.config import make_config
-from train.config_files import gather_settings, read_settings
 from train.running.records import read_metrics
 
 
-@pytest.fixture(scope="module", params=["quick", "deep"])
-def depth(request):
-    return request.param
-
-
 @pytest.fixture(scope="module")
-def forked(depth):
+def forked():
     """For each fork: its game, its pick, the actions that it tried, their values, and the bots' seats."""
     networks, kept = dict(Model.load(PRETRAINED).named_children()), []
-    trainer = trainer_for({"deals": 12, "mixed_share": 0.5, "fork_depth": depth}, **networks)
+    trainer = trainer_for({"deals": 12, "mixed_share": 0.5, "forks": 1.0}, **networks)
     with pytest.MonkeyPatch.context() as patch:
         values = collector.fork_values
         patch.setattr(collector, "fork_values", lambda x, *rest: kept.append(x) or values(x, *rest))
@@ -73,24 +65,21 @@ def played_on(model, players, game, action, bot_seats, tricks):
     return np.dot([[1], [0.4, 0.6], [0.4, 0.24, 0.36]][tricks - 1], values)
 
 
-def test_each_option_is_worth_what_stepping_through_its_tricks_finds(forked, depth):
+def test_each_option_is_worth_what_stepping_through_its_tricks_finds(forked):
     model, players = Model.load(PRETRAINED), [*map(agents.load, ("pretrained", "heuristic"))]
-    assert {pick["tricks"] for _, pick, *_ in forked[::9]} == (
-        {1} if depth == "quick" else {1, 2, 3}
-    )
+    assert {pick["tricks"] for _, pick, *_ in forked[::9]} == ({1, 2, 3})
     assert {pick["is_follow"] for _, pick, *_ in forked[::9]} == {False, True}
     assert any(bots.any() for *_, bots in forked[::9])
     for game, pick, actions, values, bots in forked[::9]:
-        own = players[1:] * 2 if depth == "quick" and pick["is_follow"] else players
-        found = [played_on(model, own, game.copy(), x, bots, pick["tricks"]) for x in actions]
+        found = [played_on(model, players, game.copy(), x, bots, pick["tricks"]) for x in actions]
         assert values == pytest.approx(found, abs=1e-4)
 
 
-def test_forks_teach_a_new_policy_to_follow(depth):
+def test_forks_teach_a_new_policy_to_follow():
     widths = {"width": 16, "action_width": 16}
     settings = {"deals": 24, "minibatch": 128, "forks": 1.0, "learning_rate": 6e-3, "endgame": 10}
     critic = Model.load(SHIPPED["pretrained-v1"]).critic
-    trainer = trainer_for(settings | widths | {"warm_start": 0, "fork_depth": depth}, critic=critic)
+    trainer = trainer_for(settings | widths | {"warm_start": 0}, critic=critic)
 
     def gain_of_first_choices():
         """In a deal's follows, over a random one of the options."""
@@ -103,7 +92,7 @@ def test_forks_teach_a_new_policy_to_follow(depth):
         return total / (8 * settings["deals"])
 
     before = gain_of_first_choices()
-    for update in range(12):
+    for update in range(16):
         trainer.update(update, 0.0)
     assert gain_of_first_choices() > before + 0.2
 
@@ -111,10 +100,8 @@ def test_forks_teach_a_new_policy_to_follow(depth):
 @pytest.mark.parametrize(
     "settings", [{"forks": 1e-9}, {}, {"threads": 2, "reward": "win", "endgame": 2}]
 )
-def test_a_run_with_forks_resumes_to_the_same_model(settings, depth, tmp_path, monkeypatch):
-    assert_resumes_to_the_same_model(
-        TINY | settings | {"fork_depth": depth}, 2, tmp_path, monkeypatch
-    )
+def test_a_run_with_forks_resumes_to_the_same_model(settings, tmp_path, monkeypatch):
+    assert_resumes_to_the_same_model(TINY | settings, 2, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -129,68 +116,17 @@ def test_a_run_with_forks_resumes_to_the_same_model(settings, depth, tmp_path, m
     ],
     ids=str,
 )
-def test_forks_are_made_with_any_network_opponent_or_episode(config, settings, depth, tmp_path):
-    forks = {"forks": 0.5, "fork_depth": depth, "updates": 1}
-    launch(gather_settings(config, BRIEF | settings | forks, False), tmp_path)
+def test_forks_are_made_with_any_network_opponent_or_episode(config, settings, tmp_path):
+    forks = {"forks": 0.5, "updates": 1}
+    launch(BRIEF | settings | forks, tmp_path, config)
     (row,) = read_metrics(tmp_path)
     assert row["losses/forks"] != 0
-
-
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ({"follow_lambda": 0.5}, "follow_lambda has no effect with forks"),
-        ({"forks": 0.0, "fork_depth": "deep"}, "fork_depth has no effect with forks at 0"),
-        ({"warm_start": 3}, "forks has no effect when all 3 updates are the warm start"),
-    ],
-)
-def test_forks_that_would_be_ignored_are_refused(settings, message, tmp_path):
-    with pytest.raises(ValueError, match=message):
-        launch(BRIEF | {"forks": 0.5} | settings, tmp_path / "run")
-    assert not (tmp_path / "run").exists()
-
-
-@pytest.mark.parametrize(
-    ("config", "settings", "forks", "fork_depth"),
-    [
-        (None, {}, 1.0, "quick"),
-        (None, {"forks": 0.25}, 0.25, "quick"),
-        (None, {"fork_depth": "deep"}, 1.0, "deep"),
-        (None, {"init": "pretrained"}, 0.0, None),
-        (None, {"init": "pretrained", "forks": 0.5}, 0.5, "deep"),
-        (None, {"init": "pretrained", "fork_depth": "quick"}, 1.0, "quick"),
-        (None, {"learner_seats": 1}, 0.0, None),
-        (None, {"teacher": "pretrained"}, 0.0, None),
-        (None, {"objective": "examples.deep_monte_carlo:Objective"}, 0.0, None),
-        (None, {"phases": ["bury"]}, 0.0, None),
-        (None, {"follow_lambda": 0.5}, 0.0, None),
-        ("scratch", {}, 0.0, None),
-        ("scratch", {"forks": 0.5}, 0.5, "deep"),
-        ("long", {}, 0.5, "deep"),
-        ("best_response", {"init": "pretrained"}, 1.0, "deep"),
-        ("refine", {}, 0.5, "deep"),
-        ("refine", {"forks": 0.0}, 0.0, None),
-    ],
-    ids=str,
-)
-def test_a_run_gets_the_forks_that_suit_it(config, settings, forks, fork_depth):
-    used = make_config(gather_settings(config, settings, False)).in_effect()
-    assert (used["forks"], used.get("fork_depth")) == (forks, fork_depth)
-    assert make_config(used).in_effect() == used
-
-
-def test_the_second_releases_forks_stay_deep(tmp_path):
-    recorded = make_config({"forks": 0.5}).in_effect()
-    old = {name: recorded[name] for name in recorded.keys() - {"epochs", "fork_depth"}}
-    for written, fork_depth in ((old, "deep"), (recorded, "quick"), ({"forks": 0.5}, "quick")):
-        (tmp_path / "config.toml").write_text(tomli_w.dumps(written), encoding="utf-8")
-        assert make_config(read_settings(tmp_path / "config.toml")).fork_depth == fork_depth
 
 
 def test_a_resumed_run_can_stop_forking_and_begin_again(tmp_path):
     launch(TINY | {"updates": 2}, tmp_path)
     resume(tmp_path, updates=3, forks=0.0)
-    resume(tmp_path, updates=4, forks=0.5, fork_depth="deep")
+    resume(tmp_path, updates=4, forks=0.5)
     rows = read_metrics(tmp_path)[1:]
     assert ["losses/forks" in row for row in rows] == [True, False, True]
-    assert ["losses/kl_penalty" in row for row in rows] == [False, False, True]
+    assert ["losses/kl_penalty" in row for row in rows] == [True, False, True]

@@ -8,10 +8,10 @@ from networks import Unusual
 from runs import explored, trainer_for
 from torch.overrides import TorchFunctionMode
 
-from train.config import make_config
 from train.loop import switch_off_dropout
 from train.optimizing.ranks import Ranks, own_device
-from train.running.processes import device_of, local_ranks, threads_each
+from train.running.processes import local_ranks, threads_each
+from train.settings import make_config
 
 
 @pytest.fixture(autouse=True)
@@ -30,18 +30,25 @@ def test_local_ranks_take_the_gpus_in_turn(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("settings", "expected"),
+    ("settings", "cores", "expected"),
     [
-        ({"device": "cuda"}, (5, 6, "cuda:0")),
-        ({"device": "cuda:1"}, (5, 6, "cuda:1")),
-        ({"device": "cuda", "workers": 2}, (2, 16, "cuda")),
-        ({"device": "cpu"}, (8, 2, "cpu")),
+        ({"device": "cuda"}, 16, (2, 8)),
+        ({"device": "cuda:1"}, 16, (1, 16)),
+        ({"device": "cuda", "workers": 1}, 16, (1, 16)),
+        ({}, 2, (2, 1)),
+        ({}, 6, (6, 1)),
+        ({}, 10, (10, 1)),
+        ({}, 12, (6, 2)),
+        ({}, 16, (8, 2)),
+        ({}, 64, (8, 8)),
+        ({"deals": 2}, 16, (2, 8)),
+        ({"threads": 4}, 16, (4, 4)),
     ],
 )
-def test_by_default_several_processes_share_the_first_gpu(settings, expected, monkeypatch):
-    monkeypatch.setattr("train.running.processes.usable_cores", lambda: 16)
+def test_the_default_processes_and_threads_use_every_core(settings, cores, expected, monkeypatch):
+    monkeypatch.setattr("train.running.processes.usable_cores", lambda: cores)
     config = make_config(settings)
-    assert (local_ranks(config), threads_each(config), device_of(config)) == expected
+    assert (local_ranks(config), threads_each(config)) == expected
 
 
 @pytest.mark.parametrize(("device", "backends"), [("cuda", ["nccl"]), ("cuda:0", [])])
@@ -114,7 +121,7 @@ def test_more_gradient_steps_need_no_more_transfers(update, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     counts, steps = [], []
     for minibatch in (4096, 32):
-        trainer = trainer_for({"minibatch": minibatch})
+        trainer = trainer_for({"minibatch": minibatch, "forks": 1.0})
         explored(trainer)  # which fills the caches
         with Traffic() as traffic:
             trainer.update(update, 0.0)

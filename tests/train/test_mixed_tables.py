@@ -4,12 +4,21 @@ import warnings
 
 import numpy as np
 import pytest
-from runs import BRIEF, TINY, assert_resumes_to_the_same_model, explored, launch, trainer_for
+from runs import (
+    BRIEF,
+    TINY,
+    assert_resumes_to_the_same_model,
+    explored,
+    launch,
+    resume,
+    trainer_for,
+)
 
 import agents
+from agents.registry import resolve
 from shengji_env import Game, Rules
 from shengji_env.game.rules import CHOICES
-from train.config import make_config
+from train.settings import make_config
 
 CLASSIC = Rules.classic()
 MIXED = {"mixed_rules": ["classic", "seats=5,decks=3"], "deals": 6}
@@ -63,7 +72,12 @@ def test_any_has_its_share_of_the_deals_and_meets_every_size_and_house_rule(seed
 
 
 def test_a_model_that_trained_at_any_table_never_warns_until_it_is_tuned_for_one(tmp_path):
-    launch(TINY | {"mixed_rules": ["any"], "deals": 4}, tmp_path / "any")
+    brief = TINY | {"mixed_rules": ["any"], "endgame": 2, "forks": 0.0, "deals": 60}
+    launch(brief | {"updates": 2}, tmp_path / "any")
+    header, tables = resolve(tmp_path / "any").header, make_config(brief).tables
+    assert not header.any_rules
+    assert {*map(Rules.from_dict, header.other_rules)} == {*tables[:120]} - {Rules()}
+    resume(tmp_path / "any", updates=3)
     launch(BRIEF | {"init": str(tmp_path / "any"), "updates": 1}, tmp_path / "one")
     seen = (game := Game(0, rules=Rules(seats=4, throws=False))).observe(game.seat)
     with warnings.catch_warnings(action="error"):

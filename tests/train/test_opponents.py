@@ -25,9 +25,10 @@ from agents.arena import compare
 from agents.neural.trainable import Model
 from agents.neural.trial_inputs import trial_inputs
 from agents.neural.user_networks import UserPolicy
+from train import tuning
 from train.collecting.opponents import seat_draws, seating_for
-from train.config import make_config
 from train.running.evaluation import FINAL_SEED, Evaluation
+from train.settings import make_config
 
 
 @pytest.mark.parametrize("seats", [1, 3, 5])
@@ -37,13 +38,13 @@ def test_the_learner_gets_its_seats_anywhere_and_the_opponents_share_the_deals(s
     assert ((seating == 0).sum(1) == seats).all()
     assert (seating == 0).mean(0) == pytest.approx([seats / 6] * 6, abs=0.04)
     assert np.bincount(seating.max(1) - 1) / 3000 == pytest.approx([1 / 3] * 3, abs=0.04)
-    assert config.eval_against == config.opponents
+    assert config.judges == ["baseline", "heuristic", "random", "search"]
 
 
 def test_a_best_response_meets_the_very_player_that_it_names(monkeypatch):
     asked, act = [], bots.First.act
     monkeypatch.setattr(bots.First, "act", lambda self, seen: asked.append(self) or act(self, seen))
-    deals = explored(trainer_for({"learner_seats": 1, "opponents": "bots:First"}))
+    deals = explored(trainer_for({"learner_seats": 1, "opponents": "bots:First", "forks": 0.0}))
     assert len({*map(id, asked)}) == 5 * TINY["deals"]
     assert len({*deals.samples.picks[["deal", "seat"]].tolist()}) == TINY["deals"]
 
@@ -55,7 +56,9 @@ def test_every_kind_of_opponent_trains_and_repeats(tmp_path, monkeypatch):
 
 
 def test_a_run_with_snapshots_keeps_few_and_resumes_to_the_same_model(tmp_path, monkeypatch):
-    past = {"opponents": ["snapshots"], "kept_snapshots": 3, "snapshot_updates": 1}
+    monkeypatch.setattr(tuning, "KEPT_SNAPSHOTS", 3)
+    monkeypatch.setattr(tuning, "SNAPSHOT_UPDATES", 1)
+    past = {"opponents": ["snapshots"]}
     settings = TINY | past | {"updates": 8, "learner_seats": 2, "learning_rate": 0.5}
     assert_resumes_to_the_same_model(settings, 5, tmp_path, monkeypatch)
     tensors = safetensors.torch.load_file(tmp_path / "whole/checkpoint.safetensors")
@@ -67,9 +70,10 @@ def test_a_run_with_snapshots_keeps_few_and_resumes_to_the_same_model(tmp_path, 
     assert len(kept) == len({weight.sum().item() for weight in kept}) == 3
 
 
-def test_the_past_self_that_plays_is_one_of_the_snapshots():
-    settings = {"opponents": "snapshots", "snapshot_updates": 1, "kept_snapshots": 2}
-    trainer, met = trainer_for(settings), set()
+def test_the_past_self_that_plays_is_one_of_the_snapshots(monkeypatch):
+    monkeypatch.setattr(tuning, "KEPT_SNAPSHOTS", 2)
+    monkeypatch.setattr(tuning, "SNAPSHOT_UPDATES", 1)
+    trainer, met = trainer_for({"opponents": "snapshots"}), set()
     inputs, logits = trial_inputs(trainer.model.needs), []
     for update in range(20):
         torch.nn.init.constant_(trainer.ema_model.policy.trunk.bias, update)
@@ -96,7 +100,6 @@ def test_the_past_self_that_plays_is_one_of_the_snapshots():
         ({"opponents": "random", "mixed_share": 0.0}, "opponents has no effect"),
         ({"learner_seats": 1, "mixed_share": 0.5}, "mixed_share has no effect"),
         ({"learner_seats": 6}, "learner_seats"),
-        ({"kept_snapshots": 2}, "unless snapshots is one of the opponents"),
     ],
 )
 def test_a_missing_player_or_a_contradiction_is_refused_before_training(
@@ -131,6 +134,8 @@ def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, m
     resume(tmp_path, updates=4, evaluations=1, eval_against=["heuristic"])  # it scores 1 to 0
     assert Model.load(tmp_path / "best.safetensors").header.notes["updates"] == 4
     assert Evaluation(make_config({})).score({"baseline": {"mean": 7}}) == 7
+    exploiting = Evaluation(make_config({"learner_seats": 1, "opponents": "random"}))
+    assert exploiting.score({"heuristic": {"mean": 7}, "random": {"mean": 2}}) == 2
 
 
 @pytest.mark.parametrize("change", [{"eval_deals": 3}, {"eval_against": "random"}, {"endgame": 4}])

@@ -1,6 +1,7 @@
 """`--network` and `--critic`: what people write must train, or fail in one line at the start."""
 
 import shutil
+import sys
 
 import pytest
 import torch
@@ -9,6 +10,8 @@ from networks import Network, Spy
 from runs import (
     BRIEF,
     assert_resumes_to_the_same_model,
+    command,
+    first_model_for,
     launch,
     model_bytes,
     recorded,
@@ -23,9 +26,9 @@ from agents.arena import compare
 from agents.neural import FeatureTensors, Labels, save_model
 from agents.neural.player import NeuralAgent
 from shengji_env import Game, Positions, block
+from train import selfplay
 from train.loop import Trainer
 from train.optimizing.ranks import Ranks
-from train.running.starting import first_model
 
 OWN = BRIEF | {"critic_width": 8, "network": "networks:Network"}
 
@@ -82,7 +85,8 @@ def test_without_a_home_ones_own_run_resumes_and_a_copy_runs_no_code(tmp_path, m
     for name in ("HOME", "XDG_DATA_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "file" / "home"))
     launch(OWN, tmp_path / "mine")
-    resume(tmp_path / "mine", updates=4)
+    monkeypatch.setattr(sys, "argv", command(tmp_path / "mine", "--resume", updates=4)[1:])
+    selfplay.main()
     assert updates_saved(tmp_path / "mine") == 4
     assert "model.safetensors@networks:Network" in capsys.readouterr().out
     copy = shutil.copytree(tmp_path / "mine", tmp_path / "copy")
@@ -110,7 +114,7 @@ def test_no_label_or_hidden_card_reaches_a_networks_inputs(monkeypatch, spied):
             shown.add(b"".join(map(bytes, (seen["observation"], events))))
         return commit(states, lanes, decisions, *rest)
 
-    config, model, _ = first_model(OWN | {"network": "networks:Spy", "deals": 2}, "cpu")
+    config, model, _ = first_model_for(OWN | {"network": "networks:Spy", "deals": 2})
     positions, copy = [], Positions.copy
     spied.calls.clear()
     monkeypatch.setattr(
@@ -138,7 +142,7 @@ def test_a_decision_with_other_hidden_cards_gives_a_network_the_same_inputs(spie
 
 
 def test_labels_are_the_truth_as_seen_from_the_seat_that_moved(tmp_path, spied):
-    launch(OWN | {"network": "networks:Spy", "points_weight": 0.0}, tmp_path)
+    launch(OWN | {"network": "networks:Spy", "reward": "exact"}, tmp_path)
     assert scalars(tmp_path).keys() >= {"losses/sides"}
     seen = torch.cat([each for each, _ in spied.labels])
     labels = Labels(*map(torch.cat, zip(*(each for _, each in spied.labels), strict=True)))
@@ -157,7 +161,7 @@ def test_labels_are_the_truth_as_seen_from_the_seat_that_moved(tmp_path, spied):
 def test_a_users_critic_trains_resumes_and_serves_search(tmp_path, monkeypatch):
     settings = BRIEF | {"critic": "networks:Critic", "network": "networks:Network"}
     assert_resumes_to_the_same_model(settings, 2, tmp_path, monkeypatch)
-    first = first_model(settings, "cpu")[1].critic.network.layer.weight
+    first = first_model_for(settings)[1].critic.network.layer.weight
     assert not torch.equal(agents.load(tmp_path / "whole").model.critic.network.layer.weight, first)
     game = Game.from_position(["H3 H4 S5 S6 S7", "H5 H6 D6 D7 D8"] * 3)
     searcher = agents.load(f"{tmp_path / 'whole'}+search@30")

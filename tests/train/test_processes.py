@@ -26,7 +26,7 @@ from train.running import rendezvous
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's /proc and interfaces")
 
-LONG = TINY | {"updates": 10_000, "checkpoint_seconds": 0.0}
+LONG = TINY | {"updates": 10_000}
 # It keeps the seeds of the deals that it plays, and its last weights.
 RANK = """
 import sys, torch
@@ -50,7 +50,7 @@ from train.running.checkpoint import Checkpoint
 torch.cuda.device_count, torch.cuda.set_device = lambda: 2, lambda device: print("on", device)
 torch.cuda.is_available = lambda: True
 dist.new_group = lambda backend, **_: sys.exit(f"{dist.get_backend()} and then {backend}")
-launch._resume = lambda _, folder, stack: Checkpoint(folder / "checkpoint.safetensors").config.model_copy(
+launch._resume = lambda *given: Checkpoint(given[2] / "checkpoint.safetensors").config.model_copy(
     update={"device": "cuda"}
 )
 selfplay.main()
@@ -106,9 +106,9 @@ def test_two_ranks_play_different_deals_and_end_as_local_workers_do(tmp_path):
     assert model_bytes(tmp_path / "local") == model_bytes(tmp_path / "run0")
 
 
-def test_ranks_share_a_users_objective_and_forks(tmp_path):
-    settings = TINY | {"objective": "objectives:Thinned", "forks": 0.5, "epochs": 2, "workers": 2}
-    assert launch(settings, tmp_path).items() >= {"finished": True, "deals": 40}.items()
+def test_ranks_share_a_users_objective_and_an_updates_deals(tmp_path):
+    settings = TINY | {"objective": "objectives:Thinned", "deals": 5, "epochs": 2, "workers": 2}
+    assert launch(settings, tmp_path).items() >= {"finished": True, "deals": 25}.items()
 
 
 def test_a_worker_that_dies_as_it_starts_ends_the_run(tmp_path, monkeypatch):
@@ -130,7 +130,7 @@ def test_a_rank_that_never_comes_is_not_waited_for_forever(tmp_path, monkeypatch
     monkeypatch.setenv("WORLD_SIZE", "2")
     monkeypatch.setattr(rendezvous, "LONGEST_WAIT", 0.1)
     with pytest.raises(ValueError, match="not all 2 ranks came"):
-        launching.launch(TINY, tmp_path / "run", False, f"file://{tmp_path / 'store'}")
+        launching.launch(TINY, tmp_path / "run", False, url=f"file://{tmp_path / 'store'}")
     with pytest.raises(ValueError, match="workers is 3, but WORLD_SIZE is 2"):
         launch(TINY | {"workers": 3}, tmp_path / "other")
 
@@ -220,7 +220,7 @@ def two_machines():
 
 @pytest.mark.slow
 def test_torchrun_trains_on_two_machines_through_a_kill_and_a_resume(tmp_path, two_machines):
-    settings = TINY | {"updates": 30, "checkpoint_seconds": 0.0}
+    settings = TINY | {"updates": 30}
 
     @contextlib.contextmanager
     def nodes(*words, **settings):

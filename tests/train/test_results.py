@@ -132,7 +132,7 @@ def test_compare_groups_by_settings_with_intervals_across_seeds(sweep, monkeypat
 def test_compare_names_what_it_cannot_read(sweep):
     with pytest.raises(ValueError, match="there is no run in"):
         compare.read_groups([sweep / "missing"])
-    (sweep / "b/result.json").write_text('{"version": 2}', encoding="utf-8")
+    (sweep / "b/result.json").write_text('{"version": 3}', encoding="utf-8")
     with pytest.raises(ValueError, match=r"result.json.*upgrade"):
         compare.read_groups([sweep])
 

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from runs import (
     TINY,
     assert_resumes_to_the_same_model,
     command,
+    first_model_for,
     launch,
     model_bytes,
     recorded,
@@ -32,19 +34,20 @@ from agents.models.playable import PRETRAINED
 from agents.names import model_file
 from agents.neural import tensor_file
 from agents.neural.trainable import Model
+from train import selfplay
 from train.optimizing.ranks import Ranks
-from train.running import metrics, rank, run_folder, stopping
+from train.running import metrics, rank, reporting, run_folder, stopping
 from train.running.checkpoint import Checkpoint
 from train.running.records import read_metrics
-from train.running.starting import first_model
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
 
 
-def test_a_short_run_learns_logs_and_says_what_next(tmp_path, capsys):
+def test_a_short_run_learns_logs_and_says_what_next(tmp_path, capsys, monkeypatch):
     sizes = {"deals": 32, "width": 32, "action_width": 32, "minibatch": 256}
     schedule = {"warm_start": 5, "updates": 7, "evaluations": 1, "eval_deals": 2, "final_deals": 4}
-    launch(TINY | sizes | schedule, tmp_path)
+    monkeypatch.setattr(sys, "argv", command(tmp_path, **TINY | sizes | schedule)[1:])
+    selfplay.main()
     assert compare(str(tmp_path / "model.safetensors"), "random", 60)["low"] > 0.5
     printed = capsys.readouterr().out
     assert "against heuristic" in printed and "agents.arena" in printed
@@ -98,7 +101,7 @@ def test_only_a_later_ctrl_c_abandons_the_update(monkeypatch):
 
 @posix_only
 def test_a_run_that_loses_its_terminal_and_is_killed_ends_as_if_it_had_not(tmp_path):
-    settings, folder = TINY | {"updates": 16, "checkpoint_seconds": 0.0}, tmp_path / "broken"
+    settings, folder = TINY | {"updates": 16}, tmp_path / "broken"
     launch(settings, tmp_path / "whole")
     with started(command(folder, **settings)) as process:
         wait_until(lambda: updates_saved(folder) >= 1, process)
@@ -131,7 +134,7 @@ def test_a_new_run_never_overwrites_an_old_one(tmp_path, monkeypatch):
 
 def test_a_run_starts_from_a_model(tmp_path):
     launch(BRIEF | {"init": "pretrained", "learning_rate": 1e-5}, tmp_path)
-    start = first_model(BRIEF | {"init": "pretrained"}, torch.device("cpu"))[1].state_dict()
+    start = first_model_for(BRIEF | {"init": "pretrained"})[1].state_dict()
     assert torch.equal(start[name := min(start)], Model.load(PRETRAINED).state_dict()[name])
     end = Model.load(tmp_path / "model.safetensors").state_dict()
     assert 0 < max((start[name] - end[name]).abs().max() for name in start) < 1e-4
@@ -203,7 +206,8 @@ def test_a_disk_that_is_full_for_a_while_costs_nothing(tmp_path, monkeypatch, ca
         return run_update(trainer, progress)
 
     monkeypatch.setattr(rank, "run_update", filling)
-    assert launch(TINY | {"checkpoint_seconds": 0.0}, tmp_path)["finished"]
+    monkeypatch.setattr(reporting, "_MOST_SECONDS_AT_RISK", 0)
+    assert launch(TINY, tmp_path)["finished"]
     assert "training goes on" in capsys.readouterr().out
     assert (
         scalars(tmp_path)["losses/value"]
@@ -216,7 +220,7 @@ def test_a_loss_that_is_not_finite_spares_the_checkpoint(tmp_path):
     launch(TINY, tmp_path)
     before = (tmp_path / "checkpoint.safetensors").read_bytes()
     with pytest.raises(ValueError, match=r"not finite.*--resume"):
-        resume(tmp_path, updates=9, learning_rate=1e30, checkpoint_seconds=0.0)
+        resume(tmp_path, updates=9, learning_rate=1e30)
     assert (tmp_path / "checkpoint.safetensors").read_bytes() == before
 
 
@@ -241,8 +245,8 @@ def test_a_model_from_init_is_widened_on_request_and_resumes(tmp_path, monkeypat
     assert widths == [192, 80, 170]
 
 
-def test_a_short_run_saves_what_it_learned_however_long_its_average(tmp_path):
-    launch(BRIEF | {"init": "pretrained-v1", "averaging": 0.999}, tmp_path)
+def test_a_short_run_saves_what_it_learned(tmp_path):
+    launch(BRIEF | {"init": "pretrained-v1"}, tmp_path)
     start = Model.load(model_file("pretrained-v1")[0]).policy.trunk.weight
     models = (
         Model.load(tmp_path / "model.safetensors"),

@@ -1,23 +1,32 @@
-"""config.toml tells the truth: a setting is honoured, or refused before training starts."""
+"""Defaults, then a file, then flags; and config.toml tells the truth."""
 
+import random
 import shutil
 import sys
 
+import numpy as np
 import pytest
 import tomli_w
-from helpers import ROOT, STORED
-from runs import BRIEF, TINY, launch, recorded, resume, scalars, updates_saved
+from helpers import ROOT
+from runs import BRIEF, TINY, launch, model_bytes, recorded, resume, scalars, updates_saved
 
-from agents.models import migrations
+import train
+from shengji_env import Rules
 from train import selfplay
-from train.config import make_config
-from train.config_files import find_config, read_settings
+from train.config import Config
 from train.running.checkpoint import Checkpoint
 from train.running.records import read_metrics
-from train.running.resuming import resumed_config
+from train.settings import (
+    as_settings,
+    as_toml,
+    check_flags,
+    find_config,
+    layered,
+    make_config,
+    read_settings,
+)
 
 PRETRAINED_WIDTHS = {"width": 256, "action_width": 80, "critic_width": 192}
-FIRST_RELEASE = read_settings(STORED / "config-v1.toml", as_written=True)
 
 
 @pytest.fixture(scope="module")
@@ -40,9 +49,12 @@ def edit(folder, **changes):
     (folder / "config.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
 
 
-def from_flags(monkeypatch, words):
-    monkeypatch.setattr(sys, "argv", ["selfplay", *words.split()])
-    return selfplay.settings_from(selfplay.parse_options())
+def config_from(monkeypatch, words):
+    monkeypatch.setattr(sys, "argv", ["selfplay", *words])
+    options = selfplay.parse_options()
+    file = read_settings(find_config(options.config))[0] if options.config else {}
+    config = make_config(layered(file, flags := selfplay.flags_in(options)))
+    return config, flags
 
 
 def test_under_init_the_models_own_widths_are_recorded(tmp_path):
@@ -61,6 +73,10 @@ def test_under_init_the_models_own_widths_are_recorded(tmp_path):
         ({"network": "networks:Network", "width": 64}, "width has no effect"),
         ({"warm_start": 4}, "warm_start is 4, but updates is only 3"),
         ({"minutes": 2.0}, "minutes has no effect"),
+        ({"warm_start": 3, "forks": 0.5}, "forks has no effect when all 3 updates are the warm"),
+        ({"objective": "objectives:Thinned", "forks": 0.5}, "forks has no effect with objective"),
+        ({"fork_depth": "deep"}, "all forks are now deep"),
+        ({"workers": 5}, "5 processes cannot share 4 deals"),
     ],
 )
 def test_a_setting_that_cannot_be_honoured_is_refused(tmp_path, settings, message):
@@ -76,12 +92,11 @@ def test_the_recorded_warm_start_is_the_one_made(tmp_path, given, made):
 
 
 @pytest.mark.parametrize(("asked", "after"), [(0, []), (1, [4]), (2, [2, 4]), (9, [1, 2, 3, 4])])
-def test_the_recorded_evaluations_are_the_ones_made(tmp_path, asked, after):
+def test_evaluations_are_evenly_spaced_and_at_most_one_an_update(tmp_path, asked, after):
     launch(TINY | {"updates": 4, "evaluations": asked, "eval_deals": 2}, tmp_path)
     assert [
         row["update"] for row in read_metrics(tmp_path) if "strength/heuristic_mean" in row
     ] == after
-    assert recorded(tmp_path)["evaluations"] == len(after)
     assert (tmp_path / "best.safetensors").exists() == bool(after)
 
 
@@ -92,9 +107,13 @@ def test_resume_honours_edits_and_keeps_the_file(run):
     assert updates_saved(run) == 5
     assert Checkpoint(run / "checkpoint.safetensors").config.learning_rate == 1e-4
     assert (run / "config.toml").read_bytes() == edited
-    edit(run, updates=9, clip=0.1)
+    edit(run, updates=9, gae_lambda=0.1)
     resume(run, updates=6)
-    assert (updates_saved(run), recorded(run)["updates"], recorded(run)["clip"]) == (6, 6, 0.1)
+    assert (updates_saved(run), recorded(run)["updates"], recorded(run)["gae_lambda"]) == (
+        6,
+        6,
+        0.1,
+    )
 
 
 @pytest.mark.parametrize(
@@ -106,7 +125,6 @@ def test_resume_honours_edits_and_keeps_the_file(run):
         ({"warm_start": 3}, "warm_start cannot become 3"),
         ({"updates": 2}, "has made 3 already"),
         ({"updates": 0, "minutes": 1e-9}, "minutes counts the whole run"),
-        ({"updates": 9, "minutes": 9.0}, "minutes has no effect"),
         ({"entropi": 0.1}, "did you mean entropy"),
     ],
 )
@@ -130,62 +148,123 @@ def test_a_finished_run_refuses_new_settings_without_more_budget(run, change):
     assert [path.read_bytes() for path in sorted(run.glob("[!.]*"))] == before
 
 
-def test_resume_takes_the_files_minutes_once_updates_is_taken_away(tmp_path):
-    shutil.copy(STORED / "checkpoint-v1.safetensors", tmp_path / "checkpoint.safetensors")
-    shutil.copy(STORED / "config-v1.toml", tmp_path / "config.toml")
-    checkpoint = Checkpoint(tmp_path / "checkpoint.safetensors")
-    for updates in (0, None):
-        edit(tmp_path, updates=updates, minutes=7)
-        config = resumed_config(tmp_path, checkpoint, {})
-        assert (config.updates, config.minutes) == (0, 7)
-
-
-def test_resume_does_not_guess_what_a_deleted_line_means(run):
+def test_a_line_that_is_deleted_keeps_its_value_and_comes_back(run):
     edit(run, entropy=None)
-    with pytest.raises(ValueError, match=r"entropy is gone, and was 0\.05"):
-        resume(run)
+    resume(run)
+    assert recorded(run)["entropy"] == 0.05
 
 
-def test_a_runs_config_repeats_it(finished):
-    config = Checkpoint(finished / "checkpoint.safetensors").config
-    assert make_config(read_settings(finished / "config.toml")) == config
+def test_a_runs_config_repeats_it(finished, tmp_path):
+    launch({}, tmp_path, finished / "config.toml")
+    assert model_bytes(tmp_path) == model_bytes(finished)
 
 
-def test_a_flag_silences_the_settings_in_a_file_that_it_replaces(monkeypatch, tmp_path):
-    assert "minutes" not in from_flags(monkeypatch, "--updates 3")
-    (path := tmp_path / "mine.toml").write_text("updates = 9")
-    assert make_config(from_flags(monkeypatch, f"--config {path} --minutes 3")).updates == 0
-    assert "width" not in from_flags(monkeypatch, "--config long --init runs/first --seed 2")
-    assert "width" not in from_flags(monkeypatch, "--config long --network mine:Network")
+CHOICES = {
+    "minutes": [0.05, 9.0],
+    "updates": [0, 1, 2, 50],
+    "rules": ["classic", "swaps=false"],
+    "init": ["pretrained"],
+    "network": ["networks:Network"],
+    "objective": ["objectives:Thinned"],
+    "reward": ["win", "exact"],
+    "phases": ["bury", "play"],
+    "stand_in": ["random"],
+    "teacher": ["random", "heuristic"],
+    "warm_start": [0, 5],
+    "opponents": ["snapshots", "random"],
+    "mixed_share": [0.0, 0.7],
+    "learner_seats": [0, 2],
+    "width": [128, 300],
+    "forks": [0.0, 0.25, 1.0],
+    "entropy": [0.02, 0.1],
+}
 
 
-def test_the_stored_checkpoint_and_config_say_what_was_used():
-    checkpoint = Checkpoint(STORED / "checkpoint-v1.safetensors")
-    config = checkpoint.config
-    assert (checkpoint.progress.update, config.width, config.warm_start) == (3, 4, 0)
-    widths = dict.fromkeys(PRETRAINED_WIDTHS, 4)
-    assert make_config(read_settings(STORED / "config-v1.toml") | widths) == config
-
-
-def test_a_second_release_config_that_began_with_pretrained_begins_with_that_same_model(tmp_path):
-    launch(read_settings(STORED / "config-v1-from-pretrained.toml"), tmp_path)
-    assert recorded(tmp_path).items() >= {"init": "pretrained-v2", "width": 192}.items()
-
-
-def test_a_first_release_config_with_ignored_widths_still_trains(tmp_path):
-    old = FIRST_RELEASE | {"init": "pretrained", "updates": 1}
-    (tmp_path / "old.toml").write_text(tomli_w.dumps(old), encoding="utf-8")
-    launch(read_settings(tmp_path / "old.toml"), tmp_path / "run")
-    assert recorded(tmp_path / "run").items() >= PRETRAINED_WIDTHS.items()
+def test_the_same_values_give_the_same_run_wherever_they_came_from(tmp_path, monkeypatch):
+    stream, path = random.Random(0), tmp_path / "mine.toml"
+    for _ in range(100):
+        values = {x: stream.choice(each) for x, each in CHOICES.items() if stream.random() < 0.4}
+        wanted = make_config(values)
+        in_file = {name for name in values if stream.random() < 0.5}
+        in_file -= {"updates"} if "minutes" in values.keys() - in_file else set()  # one budget
+        path.write_text(tomli_w.dumps({name: values[name] for name in in_file}), encoding="utf-8")
+        flags = [f"--{x.replace('_', '-')}={values[x]}" for x in values.keys() - in_file]
+        assert config_from(monkeypatch, [f"--config={path}", *flags])[0] == wanted
+        path.write_text(as_toml(wanted), encoding="utf-8")
+        assert make_config(read_settings(path)[0]) == wanted
+        spelled_out = {name: getattr(wanted, name) for name in CHOICES}
+        assert make_config(spelled_out) == wanted
 
 
 @pytest.mark.parametrize(
-    ("changes", "done", "warm_start"),
-    [({"updates": 10}, (), 3), ({"updates": 99}, (), 8), ({"updates": 0}, (5, 80.0), 5)],
+    ("words", "expected"),
+    [
+        ("", {"forks": 0.25, "warm_start": 3}),
+        ("--config quick --updates 2", {"updates": 2, "warm_start": 1}),
+        ("--config quick --updates 2 --warm-start 2 --learning-rate 1", {"learning_rate": 1}),
+        ("--config long --objective objectives:Thinned", {"forks": 0}),
+        ("--objective objectives:Thinned --forks 0", {"forks": 0}),
+        ("--config long --phases bury", {"forks": 0}),
+        ("--config refine", {"init": "pretrained", "warm_start": 0}),
+        ("--config best_response", {"exploited": ["pretrained"]}),
+        ("--config best_response --opponents random", {"exploited": ["random"]}),
+        ("--init pretrained", {"forks": 0.25, "warm_start": 0}),
+        ("--init pretrained --teacher random", {"warm_start": 3}),
+        ("--reward win", {"points_weight": 0}),
+    ],
 )
-def test_the_first_releases_warm_start_stays_cut_short(changes, done, warm_start):
-    old = FIRST_RELEASE | {"init": ""} | changes
-    assert make_config(migrations.settings(old, *done)).warm_start == warm_start
+def test_a_command_gets_the_run_that_it_says(words, expected, monkeypatch):
+    config, flags = config_from(monkeypatch, words.split())
+    check_flags(config, flags)
+    assert {name: getattr(config, name) for name in expected} == expected
+
+
+def test_minutes_replace_an_earlier_budget_and_rules_add_to_earlier_ones():
+    file, flags = {"updates": 9, "rules": "classic"}, {"minutes": 3.0, "rules": ["packet=5"]}
+    config = make_config(layered(file, flags))
+    assert (config.updates, config.minutes, config.house_rules) == (0, 3, Rules.classic(packet=5))
+
+
+def test_another_runs_config_neither_narrows_nor_overwrites_trained_weights(finished, tmp_path):
+    flags = {"init": "pretrained", "updates": 1, "deals": 1}
+    used = launch(flags, tmp_path, finished / "config.toml")["settings"]
+    assert used.items() >= (PRETRAINED_WIDTHS | {"warm_start": 0}).items()
+    assert resume(tmp_path, finished / "config.toml", **flags | {"updates": 2})["updates"] == 2
+
+
+def test_an_objective_on_resuming_is_the_whole_loss(run):
+    resume(run, updates=4, objective="objectives:Thinned")
+    assert ["losses/forks" in row for row in read_metrics(run)] == [False, True, True, False]
+
+
+def test_the_learning_rate_is_imitations_too(tmp_path):
+    launch(TINY | {"updates": 1, "learning_rate": 0.01}, tmp_path)
+    (row,) = read_metrics(tmp_path)
+    assert "losses/imitation" in row and row["schedule/learning_rate"] == 0.01
+
+
+@pytest.mark.parametrize(
+    "text", ['rules = "classic"', 'rules = ["classic"]', "[rules]\nclassic = true"]
+)
+def test_a_config_can_name_the_classic_game(text, tmp_path):
+    (tmp_path / "mine.toml").write_text(text, encoding="utf-8")
+    assert make_config(read_settings(tmp_path / "mine.toml")[0]).house_rules == Rules.classic()
+
+
+def test_python_may_give_rules_in_any_form_and_arrays_for_lists(tmp_path):
+    given = {"opponents": np.array(["random", "bots:Raises"]), "opponent_weights": np.eye(2)[0]}
+    used = train.run(run_dir=tmp_path, rules="classic", mixed_share=1, **TINY, **given)["settings"]
+    assert (used["rules"], used["opponent_weights"]) == (Rules.classic().to_dict(), [1, 0])
+    mixed = as_settings({"mixed_rules": [Rules.classic(), {"seats": 5}, "seats=4 decks=3"]})
+    assert make_config(mixed).tables[1:] == [
+        Rules.classic(),
+        Rules(seats=5),
+        Rules(seats=4, decks=3),
+    ]
+
+
+def test_there_are_few_settings():
+    assert len(Config.model_fields) <= 42
 
 
 @pytest.mark.parametrize(
@@ -195,7 +274,9 @@ def test_shipped_configs_read_the_same_as_windows_saves_them(path, tmp_path):
     (tmp_path / "saved.toml").write_text(
         path.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n"
     )
-    assert read_settings(tmp_path / "saved.toml") == read_settings(find_config(path.stem)) != {}
+    assert (
+        read_settings(tmp_path / "saved.toml") == read_settings(find_config(path.stem)) != ({}, [])
+    )
 
 
 @pytest.mark.parametrize(
@@ -208,7 +289,9 @@ def test_shipped_configs_read_the_same_as_windows_saves_them(path, tmp_path):
         ("minutes = nan", "minutes"),
         ("minutes = ", "line 1|end of document"),
         ("[rules]\nswops = false", "did you mean swaps"),
-        ("version = 2", "version 2"),
+        ("version = 3", "version 3"),
+        ('version = 1\ndeals = "8"', "deals: .*integer"),
+        ("version = 2\nclip = 0.1", "always clips"),
         ('version = "1"', "whole number, without quotes"),
         pytest.param("#" * 70_000, "limit", id="large"),
     ],

@@ -15,12 +15,13 @@ from agents.networks.network import Network
 from agents.neural.built_in import BuiltIn
 from agents.neural.trainable import Model, network_of
 from agents.neural.user_networks import UserPolicy
-from shengji_env import SEATS, Positions
+from shengji_env import SEATS, Positions, Rules
 from shengji_env.arrays import Floats, Records, Seating, Seeds
 
 from .. import tuning
-from ..config import Config, as_settings, make_config
+from ..config import Config
 from ..optimizing.ranks import Ranks
+from ..settings import as_settings, check_flags, make_config
 from .dealing import dealt, drawn_rules, rules_in_turn
 from .estimates import estimate
 from .experience import Experience, Rollout
@@ -31,8 +32,8 @@ from .payoffs import Payoffs
 from .samples import Keeper, Kept, scores_actions_alone
 from .starts import drawn_starts, endgames
 
-_SETTINGS = """seed rules mixed_rules episode endgame starts phases stand_in reward points_weight
-opponents opponent_weights mixed_share learner_seats kept_snapshots snapshot_updates deals threads"""
+_SETTINGS = """seed rules mixed_rules episode endgame starts phases stand_in reward
+opponents opponent_weights mixed_share learner_seats deals threads"""
 
 
 class Collector:
@@ -41,13 +42,12 @@ class Collector:
     def __init__(self, config: Config, model: Model, ema_model: Model, ranks: Ranks) -> None:
         self._config, self._model, self._ema_model = config, model, ema_model
         self._threads, self._collected = ranks.threads, 0
-        self._tables, self._ranks = config.tables, ranks
+        self.tables, self.played = config.tables, set[Rules]()
+        self._own_deals = ranks.share(config.deals)
         self.opponents = Opponents(config, ema_model)
         self.matches = Matches(config.deals, ranks) if config.episode == "match" else None
         wants_labels = getattr(model.policy, "wants_labels", False)
-        self._keeper = Keeper(
-            model.needs, wants_labels, fork_share=config.forks, quick_forks=config.quick_forks
-        )
+        self._keeper = Keeper(model.needs, wants_labels, fork_share=config.forks)
 
     @classmethod
     def of(cls, network: nn.Module, **settings: object) -> "Collector":
@@ -56,6 +56,7 @@ class Collector:
             known = ", ".join(_SETTINGS.split())
             raise ValueError(f"a collector has no setting {min(unknown)}: choose from {known}")
         config, ranks = make_config(as_settings(settings) | {"forks": 0.0}), Ranks()
+        check_flags(config, settings)
         ranks.threads = config.threads or 1
         policy = UserPolicy({"factory": type(network).__name__}, network)
         model = Model(policy, BuiltIn(FeatureCritic(2)), Header(rules=config.rules))
@@ -86,7 +87,7 @@ class Collector:
         if config.forks:  # they tell rival picks apart by their features
             policy.needs |= Needs.FEATURES
         actor = Actor([policy, *self.opponents.players(update, random)], self._threads)
-        draws = seat_draws(config.deals, random)
+        draws = seat_draws(len(self._own_deals), random)
         draws = self.matches.seat_draws(draws) if self.matches else draws
         tables = self._tables_for(update, draws)
         seating = seating_for(config, draws, tables["seats"])
@@ -99,7 +100,7 @@ class Collector:
         )
         if config.forks:
             targets = rollout.samples.targets
-            values = fork_values(kept, actor, seating, payoffs, random, config.quick_forks)
+            values = fork_values(kept, actor, seating, payoffs, random, False)
             targets[~np.isnan(targets)] = values
         return rollout
 
@@ -107,14 +108,14 @@ class Collector:
         self, update: int, random: np.random.Generator, critic: Network, progress: float = 0.0
     ) -> Rollout:
         """Let the teacher play all the seats. If it scores its actions, it samples by those scores."""
-        config, deals = self._config, tuning.WARM_START_DEALS * self._config.deals
-        make = seeded_maker(self.opponents.recipe(config.teacher), random)
-        teacher = AgentPlayer(config.teacher, make, wants_scores=True)
+        config, deals = self._config, tuning.WARM_START_DEALS * len(self._own_deals)
+        make = seeded_maker(self.opponents.recipe(config.imitated), random)
+        teacher = AgentPlayer(config.imitated, make, wants_scores=True)
         teacher.temperature = tuning.TEACHER_TEMPERATURE
         teacher.needs |= self._model.needs & Needs.HISTORY
         payoffs = Payoffs(config, self._model.header.reward_unit, critic)
         actor, seating = Actor([teacher], self._threads), np.zeros((deals, SEATS), np.int64)
-        draws = seat_draws(config.deals, random.spawn(1)[0])
+        draws = seat_draws(len(self._own_deals), random.spawn(1)[0])
         draws = self.matches.seat_draws(draws) if self.matches else draws
         tables = np.resize(self._tables_for(update, draws), deals)
         rollout, _ = self._played(
@@ -138,6 +139,7 @@ class Collector:
         random: np.random.Generator,
         progress: float,
     ) -> tuple[Rollout, Kept]:
+        self.played.update(map(Rules.decode, np.unique(tables["code"], axis=0)))
         deals, picks, onward = random.integers(2**63, size=(3, len(seating)))
         starts, needs = (
             self._starts(deals, tables, actor.players, progress),
@@ -157,9 +159,9 @@ class Collector:
         A match must keep its table, so it has one drawn by the numbers that seat it.
         """
         if self.matches:
-            return drawn_rules(self._tables, draws[:, 0])
-        first = (update * self._ranks.size + self._ranks.rank) * len(draws)
-        return rules_in_turn(self._tables, len(draws), first)
+            return drawn_rules(self.tables, draws[:, 0])
+        first = update * self._config.deals + self._own_deals.start
+        return rules_in_turn(self.tables, len(draws), first)
 
     def _starts(
         self, seeds: Seeds, tables: Records, players: Sequence[Player], progress: float
@@ -167,7 +169,7 @@ class Collector:
         config = self._config
         logged = any(each & Needs.LOGS for each in (self._model.needs, *(x.needs for x in players)))
         if config.starts:
-            drawn = drawn_starts(config.starts, self._tables, seeds, tables, progress)
+            drawn = drawn_starts(config.starts, self.tables, seeds, tables, progress)
             if logged and drawn.logs is None:
                 raise ValueError(f"a network wants the history, which {config.starts} leaves out")
             return drawn if logged else Positions(drawn.states)

@@ -55,10 +55,10 @@ def estimate(
     in_play = np.zeros(values.shape[:2], bool)
     in_play[deals, orders] = rests.records["phase"] == PLAY
     before = picks["deal"], picks["rests"] - 1, picks["seat"]
-    for_follows = lambda_returns(values, in_play, config.follow_lambda)[before]
+    for_follows = lambda_returns(values, in_play, tuning.FOLLOW_LAMBDA)[before]
     for_others = lambda_returns(values, in_play, config.gae_lambda)[before]
     advantages = np.where(picks["is_follow"], for_follows, for_others) - values[before]
-    if config.reward != "levels" and len(picks):
+    if not config.has_games_reward and len(picks):
         advantages *= tuning.USUAL_ADVANTAGE / np.sqrt(
             np.square(advantages).mean() + _LEAST_VARIANCE
         )

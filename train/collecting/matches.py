@@ -20,11 +20,12 @@ class Matches:
     """Every rank knows all ranks' `standings`, so that rank 0 can save them."""
 
     def __init__(self, count: int, ranks: Ranks) -> None:
-        self._ranks, self._own = ranks, slice(ranks.rank * count, (ranks.rank + 1) * count)
-        self.standings: Floats = np.zeros((ranks.size * count, COLUMNS))
+        self._ranks, own = ranks, ranks.share(count)
+        self._own = slice(own.start, own.stop)
+        self.standings: Floats = np.zeros((count, COLUMNS))
 
     def restore(self, standings: Floats) -> None:
-        """If there are more deals or ranks than before, some matches are played on twice."""
+        """If there are more deals than before, some matches are played on twice."""
         self.standings = np.resize(standings, self.standings.shape)
 
     def seat_draws(self, drawn: Floats) -> Floats:

@@ -41,7 +41,7 @@ class Opponents:
 
     def __init__(self, config: Config, ema_model: Model) -> None:
         self._config, self._ema_model = config, ema_model
-        most = config.kept_snapshots if SNAPSHOTS in config.opponents else 0
+        most = tuning.KEPT_SNAPSHOTS if SNAPSHOTS in config.opponents else 0
         self.snapshots: collections.deque[dict[str, Tensor]] = collections.deque(maxlen=most)
         self.recipe = functools.cache(resolve)  # each is read once, whatever becomes of its file
         self.stand_ins = dict.fromkeys(config.left_phases, 1 + len(config.opponents))
@@ -65,7 +65,7 @@ class Opponents:
     def _past_self(self, update: int, random: np.random.Generator) -> Player:
         """One serves the whole update, since each network costs a call in every round."""
         config, past = self._config, copy.deepcopy(self._ema_model)
-        if not self.snapshots or (update - config.warm_start) % config.snapshot_updates == 0:
+        if not self.snapshots or (update - config.warm_start) % tuning.SNAPSHOT_UPDATES == 0:
             self.snapshots.append(copy.deepcopy(past.policy.state_dict()))
         past.policy.load_state_dict(self.snapshots[int(random.integers(len(self.snapshots)))])
         player = NetworkPlayer.of(past.playable(), 1.0, SNAPSHOTS)

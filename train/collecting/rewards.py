@@ -33,7 +33,7 @@ def outcome_of(ends: Positions, config: Config) -> Outcome:
 
 
 def _function_for(config: Config) -> Callable[[Outcome], ArrayLike]:
-    if config.reward == "levels":
+    if config.has_games_reward:
         return lambda outcome: outcome.rewards
     if config.reward == "win":
         return lambda outcome: outcome.match_winners if config.episode == "match" else outcome.won

@@ -53,6 +53,5 @@ def terms_for(config: Config) -> list[Term]:
     terms = [Term("objective", objective)]
     if config.forks:
         terms.append(Term("forks", fork_regret, "fork_weight"))
-    if config.forks and not config.quick_forks:
         terms.append(Term("kl_penalty", kl_penalty))
     return terms

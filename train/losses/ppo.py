@@ -15,7 +15,7 @@ class PPO:
         self._config = config
 
     def __call__(self, batch: Minibatch) -> Tensor:
-        clip, log_ratio = self._config.clip, batch.log_prob - batch.old_log_prob
+        clip, log_ratio = tuning.CLIP, batch.log_prob - batch.old_log_prob
         ratio = log_ratio.exp()
         clipped = ratio.clamp(1 - clip, 1 + clip)
         loss = -torch.minimum(ratio * batch.advantages, clipped * batch.advantages)

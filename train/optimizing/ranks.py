@@ -36,6 +36,10 @@ class Ranks:
     def is_writer(self) -> bool:
         return self.rank == 0
 
+    def share(self, count: int) -> range:
+        """Return this rank's part of so many things."""
+        return range(count * self.rank // self.size, count * (self.rank + 1) // self.size)
+
     @contextlib.contextmanager
     def computing_on(self, device: str, threads: int) -> Iterator["Ranks"]:
         """PyTorch's settings are put back afterwards, for a caller that goes on using it."""

@@ -13,9 +13,11 @@ from agents.neural.trainable import Model
 from shengji_env.arrays import JsonObject
 
 from ..collecting.matches import COLUMNS
-from ..config import Config, Settings, make_config, shapes_of
+from ..config import Config
 from ..loop import Trainer
+from ..old_settings import Past, migrated
 from ..optimizing.ranks import Ranks
+from ..settings import make_config, shapes_of
 from .records import Stage
 
 
@@ -33,6 +35,7 @@ class Progress(pydantic.BaseModel):
     best_judged_by: JsonObject = {}  # scores compare only while this is the same
     sha256: dict[str, str] = {}  # of each named file, as it was last read
     stages: list[Stage] = []
+    tables: list[pydantic.NonNegativeInt] = []  # those of the run's that have been played
 
     def share(self, config: Config) -> float:
         spent = (
@@ -60,7 +63,7 @@ def save_checkpoint(path: Path, trainer: Trainer, progress: Progress) -> None:
 
 
 class Checkpoint:
-    """`stored_settings` are as the file has them, and `config` is what the run really used."""
+    """`config` is in today's form, and `notes` say where that differs from the run so far."""
 
     def __init__(self, path: Path, data: bytes | None = None) -> None:
         self._path, data = path, files.read_bytes(path) if data is None else data
@@ -68,13 +71,15 @@ class Checkpoint:
         tensors = tensor_file.tensors_in(data, path)
         with files.faults_named(path):
             self._header, self._tensors = migrations.checkpoint(header, tensors)
-            self.stored_settings: Settings = dict(self._header["config"])
             self.progress = now = Progress.model_validate(self._header["progress"])
-            used = migrations.settings(self.stored_settings, now.update, now.seconds)
+            self.past = Past(now.update, now.seconds, now.stages[-1].processes if now.stages else 0)
+            stored = self._header["config"]
+            is_old = header["version"] < 4
+            used, self.notes = migrated(stored, self.past) if is_old else (stored, [])
             self.config = make_config(used | shapes_of(self._header["model"]))
         if now.update and not now.stages:
             totals = {"updates": now.update, "deals": now.deals, "seconds": now.seconds}
-            now.stages.append(Stage.model_validate({"settings": self.config.in_effect(), **totals}))
+            now.stages.append(Stage.model_validate({"settings": stored, **totals}))
 
     def model(self) -> Model:
         """It runs the code that the file names, so the caller must have vetted `config.code`."""

@@ -27,9 +27,7 @@ def _in_endgame(player: Recipe, cards: int) -> Recipe:
 class Evaluation:
     def __init__(self, config: Config) -> None:
         self._config = config
-        self.opponents = [
-            _in_endgame(resolve(name), config.endgame) for name in config.eval_against
-        ]
+        self.opponents = [_in_endgame(resolve(name), config.endgame) for name in config.judges]
         self._stand_in = resolve(config.stand_in) if config.left_phases else None
         for opponent in self.opponents:
             opponent.build()  # so that one that cannot be built fails now
@@ -59,11 +57,11 @@ class Evaluation:
 
     def score(self, verdicts: Verdicts) -> float:
         """Return what picks the best model. Choosing by `baseline` would train against the yardstick."""
-        counted = [each for name, each in verdicts.items() if name != "baseline"]
+        counted = self._config.exploited or [name for name in verdicts if name != "baseline"]
         rate = "match_win_rate" if self._config.episode == "match" else "win_rate"
         return statistics.fmean(
-            (each[rate] if self._config.reward == "win" else each)["mean"]
-            for each in counted or verdicts.values()
+            (verdicts[name][rate] if self._config.reward == "win" else verdicts[name])["mean"]
+            for name in counted or verdicts
         )
 
 

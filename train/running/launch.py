@@ -4,6 +4,7 @@ PyTorch is imported late, once its threads are known, since on ARM its pool igno
 """
 
 import contextlib
+import tomllib
 from collections.abc import Iterator, Sequence
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -12,10 +13,18 @@ from typing import TYPE_CHECKING
 from agents import plugins
 from shengji_env.arrays import JsonObject
 from shengji_env.cli import become_worker
-from shengji_env.files import write_atomically
+from shengji_env.files import PathLike, write_atomically
 
-from ..config import Config, Settings, check_reaches_learning, each_checked, make_config
-from ..config_files import read_settings
+from ..config import Config, Settings
+from ..settings import (
+    as_toml,
+    check_flags,
+    each_checked,
+    find_config,
+    layered,
+    make_config,
+    read_settings,
+)
 from . import run_folder
 from .console import resume_command, say
 from .processes import environment, given_place, local_ranks, local_workers, threads_each
@@ -33,13 +42,15 @@ def _trying_alone(config: Config) -> Iterator["Ranks"]:
     from ..optimizing.ranks import Ranks
     from .evaluation import Evaluation
 
+    if (size := place.size if (place := given_place()) else local_ranks(config)) > config.deals:
+        raise ValueError(f"{size} processes cannot share {config.deals} deals: raise deals")
     Evaluation(config)
     with Ranks().computing_on(config.device, threads_each(config)) as alone:
         yield alone
 
 
 def _begin(
-    settings: Settings, folder: Path | None, stack: contextlib.ExitStack
+    config: Config, flags: Settings, folder: Path | None, stack: contextlib.ExitStack
 ) -> tuple[Config, Path]:
     """Nothing is written until the settings have proved usable."""
     from ..loop import Trainer
@@ -47,10 +58,9 @@ def _begin(
     from .dry_run import dry_run
     from .starting import first_model
 
-    config = make_config(settings)
     with _trying_alone(config) as alone:
-        config, model, sha256 = first_model(settings, alone.device)
-        check_reaches_learning(config)
+        config, model, sha256 = first_model(config, alone.device)
+        check_flags(config, flags)
         dry_run(config, model, alone.device, 0)
         trainer = Trainer(config, model, alone)
     folder = run_folder.new_run(folder)
@@ -59,32 +69,34 @@ def _begin(
     save_checkpoint(folder / run_folder.CHECKPOINT, trainer, Progress(sha256=sha256))
     say(f"Training in {folder}")
     if config.warm_start:
-        say(f"The first {config.warm_start} updates imitate {config.teacher} (see --warm-start)")
-    if settings.get("evaluations", 0) > config.evaluations:
-        say(f"note: {config.updates} updates have room for only {config.evaluations} evaluations")
+        say(f"The first {config.warm_start} updates imitate {config.imitated} (see --warm-start)")
     return config, folder
 
 
-def _resume(settings: Settings, folder: Path, stack: contextlib.ExitStack) -> Config:
+def _resume(file: Settings, flags: Settings, folder: Path, stack: contextlib.ExitStack) -> Config:
     from .checkpoint import Checkpoint
     from .dry_run import dry_run
     from .resuming import resumed_config
 
     stack.enter_context(run_folder.claim(folder))
     checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
-    config = resumed_config(folder, checkpoint, settings)
+    config = resumed_config(folder, checkpoint, file, flags)
+    check_flags(config, flags)
     with _trying_alone(config) as alone:
         model = checkpoint.trainer(config, alone).model  # a damaged one is refused here
         dry_run(config, model, alone.device, checkpoint.progress.update)
     say(f"Resuming {folder} after update {checkpoint.progress.update}")
+    for note in checkpoint.notes:
+        say(f"note: {note}")
     return config
 
 
 def _record(config: Config, folder: Path) -> None:
     """A config.toml that is true already keeps the user's comments."""
     path = folder / run_folder.CONFIG
-    if not path.exists() or read_settings(path, as_written=True) != config.in_effect():
-        write_atomically(path, config.to_toml().encode())
+    text = as_toml(config)
+    if not path.exists() or tomllib.loads(path.read_text("utf-8-sig")) != tomllib.loads(text):
+        write_atomically(path, text.encode())
     for name in config.code:
         plugins.trust(name)
 
@@ -128,40 +140,40 @@ def _work(url: str, rank: int, size: int) -> None:
         _follow(url, rank, size)
 
 
-def _likely_threads(settings: Settings, resumed: Path | None) -> int:
-    known: Settings = {}
-    if resumed and (resumed / run_folder.CONFIG).exists():
-        known = read_settings(resumed / run_folder.CONFIG, as_written=True)
-    return threads_each(each_checked(known | settings))
-
-
 def launch(
-    settings: Settings,
+    flags: Settings,
     folder: Path | None,
     resume: bool,
+    config_file: PathLike | None = None,
     url: str = TORCHRUN,
     on_update: OnUpdate | None = None,
 ) -> JsonObject | None:
-    """`settings` are the user's; on resume they are laid over the run's own. Rank 0 gets the result."""
+    """Train, with the flags over the file, and those over a resumed run's own. Rank 0 gets the result."""
     place = given_place()
-    if place and settings.get("workers", 0) not in (0, 1, place.local_size, place.size):
-        raise ValueError(f"workers is {settings['workers']}, but WORLD_SIZE is {place.size}")
+    if place and flags.get("workers", 0) not in (0, 1, place.local_size, place.size):
+        raise ValueError(f"workers is {flags['workers']}, but WORLD_SIZE is {place.size}")
     if not place and url != TORCHRUN:
         raise ValueError("--rendezvous is for ranks that you start: set RANK and WORLD_SIZE")
     leads = not place or place.rank == 0
     resumed = run_folder.run_to_resume(folder) if leads and resume else None
+    file, notes = read_settings(find_config(config_file)) if config_file else ({}, [])
+    for note in notes if leads else ():
+        say(f"note: in {config_file}, {note}")
+    has_own = resumed and (own := resumed / run_folder.CONFIG).exists()
+    settings = layered(read_settings(own)[0] if has_own else {}, file, flags)
     if leads and not resume:
         make_config(settings)
         run_folder.check_unused(folder)
     with contextlib.ExitStack() as stack:
-        stack.enter_context(environment("OMP_NUM_THREADS", str(_likely_threads(settings, resumed))))
+        threads = threads_each(each_checked(settings))
+        stack.enter_context(environment("OMP_NUM_THREADS", str(threads)))
         if place and not leads:
             _follow(url, place.rank, place.size)
             return None
         if resumed:
-            config, folder = _resume(settings, resumed, stack), resumed
+            config, folder = _resume(file, flags, resumed, stack), resumed
         else:
-            config, folder = _begin(settings, folder, stack)
+            config, folder = _begin(make_config(settings), flags, folder, stack)
         if place:
             config = config.model_copy(update={"workers": 0})
         _record(config, folder)

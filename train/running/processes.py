@@ -17,8 +17,8 @@ from shengji_env.cli import usable_cores
 
 from ..config import Config
 
-_MOST_DEFAULT_WORKERS = 8
-_CORES_PER_GPU_PROCESS = 3
+# Each process repeats the optimizer's step, so beyond about eight, threads make more of the cores.
+_WORKERS_FOR_MANY_CORES = (8, 7, 9, 6, 10, 11, 12)  # the first that leaves the fewest idle
 
 
 class Place(NamedTuple):
@@ -55,20 +55,22 @@ def local_ranks(config: Config) -> int:
         return config.workers
     if not _loopback():  # gloo must not listen beyond this machine
         return 1
-    # Small networks gain little from threads, and one process asks a GPU too seldom to keep them busy.
-    cores_each = config.threads or (1 if config.device == "cpu" else _CORES_PER_GPU_PROCESS)
-    return max(1, min(usable_cores() // cores_each, _MOST_DEFAULT_WORKERS))
+    cores = usable_cores()
+    if config.device == "cuda":
+        import torch
+
+        workers = torch.cuda.device_count()
+    elif config.device != "cpu":
+        workers = 1
+    elif config.threads:
+        workers = min(cores // config.threads, max(_WORKERS_FOR_MANY_CORES))
+    else:
+        workers = min(cores, min(_WORKERS_FOR_MANY_CORES, key=lambda each: cores % each))
+    return max(1, min(workers, config.deals))
 
 
 def threads_each(config: Config) -> int:
-    per_core = 1 if config.device == "cpu" else 2  # one plays on while the other waits for the GPU
-    return config.threads or max(1, per_core * usable_cores() // local_ranks(config))
-
-
-def device_of(config: Config) -> str:
-    """A run takes a machine's other GPUs only if the user has chosen its processes."""
-    is_chosen = config.workers or given_place()
-    return "cuda:0" if config.device == "cuda" and not is_chosen else config.device
+    return config.threads or max(1, usable_cores() // local_ranks(config))
 
 
 @contextlib.contextmanager
@@ -101,6 +103,7 @@ def local_workers(
     with contextlib.ExitStack() as stack:
         if loopback := _loopback():
             stack.enter_context(environment("GLOO_SOCKET_IFNAME", loopback))
+            stack.enter_context(environment("NCCL_SOCKET_IFNAME", f"={loopback}"))
         scratch = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         url, spawn = f"file://{Path(scratch) / 'ranks'}", multiprocessing.get_context("spawn")
         workers: list[BaseProcess] = [

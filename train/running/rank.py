@@ -9,16 +9,30 @@ from agents.networks.network import NotFinite
 from shengji_env.arrays import JsonObject
 from shengji_env.seeds import global_seeds
 
-from ..config import Config, make_config
+from ..collecting.tables import ANY_TABLE
+from ..config import Config
 from ..loop import Trainer
 from ..optimizing.ranks import Ranks
+from ..settings import make_config
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
 from .dry_run import dry_run, users_code_blamed
-from .processes import device_of, threads_each
+from .processes import threads_each
 from .records import OnUpdate
 from .reporting import Reporter
 from .stopping import stop_requests
+
+
+def _claim_played_tables(trainer: Trainer, progress: Progress) -> None:
+    """Have the model's header name the tables that some rank has played, and no others."""
+    tables, header = trainer.collector.tables, trainer.model.header
+    if len(progress.tables) < len(tables):
+        played = trainer.ranks.largest([each in trainer.collector.played for each in tables])
+        progress.tables = sorted({*progress.tables, *(i for i, x in enumerate(played) if x)})
+    is_whole = len(progress.tables) == len(tables)
+    header.any_rules = is_whole and ANY_TABLE in trainer.config.mixed_rules
+    others = dict.fromkeys(tables[i] for i in progress.tables if tables[i] != tables[0])
+    header.other_rules = [] if header.any_rules else [each.to_dict() for each in others]
 
 
 def run_update(trainer: Trainer, progress: Progress) -> dict[str, float]:
@@ -36,6 +50,8 @@ def run_update(trainer: Trainer, progress: Progress) -> dict[str, float]:
         ) from None
     progress.update += 1
     progress.deals += int(figures.pop("deals"))
+    if config.mixed_rules:
+        _claim_played_tables(trainer, progress)
     return figures
 
 
@@ -69,7 +85,7 @@ def train(
     settings = ranks.from_writer(json.dumps(config.in_effect()).encode() if config else b"")
     checkpoint = Checkpoint(path, ranks.from_writer(path.read_bytes() if folder else b""))
     config, progress = make_config(json.loads(settings)), checkpoint.progress
-    with ranks.computing_on(device_of(config), threads_each(config)):
+    with ranks.computing_on(config.device, threads_each(config)):
         trainer = checkpoint.trainer(config, ranks)
         if folder is None:
             dry_run(config, trainer.model, ranks.device, progress.update)  # as rank 0 has already

@@ -13,7 +13,7 @@ from shengji_env.arrays import JsonObject
 from shengji_env.files import first_problem, read_text, write_atomically
 
 METRICS, RESULT = "metrics.csv", "result.json"
-_LARGEST_METRICS, _LARGEST_RESULT = 2**26, 2**20
+_LARGEST = 2**27  # a result's stages come from the checkpoint's header, which holds less
 
 Row = dict[str, float]  # one update's figures, by column
 OnUpdate = Callable[[Row], object]
@@ -25,6 +25,7 @@ class Stage(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(strict=True)
 
     settings: JsonObject
+    config_version: int = 1
     updates: int
     deals: int
     seconds: float
@@ -38,7 +39,7 @@ class Stage(pydantic.BaseModel):
 
 class RunResult(pydantic.BaseModel):
     format: Literal["shengji-result"] = "shengji-result"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     package_version: str
     commit: str | None = None
     finished: bool
@@ -60,11 +61,13 @@ def write_result(folder: Path, result: RunResult) -> None:
 def read_result(folder: Path) -> RunResult:
     path = folder / RESULT
     try:
-        return RunResult.model_validate_json(read_text(path, _LARGEST_RESULT))
+        return RunResult.model_validate_json(read_text(path, _LARGEST))
     except pydantic.ValidationError as error:
         raise ValueError(
             f"{path} is not a run's result ({first_problem(error)}): if it is newer, upgrade shengji-env"
         ) from None
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
 def write_metrics(folder: Path, rows: Iterable[Row]) -> None:
@@ -81,7 +84,7 @@ def write_metrics(folder: Path, rows: Iterable[Row]) -> None:
 def read_metrics(folder: Path) -> list[Row]:
     path = folder / METRICS
     try:
-        lines = csv.DictReader(io.StringIO(read_text(path, _LARGEST_METRICS), newline=""))
+        lines = csv.DictReader(io.StringIO(read_text(path, _LARGEST), newline=""))
         cells = ({name: float(cell) for name, cell in line.items() if cell} for line in lines)
         rows = [row for row in cells if row]
         if not all("update" in row and "deals" in row for row in rows):

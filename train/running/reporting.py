@@ -8,25 +8,24 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from agents import plugins
 from agents.arena import interval_text
-from agents.names import ELSE, code_in
 from agents.neural.trainable import Model
-from shengji_env import Rules, __version__
+from shengji_env import __version__
 from shengji_env.arrays import JsonObject
 from shengji_env.game.notation import NUMBER_WORDS
 
 from ..loop import Trainer
 from . import records, run_folder
 from .checkpoint import Progress, save_checkpoint
-from .console import ProgressBar, command, resume_command, say
+from .console import ProgressBar, resume_command, say
 from .evaluation import FINAL_SEED, WATCH_SEED, Evaluation, Verdicts, as_metrics
 from .metrics import Metrics
-from .stages import coming_stage, note_update
+from .stages import coming_stage, files_behind, note_update
 
 _MOST_LOG_POINTS = 5000
 _ROUNDING = 1e-9
 _SECONDS_FOR_ROOM = 60
+_MOST_SECONDS_AT_RISK, _MOST_SHARE_AT_RISK = 60, 0.1  # of the run so far, between checkpoints
 
 
 def _when_there_is_room(write: Callable[[], None]) -> None:
@@ -53,7 +52,7 @@ class Reporter:
         self._on_update = on_update
         self.config = trainer.config
         self._evaluation, self._metrics = Evaluation(self.config), Metrics(folder, progress)
-        self._stage = coming_stage(trainer, progress, self._evaluation.opponents)
+        self._stage = coming_stage(self.config, trainer.ranks.size, progress)
         self._bar = ProgressBar(progress.share(self.config))
         progress.evaluations = min(progress.evaluations, self._evaluations_due())  # a longer budget
         self._saved_at, self._logged_share = time.monotonic(), -1.0
@@ -79,7 +78,8 @@ class Reporter:
             self._watch()
 
     def save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at >= self.config.checkpoint_seconds:
+        at_risk = min(_MOST_SECONDS_AT_RISK, _MOST_SHARE_AT_RISK * self.progress.seconds)
+        if time.monotonic() - self._saved_at >= at_risk:
             try:
                 self._save()
             except OSError as error:
@@ -102,9 +102,7 @@ class Reporter:
         say(f"\nTrained on {progress.deals:,} deals in {progress.seconds / 60:.1f} minutes: {path}")
         if progress.update <= config.warm_start and not config.updates:
             say(f"The time ran out after {progress.update} updates, all of them in the warm start.")
-        result = self._outcome(self._last_verdicts() if config.final_deals else {})
-        self._say_what_next(str(path))
-        return result
+        return self._outcome(self._last_verdicts() if config.final_deals else {})
 
     def close(self) -> None:
         self._bar.close()
@@ -152,9 +150,10 @@ class Reporter:
     def _best_score(self) -> float:
         """Return the best model's score as it would be now, judging it again if that could differ."""
         config, progress, path = self.config, self.progress, self.folder / run_folder.BEST
-        names = [name for each in config.eval_against for name in (each, *code_in(each))]
+        names = [name for each in config.judges for name in (each, *files_behind(each))]
         judged_by: JsonObject = {name: self._stage.sha256.get(name) for name in names}
         judged_by = {"judges": judged_by, "deals": config.eval_deals, "endgame": config.endgame}
+        judged_by |= {"exploited": config.exploited} if config.exploited else {}
         if config.left_phases:
             judged_by |= {"phases": config.phases, "stand_in": config.stand_in}
         if progress.best_judged_by != judged_by and path.exists():
@@ -207,21 +206,3 @@ class Reporter:
         _when_there_is_room(lambda: self._save_records(final))
         paths = {"run_dir": str(self.folder), "model": str(self.folder / run_folder.MODEL)}
         return self._result(final).model_dump() | paths
-
-    def _say_what_next(self, model: str) -> None:
-        config = self.config
-        own_networks = [name for name in (config.network, config.critic) if name]
-        if not all(map(plugins.is_trusted, own_networks)):
-            model = "@".join([model, *own_networks])
-        suffix = f"+endgame@{config.endgame}" if config.endgame else ""
-        usual = Rules().to_dict()
-        rules = [f"{name}={value}" for name, value in config.rules.items() if value != usual[name]]
-        own = (
-            f"+only@{','.join(config.phases)}{ELSE}{config.stand_in}" if config.left_phases else ""
-        )
-        contest = [model + suffix + own, "--against", config.eval_against[-1] + suffix]
-        contest += ["--matches", "200"] if config.episode == "match" else ["--deals", "5000"]
-        say("Next:")
-        say("  " + command("agents.arena", *contest, *(["--rules", *rules] if rules else [])))
-        say("  " + command("shengji_table", "--model", model))
-        say("  " + command("tensorboard.main", "--logdir", self.folder))

@@ -3,66 +3,43 @@
 from pathlib import Path
 
 from agents import plugins
+from agents.models.playable import SHIPPED
 
-from ..config import Config, Settings, each_checked, make_config, overlay
-from ..config_files import read_settings
+from ..config import WIDTHS, Config, Settings
+from ..old_settings import renamed
+from ..settings import each_checked, layered, make_config, read_settings
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
+from .console import say
+from .stages import files_behind, hash_of, names_to_come
 
-_FIXED: tuple[str, ...] = (
-    "seed",
-    "rules",
-    "mixed_rules",
-    "episode",
-    "reward",
-    "init",
-    "network",
-    "critic",
-)
-_FIXED += ("width", "action_width", "critic_width", "optimizer", "hide")
+_FIXED = "seed rules mixed_rules episode reward init network critic optimizer hide"
 _OF_THE_LAST_EVALUATIONS = {"eval_against", "eval_deals", "final_deals"}
 
 
-def _edits(written: Settings, checkpoint: Checkpoint) -> Settings:
-    current = checkpoint.config.in_effect()
-    edits = {
-        name: value
-        for name, value in written.items()
-        if value not in (checkpoint.stored_settings.get(name), current.get(name))
-    }
-    for name, why in each_checked(written).unused.items():
-        if name in edits:
-            raise ValueError(f"{name} has no effect {why}: remove one of them")
-    if "minutes" in written and not written.get("updates"):
-        edits |= {"minutes": written["minutes"], "updates": 0}
-    defaults, needed = Config(), each_checked(overlay(current, edits)).in_effect().keys()
-    for name in (checkpoint.stored_settings.keys() & current.keys() & needed) - {*written, *edits}:
-        if name not in _FIXED and current[name] != getattr(defaults, name):
-            raise ValueError(f"{name} is gone, and was {current[name]}: write the value to use")
-    return edits
-
-
-def _changed(settings: Settings, changes: Settings, checkpoint: Checkpoint) -> Settings:
-    """A fixed setting may be given again, but only as it was."""
-    fixed = {*changes} & {*_FIXED} - {"rules"}
-    for name in fixed:
-        was = getattr(checkpoint.config, name), checkpoint.stored_settings.get(name)
-        if changes[name] not in was:
-            raise ValueError(f"{name} cannot change on --resume: start a new run with --init")
-    return overlay(settings, {name: changes[name] for name in changes.keys() - fixed})
+def _with_its_model(before: Config, settings: Settings) -> Settings:
+    """Let the run's first command be given again, though `init` overruled or outgrew some of it."""
+    if not before.init:
+        return settings
+    given, own = each_checked(settings), before.in_effect()
+    kept = {x: own[x] for x in WIDTHS if x in own and getattr(given, x) < own[x]}
+    kept |= {"hide": sorted({*given.hide, *before.hide})}
+    is_frozen_name = before.init.startswith(f"{given.init}-v") and before.init in SHIPPED
+    return settings | kept | ({"init": before.init} if is_frozen_name else {})
 
 
 def _check_still_possible(before: Config, config: Config, progress: Progress) -> None:
-    if before.rules != config.rules:
-        raise ValueError("rules cannot change on --resume: start a new run with --init")
+    for name in (*_FIXED.split(), *WIDTHS):
+        if getattr(before, name) != getattr(config, name):
+            raise ValueError(f"{name} cannot change on --resume: start a new run with --init")
     done = progress.update
     if min(before.warm_start, done) != min(config.warm_start, done):
         raise ValueError(
             f"warm_start cannot become {config.warm_start}: {min(before.warm_start, done)} of the "
             f"{done} updates so far were imitation"
         )
-    if done and config.warm_start and config.teacher != before.teacher:
-        raise ValueError(f"teacher cannot change on --resume: {before.teacher} has taught already")
+    if done and config.warm_start and config.imitated != before.imitated:
+        raise ValueError(f"teacher cannot change on --resume: {before.imitated} has taught already")
     if 0 < config.updates < done:
         raise ValueError(f"updates counts the whole run, which has made {done} already")
     changed = (config.minutes, config.updates) != (before.minutes, before.updates)
@@ -81,22 +58,37 @@ def _check_still_possible(before: Config, config: Config, progress: Progress) ->
         )
 
 
-def resumed_config(folder: Path, checkpoint: Checkpoint, given: Settings) -> Config:
-    before, path = checkpoint.config, folder / run_folder.CONFIG
-    settings = before.in_effect()
-    if path.exists():
-        written = read_settings(path, as_written=True)
-        try:
-            settings = _changed(settings, _edits(written, checkpoint), checkpoint)
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
-    config = make_config(_changed(settings, given, checkpoint))
-    _check_still_possible(before, config, checkpoint.progress)
-    if not run_folder.is_own(folder):
-        for name in config.code:
-            if name not in each_checked(given).code and not plugins.is_trusted(name):
+def _with_unchanged_files(config: Config, progress: Progress, flags: Settings) -> Config:
+    """Call a shipped model that a release has replaced by its frozen name. Stop at other changes."""
+    settings = config.in_effect()
+    for setting, names in names_to_come(config, progress.update).items():
+        for key, path in (file for name in names for file in files_behind(name).items()):
+            if (was := progress.sha256.get(key)) in (None, hash_of(path)):
+                continue
+            frozen = [name for name, file in SHIPPED.items() if hash_of(file) == was]
+            if setting in flags:
+                say(f"note: {path} has changed, so a new stage begins")
+            elif frozen and (old := key.partition("+")[0]) in SHIPPED:
+                say(f"note: this run's {old} is now called {frozen[0]}")
+                settings |= renamed({setting: settings[setting]}, old, frozen[0])
+            else:
                 raise ValueError(
-                    f"{folder} was trained with the code {name!r:.80}: if you trust it, "
-                    "name it again, with the flag that the run began with"
+                    f"{path} has changed since this run read it: put the old one back, or give "
+                    f"--{setting.replace('_', '-')} again to go on with the new one"
                 )
-    return config
+    return make_config(settings)
+
+
+def resumed_config(folder: Path, checkpoint: Checkpoint, file: Settings, flags: Settings) -> Config:
+    before, path = checkpoint.config, folder / run_folder.CONFIG
+    written = read_settings(path, checkpoint.past)[0] if path.exists() else {}
+    config = make_config(_with_its_model(before, layered(before.in_effect(), written, file, flags)))
+    _check_still_possible(before, config, checkpoint.progress)
+    chosen = each_checked(layered(file, flags)).code
+    for name in () if run_folder.is_own(folder) else config.code:
+        if name not in chosen and not plugins.is_trusted(name):
+            raise ValueError(
+                f"{folder} was trained with the code {name!r:.80}: if you trust it, "
+                "name it again, with the flag that the run began with"
+            )
+    return _with_unchanged_files(config, checkpoint.progress, flags)

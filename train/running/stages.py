@@ -5,50 +5,57 @@ import inspect
 from pathlib import Path
 
 from agents import plugins
-from agents.names import code_in
-from agents.registry import Recipe
+from agents.names import ELSE, code_in, model_file
 from shengji_env.provenance import provenance
 
 from .. import tuning
-from ..config import SNAPSHOTS
-from ..loop import Trainer
+from ..config import CONFIG_VERSION, SNAPSHOTS, Config
 from .checkpoint import Progress
 from .records import Stage
 
 _TOTALS = {"updates", "deals", "seconds"}
 
 
-def _source_hashes(names: list[str]) -> dict[str, str]:
-    """Hash the module of each `module:factory`. A script's own text also holds its sweep's seeds."""
-    modules = (inspect.getmodule(plugins.find(name)) for name in names)
-    paths = {
-        name: getattr(each, "__file__", None) for name, each in zip(names, modules, strict=True)
-    }
-    return {
-        name: hashlib.sha256(Path(path).read_bytes()).hexdigest()
-        for name, path in paths.items()
-        if path and Path(path).is_file() and not plugins.is_in_main(name)
-    }
+def files_behind(name: str) -> dict[str, Path]:
+    """Return the model files and the modules that a player or a factory is read from, by name."""
+    first, *others = name.split(ELSE)
+    models = {key: model_file(part) for key, part in [(name, first), *((x, x) for x in others)]}
+    files = {key: found[0] for key, found in models.items() if found}
+    for code in code_in(name):
+        path = getattr(inspect.getmodule(plugins.find(code)), "__file__", "")
+        # A script's own text also holds its sweep's seeds.
+        if path and Path(path).is_file() and not plugins.is_in_main(code):
+            files[code] = Path(path)
+    return files
 
 
-def coming_stage(trainer: Trainer, progress: Progress, eval_opponents: list[Recipe]) -> Stage:
-    """Describe how the next updates will be made. `init` and the teacher may be gone by now."""
-    config = trainer.config
-    players = [name for name in config.opponents if name != SNAPSHOTS]
-    players += [config.teacher] if progress.update < config.warm_start else []
-    players += [config.stand_in] if config.left_phases else []
-    recipes = [*map(trainer.collector.opponents.recipe, players), *eval_opponents]
-    code = [config.network, config.critic, config.reward, config.objective, config.starts]
-    code += (name for each in recipes for name in code_in(each.name))
-    progress.sha256 |= _source_hashes([*filter(plugins.is_factory_name, code)])
-    progress.sha256 |= {each.name: each.sha256 for each in recipes if each.sha256}
-    named = {config.init, config.teacher, *config.code, *(each.name for each in recipes)}
+def hash_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def names_to_come(config: Config, updates_done: int) -> dict[str, list[str]]:
+    """Return the players and the code that a run still needs, by setting. `init` may be gone."""
+    named = {"opponents": [each for each in config.opponents if each != SNAPSHOTS]}
+    named |= {"eval_against": config.eval_against, "stand_in": [config.stand_in]}
+    named |= {"teacher": [config.imitated] if updates_done < config.warm_start else []}
+    for setting in ("network", "critic", "reward", "objective", "starts"):
+        named[setting] = [*filter(plugins.is_factory_name, [getattr(config, setting)])]
+    return named
+
+
+def coming_stage(config: Config, processes: int, progress: Progress) -> Stage:
+    """Describe how the next updates will be made, and note the hashes of their files."""
+    names = (name for each in names_to_come(config, progress.update).values() for name in each)
+    hashes = {key: hash_of(path) for name in names for key, path in files_behind(name).items()}
+    progress.sha256 |= hashes
+    named = {config.init, config.teacher, *config.code, *hashes}
     return Stage(
         settings=config.in_effect(),
+        config_version=CONFIG_VERSION,
         updates=0,
         deals=0,
         seconds=0.0,
-        processes=trainer.ranks.size,
+        processes=processes,
         sha256={name: digest for name, digest in progress.sha256.items() if name in named},
         tuning=tuning.recorded(),
         **provenance(),

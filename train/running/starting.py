@@ -22,8 +22,8 @@ from agents.neural.trial_inputs import trial_inputs
 from agents.neural.user_networks import UserCritic, UserNetwork, UserPolicy
 
 from ..collecting.dealing import dealt
-from ..collecting.tables import ANY_TABLE
-from ..config import Config, Settings, make_config, shapes_of
+from ..config import Config
+from ..settings import make_config, shapes_of
 from .console import say
 from .dry_run import measure_reward, users_code_blamed
 
@@ -61,16 +61,16 @@ def _new_critic(config: Config) -> Module:
     return BuiltIn(FeatureCritic(config.critic_width))
 
 
-def _grow(model: Model, config: Config, settings: Settings) -> None:
+def _grow(model: Model, config: Config) -> None:
     """Give the built-in networks any larger widths, new inputs, and what the episode and reward need."""
     for part, network in [*model.named_children()]:
         if isinstance(network, BuiltIn):
             own = network.architecture.with_todays_inputs(config.episode == "match")
             changes = {
-                field: max(getattr(own, field), settings.get(name, 0))
+                field: max(getattr(own, field), getattr(config, name))
                 for field, name in _WIDTHS[part].items()
             }
-            if part == "critic" and config.reward != "levels":
+            if part == "critic" and not config.has_games_reward:
                 changes["zero_sum"] = False
             if (wanted := dataclasses.replace(own, **changes)).shape != network.shape:
                 setattr(model, part, network.grown(wanted))
@@ -147,39 +147,33 @@ def _refuse_statistics(layers: dict[str, list[str]], config: Config) -> None:
             )
 
 
-def first_model(settings: Settings, device: torch.device) -> tuple[Config, Model, dict[str, str]]:
+def first_model(config: Config, device: torch.device) -> tuple[Config, Model, dict[str, str]]:
     """Return settings that describe the model truly, the model, and the hash of `init`."""
-    config, sha256 = make_config(settings), {}
+    sha256 = {}
     torch.manual_seed(config.seed)
     if config.init:
         model, sha256[config.init] = _loaded_model(config)
     else:
         model = Model(_new_policy(config), _new_critic(config), Header())
-    _grow(model, config, settings)
+    _grow(model, config)
     _refuse_statistics(_try_out(model.to(device), config), config)
-    header = model.header
-    header.rules, header.avoids_hopeless_throws = config.rules, Needs.FEATURES in model.policy.needs
-    header.any_rules = ANY_TABLE in config.mixed_rules
-    header.other_rules = [] if header.any_rules else [x.to_dict() for x in config.tables[1:]]
-    if config.hide and Needs.FEATURES not in model.policy.needs:
+    header, reads_features = model.header, Needs.FEATURES in model.policy.needs
+    header.rules, header.other_rules, header.any_rules = config.rules, [], False
+    header.avoids_hopeless_throws = reads_features
+    if config.hide and not reads_features:
         raise ValueError(f"hide has no effect, since {config.network} reads no features")
-    header.hidden_features = sorted(
-        {*header.hidden_features, *config.hide}
-    )  # it never learned those
-    settings = settings | ({"hide": header.hidden_features} if header.hidden_features else {})
-    is_usual = config.reward == "levels" or (config.reward, config.episode) == ("win", "deal")
+    header.hidden_features = sorted({*header.hidden_features, *config.hide})
+    is_usual = config.has_games_reward or (config.reward, config.episode) == ("win", "deal")
     header.reward_unit = 1.0 if is_usual else measure_reward(config)
-    shapes = shapes_of(model.described())
-    for name, value in shapes.items():
-        if settings.get(name, value) != value and settings[name]:
-            raise ValueError(
-                f"{name} is {settings[name]}, but {config.init} has "
-                f"{value or 'the built-in network'}: leave {name} out"
-            )
+    found = shapes_of(model.described()) | {"hide": header.hidden_features}
+    for name in ("network", "critic"):
+        if (given := getattr(config, name)) not in ("", found[name]):
+            theirs = found[name] or "the built-in network"
+            raise ValueError(f"{name} is {given}, but {config.init} has {theirs}: leave it out")
     is_new = not config.init
     if is_new and isinstance(model.policy, UserPolicy) and _brings_trained_weights(config.network):
         _free_from_its_files(model.policy, config.network)
-        if not settings.keys() & {"teacher", "warm_start"}:
+        if config.warm_start and not config.teacher:
             say(f"note: {config.network} brings its own weights, so there is no warm start")
-            settings = settings | {"warm_start": 0}
-    return make_config(settings | shapes), model, sha256
+            found["warm_start"] = 0
+    return make_config(config.in_effect() | found), model, sha256
