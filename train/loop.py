@@ -64,7 +64,8 @@ class Trainer:
 
         with log.timing("critic"):
             picks, rests = rollout.samples.picks, rollout.rests
-            estimates = estimate(picks, rests, rollout.finals, None if imitates else critic, config)
+            judge, threads = None if imitates else critic, self.ranks.threads
+            estimates = estimate(picks, rests, rollout.finals, judge, config, threads)
             share = tuning.WARM_START_RESTS if imitates else 1.0
             self._fit_critic(rests, estimates.critic_targets, share, critic_rate, random, log)
 

@@ -3,10 +3,11 @@
 deals ─▶ advance ─▶ input buffers ─▶ any network ─▶ logits ─▶ commit ─▶ deals
 """
 
-from .actor import Actor, Keep, Played, Until
+from .actor import Actor, Played, Tries, Until
 from .buffers import Batch
 from .players import AgentPlayer, NetworkPlayer, Player, RulePlayer
-from .rests import Rests, values_ahead
+from .rests import Rests
+from .work import Keep
 
 __all__ = [
     "Actor",
@@ -18,6 +19,6 @@ __all__ = [
     "Player",
     "Rests",
     "RulePlayer",
+    "Tries",
     "Until",
-    "values_ahead",
 ]

@@ -1,43 +1,49 @@
-"""The actor's loop: advance the deals, fill a player's inputs, ask it, and commit its picks."""
+"""The actor's two calls: to play deals, and to look ahead from them."""
 
-import collections
-import itertools
-import math
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, NamedTuple, TypeVar, cast
+import copy
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple
 
 import numpy as np
 
-from shengji_env import Positions
-from shengji_env.arrays import Floats, Integers, Records, Seating, Seeds
-from shengji_env.game.notation import PHASE_NAMES
+from shengji_env import SEATS, Positions
+from shengji_env.arrays import Floats, Integers, Rows, Seating, Seeds
 
 from ..networks.inputs import Needs
-from ..networks.network import NotFinite
-from .buffers import Batch, Buffers
-from .kernels.advancing import FULL, advance
-from .kernels.choosing import commit
-from .kernels.records import ASKED, LANE, PLAYER, READY, REST, STOPPED
-from .pile import Pile, emptied
+from ..networks.network import Network
+from .kernels.records import LANE, READY
+from .lock_step import play_in_lock_step
+from .pile import emptied
 from .players import Player
-from .rests import Rests, resting_inputs
+from .rests import Rests, values_by_seat
+from .work import Keep, Kept, Work
 
-Kept = TypeVar("Kept", bound=tuple[object, ...])  # a named tuple of arrays
-# It is shown each batch of player 0, with its logits and its deals before the picks are made.
-Keep = Callable[[Batch, Floats, Positions], Kept]
-Question = tuple[Player, Batch]
-
-_RESTS_AT_ONCE = 256
-_DEALS_WORTH_A_THREAD = 256
+# It is given finished deals, and the tries that they are. It returns their worth, as [N, 6].
+Payoff = Callable[[Positions, Rows], Floats]
 
 
 class Until(NamedTuple):
-    """Where deals stop before their end. Each is one number, or has one for each deal."""
+    """Where deals stop before their end. Each is one value, or has one for each deal."""
 
     seat: int | Integers = -1  # this seat has a choice
     cards: int | Integers = 0  # a trick has begun with at most so many cards in a hand
     rests: int | Integers = 0  # so many rests have been noted
+    in_play: bool = False  # rests before the play are not noted
+
+
+class Tries(NamedTuple):
+    """Copies of some positions, each with a move to make first. The moves must be legal."""
+
+    origins: Rows
+    moves: Integers  # [N, picks]: actions, and -1 after a shorter move's last
+
+    @classmethod
+    def of_each(cls, moves: Sequence[Sequence[int]], positions: int) -> "Tries":
+        """Try the first move on each of so many positions, then the next move."""
+        padded = np.full((len(moves), max(map(len, moves))), -1)
+        for row, move in zip(padded, moves, strict=True):
+            row[: len(move)] = move
+        return cls(np.tile(np.arange(positions), len(moves)), padded.repeat(positions, 0))
 
 
 class Played(NamedTuple, Generic[Kept]):
@@ -47,10 +53,22 @@ class Played(NamedTuple, Generic[Kept]):
 
 
 class Actor:
-    """Plays copies of any deals, under each one's own rules. Player 0 is the model: see `play`."""
+    """Plays copies of any deals, under each one's own rules. Player 0 is the model.
 
-    def __init__(self, players: Sequence[Player], threads: int = 1) -> None:
+    It recalls up to `recalls` of its networks' best picks, so their weights must not change.
+    """
+
+    def __init__(self, players: Sequence[Player], threads: int = 1, recalls: int = 0) -> None:
         self.players, self.threads = players, threads
+        self._best_picks = np.zeros(recalls, np.int64)
+
+    def greedy(self) -> "Actor":
+        """Return one whose players make their best picks, and that recalls what this one has met."""
+        actor = copy.copy(self)
+        actor.players = [*map(copy.copy, self.players)]
+        for player in actor.players:
+            player.temperature = 0.0
+        return actor
 
     def play(
         self,
@@ -60,142 +78,71 @@ class Actor:
         until: Until | None = None,
         critic_needs: Needs | None = None,
         keep: Keep[Kept] | None = None,
+        tries: Tries | None = None,
     ) -> Played[Kept]:
-        """`seating[deal, seat]` is an index into the players, with six columns at any table.
+        """Play on from each position, or in each of the `tries`.
 
-        Each deal's seed is for sampling.
-        With `critic_needs`, the rests on the way are described, with all but player 0 as bots.
+        `seating[deal, seat]` is an index into the players, with six columns at any table. Each
+        deal's seed is for sampling. With `critic_needs`, the rests on the way are described, with
+        all but player 0 as bots.
         """
-        positions, lanes = positions.copy(), np.zeros(len(positions), LANE)
-        lanes["deal"], lanes["players"], lanes["stream"][:, 0] = range(len(lanes)), seating, seeds
-        lanes["until_seat"], lanes["until_cards"], lanes["until_rests"] = until or Until()
-        lanes["waits_for"], lanes["pick"] = READY, -1
-        for number, player in enumerate(self.players):
-            if player.needs & Needs.LOGS and positions.logs is None:
-                raise ValueError(f"{player.name} wants the history, and these deals have none")
-            has_seats = np.array(
-                [each is player or number in each.stand_ins.values() for each in self.players]
-            )
-            player.start_deals(
-                has_seats[lanes["players"]] & positions.seated, lanes["stream"][:, 0]
-            )
-        if (
-            size := sum(each.memory_size for each in self.players)
-        ) and positions.seat_states is None:
-            positions.seat_states = np.zeros((*lanes["players"].shape, size), np.float32)
-        count = self._shards_for(len(lanes))
-        edges = [len(lanes) * part // count for part in range(count + 1)]
-        shards = [
-            _Shard(self.players, positions, lanes, slice(*part), critic_needs, keep)
-            for part in itertools.pairwise(edges)
-        ]
-        self._run([shard.rounds() for shard in shards])
-        rests, kept = [each.rests for each in shards], [each.kept for each in shards]
-        return Played._make((positions, emptied(rests, self.threads), emptied(kept, self.threads)))
+        work: Work[Kept] = self._work(positions, tries, seating, seeds, until)
+        work.critic_needs, work.keep = critic_needs, keep
+        stretches = play_in_lock_step(work, self.threads)
+        rests = emptied([each.rests for each in stretches], self.threads)
+        kept = emptied([each.kept for each in stretches], self.threads)
+        return Played._make((work.ends, rests, kept))
 
-    def _shards_for(self, deals: int) -> int:
-        """One more than the threads keeps them all busy while the caller's thread asks a player."""
-        if self.threads == 1:
-            return 1
-        spare = not all(player.thread_safe for player in self.players)
-        least = min(self.players[0].batch_size, _DEALS_WORTH_A_THREAD)
-        return max(1, min(self.threads + spare, math.ceil(deals / least)))
-
-    def _run(self, shards: list[Generator[Question, Floats, None]]) -> None:
-        """Threads fill the shards' buffers while this one answers their questions, in a fixed order."""
-        if len(shards) == 1:
-            question = _resume(shards[0], None)
-            while question:
-                question = _resume(shards[0], question[0].logits(question[1]))
-            return
-        with ThreadPoolExecutor(self.threads) as pool:
-            queue = collections.deque((each, pool.submit(_resume, each, None)) for each in shards)
-            while queue:
-                shard, filling = queue.popleft()
-                if question := filling.result():
-                    logits = question[0].logits(question[1])
-                    queue.append((shard, pool.submit(_resume, shard, logits)))
-
-
-def _resume(rounds: Generator[Question, Floats, None], logits: Floats | None) -> Question | None:
-    try:
-        return next(rounds) if logits is None else rounds.send(logits)
-    except StopIteration:
-        return None
-
-
-class _Shard(Generic[Kept]):
-    """Some of the deals, which one thread at a time plays in place."""
-
-    def __init__(
+    def look_ahead(
         self,
-        players: Sequence[Player],
         positions: Positions,
-        lanes: Records,
-        part: slice,
-        critic_needs: Needs | None,
-        keep: Keep[Kept] | None,
-    ) -> None:
-        self._players, self._positions, self._all_lanes = players, positions, lanes
-        self._states, self._logs, self._lanes = (each[part] for each in (*positions.memory, lanes))
-        self._critic_needs, self._keep = critic_needs, keep
-        self._table = np.array(
-            [
-                (
-                    each.rule,
-                    each.temperature,
-                    0,
-                    [each.stand_ins.get(x, number) for x in PHASE_NAMES],
-                )
-                for number, each in enumerate(players)
-            ],
-            PLAYER,
-        )
-        events = positions.history_rows
-        self._buffers = {
-            number: Buffers(player.needs, min(player.batch_size, len(self._lanes)), events)
-            for number, player in enumerate(players)
-            if player.rule == ASKED
-        }
-        room = 0 if critic_needs is None else _RESTS_AT_ONCE
-        self._noted = (
-            np.empty(room, REST),
-            np.empty_like(self._states, shape=room),
-            np.zeros(1, int),
-        )
-        self.rests: Pile[Rests] = Pile()
-        self.kept: Pile[Kept] = Pile()
+        payoff: Payoff,
+        tries: Tries | None = None,
+        critic: Network | None = None,
+        until: Until | None = None,
+        weights: Sequence[float] = (1.0,),
+        seating: Seating | int = 0,
+        seeds: Seeds | int = 0,
+    ) -> Floats:
+        """Return what each try is worth to each seat, as [N, 6]: a weighted sum over its next rests.
 
-    def rounds(self) -> Generator[Question, Floats, None]:
-        """Play to the end. It yields to ask a player that is not safe on this thread."""
-        deals = self._states, self._logs, self._lanes, self._table
-        while (number := advance(*deals, *self._noted)) != STOPPED:
-            if number == FULL:
-                self._describe_rests()
-                continue
-            player, batch = self._players[number], self._buffers[number].fill(*deals, number)
-            if player.memory_size:
-                batch = batch._replace(positions=self._positions, memories=self._memories(number))
-            logits = player.logits(batch) if player.thread_safe else (yield player, batch)
-            choice = batch.decisions, logits, batch.inputs.actions, player.temperature
-            if not commit(self._states, self._lanes, *choice):
-                raise NotFinite(f"the logits of {player.name} are not finite")
-            if self._keep and number == 0:
-                self.kept.add(self._keep(batch, logits, self._positions))
-        self._describe_rests()
+        The critic values those, and `payoff` the end of a deal. A try that stops sooner repeats
+        its last value. With no critic, each must be played to the end.
+        """
+        work: Work[tuple[()]] = self._work(positions, tries, seating, seeds, until, all_ends=False)
+        values = np.full((len(weights), len(work.deals), SEATS), np.nan, np.float32)
 
-    def _memories(self, number: int) -> Floats:
-        """Each player has its own columns of the seats' states."""
-        assert self._positions.seat_states is not None
-        start = sum(each.memory_size for each in self._players[:number])
-        own = slice(start, start + self._players[number].memory_size)
-        return cast(Floats, self._positions.seat_states[..., own])
+        def value(rests: Rests) -> None:
+            assert critic
+            values[rests.records["order"], rests.records["deal"]] = values_by_seat(rests, critic)
 
-    def _describe_rests(self) -> None:
-        if self._critic_needs is not None:
-            rests, states, count = self._noted
-            records = rests[: count[0]].copy()
-            bots = self._all_lanes["players"][records["deal"]] != 0
-            inputs = resting_inputs(states[: count[0]], bots, self._critic_needs)
-            self.rests.add(Rests(records, inputs))
-            count[0] = 0
+        if critic:
+            work.critic_needs, work.value_rests = critic.needs, value
+            work.values_anywhere = critic.thread_safe
+        for stretch in play_in_lock_step(work, self.threads):
+            ends, rows = stretch.finished()
+            if len(rows):
+                unvalued = np.isnan(found := values[:, rows])
+                values[:, rows] = np.where(unvalued, payoff(ends, rows), found)
+        for step in range(1, len(weights)):
+            np.copyto(values[step], values[step - 1], where=np.isnan(values[step]))
+        return np.einsum("s,snk->nk", weights, values)
+
+    def _work(
+        self,
+        positions: Positions,
+        tries: Tries | None,
+        seating: Seating | int,
+        seeds: Seeds | int,
+        until: Until | None,
+        all_ends: bool = True,
+    ) -> Work[Kept]:
+        origins, moves = tries or (np.arange(len(positions)), np.empty((len(positions), 0), int))
+        deals = np.zeros(len(origins), LANE)
+        deals["deal"], deals["origin"] = np.arange(len(deals)), origins
+        deals["players"], deals["stream"][:, 0] = seating, seeds
+        stops = ["until_seat", "until_cards", "until_rests", "in_play"]
+        for name, given in zip(stops, until or Until(), strict=True):
+            deals[name] = given
+        deals["waits_for"], deals["pick"] = READY, -1
+        return Work(self.players, positions, deals, moves, self._best_picks, all_ends)

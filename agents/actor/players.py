@@ -6,19 +6,22 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from shengji_env import CALLER, Agent, AgentError, Lineup, Step
-from shengji_env.arrays import Flags, Floats, Histories, Masks, Observations, Seeds, as_array
+from shengji_env import CALLER, SEATS, Agent, AgentError, Lineup, Step
+from shengji_env.arrays import Flags, Floats, Histories, Masks, Observations, Rows, Seeds, as_array
 from shengji_env.envs.contracts import ScoresActions
 from shengji_env.game.stream import logged_events, public_events
 
 from ..models.playable import Header, Playable
 from ..networks.inputs import Needs, PolicyInputs, guarded, hiding, policy_inputs
-from ..networks.network import Network, Remembers
+from ..networks.network import Allocate, Network, Remembers
 from .buffers import Batch
 from .kernels.records import ASKED, BASELINE, HEURISTIC
 from .recall import Recall
 
 Returned = TypeVar("Returned")
+SeatsOf = Callable[
+    [Rows], tuple[Flags, Seeds]
+]  # for these deals: a player's seats, and their seeds
 
 
 @dataclasses.dataclass
@@ -31,12 +34,16 @@ class Player:
     needs: Needs = dataclasses.field(default=Needs(0))
     batch_size: int = 256
     thread_safe: bool = True  # if not, only the thread that called the actor asks it
+    pinned: Allocate | None = None  # as a network's
+    repeats: bool = (
+        False  # its logits depend on its seat's view alone, whatever else is in the batch
+    )
     memory_size: int = 0  # the floats that it keeps for each of its seats
     # By the name of a phase: the number of another player, who has its seats in that phase.
     stand_ins: dict[str, int] = dataclasses.field(default_factory=dict)
 
-    def start_deals(self, seated: Flags, seeds: Seeds) -> None:
-        """Hear which seats of which deals it is about to play."""
+    def begin(self, lanes: int, seats_of: SeatsOf) -> None:
+        """Hear that deals are about to be played, in so many lanes."""
 
     def logits(self, batch: Batch) -> Floats:
         """Return a logit for each of the batch's actions."""
@@ -57,6 +64,10 @@ class NetworkPlayer(Player):
         needs = network.needs | Needs.FEATURES if header.avoids_hopeless_throws else network.needs
         super().__init__(name, temperature, ASKED, needs, network.batch_size, network.thread_safe)
         self._network, self._header = cast(Remembers, network), header
+        self.pinned = network.pinned
+        # On a CPU, PyTorch may round differently in another batch, and a run must repeat exactly.
+        is_steady = network.thread_safe or bool(network.pinned)
+        self.repeats = is_steady and not needs & (Needs.LOGS | Needs.STATES)
         if Needs.MEMORY in needs:
             self.memory_size, self._recall = 1 + self._network.memory_size, Recall(self._network)
 
@@ -70,7 +81,7 @@ class NetworkPlayer(Player):
         assert batch.positions and batch.memories is not None
         (states, logs), where = (
             batch.positions.memory,
-            (batch.decisions["deal"], batch.decisions["seat"]),
+            (batch.decisions["lane"], batch.decisions["seat"]),
         )
         kept = batch.memories[where]
         unread = logged_events(states, logs, *where, kept[:, 0].astype(int))
@@ -108,24 +119,32 @@ class AgentPlayer(Player):
         self._gives_scores = wants_scores and offered.scores and offered.batches
         if offered.history:
             self.needs |= Needs.HISTORY
+        if offered.all_seeing:
+            self.needs |= Needs.STATES
 
-    def start_deals(self, seated: Flags, seeds: Seeds) -> None:
-        self._lineup.seat(np.where(seated, 0, CALLER))
-        deals = np.flatnonzero(seated.any(1))
-        self._named_on_failure(lambda: self._lineup.start_deals(deals, seeds[deals]))
+    def begin(self, lanes: int, seats_of: SeatsOf) -> None:
+        self._lineup.seat(np.full((lanes, SEATS), CALLER))
+        self._seats_of, self._deal_in_lane = seats_of, np.full(lanes, -1)
 
     def logits(self, batch: Batch) -> Floats:
         inputs, decisions = batch.inputs, batch.decisions
+        if len(new := decisions[self._deal_in_lane[decisions["lane"]] != decisions["deal"]]):
+            seated, seeds = self._seats_of(new["deal"])
+            self._deal_in_lane[new["lane"]] = new["deal"]
+            self._lineup.seating[new["lane"]] = np.where(seated, 0, CALLER)
+            self._named_on_failure(lambda: self._lineup.start_deals(new["lane"], seeds))
         if self._gives_scores:
             return self._scores(inputs)[inputs.rows, inputs.actions]
         seen = {"observation": inputs.observations, "action_mask": inputs.masks}
         seen |= {"history": inputs.history, "seat": decisions["seat"]}
         step = Step._make(map(seen.get, Step._fields))
-        picked = self._named_on_failure(lambda: self._lineup.act(step, decisions["deal"]))
+        lanes = decisions["lane"]
+        picked = self._named_on_failure(lambda: self._lineup.act(step, lanes, inputs.states))
         return np.where(inputs.actions == picked[inputs.rows], np.float32(0), -np.inf)
 
     def _scores(self, inputs: PolicyInputs[np.ndarray]) -> Floats:
-        given = (inputs.observations, inputs.masks, inputs.history)[: 2 + self._offered.history]
+        extras = {"history": inputs.history, "state": inputs.states}
+        given = inputs.observations, inputs.masks, *(extras[key] for key in self._offered.extras)
         agent = cast(ScoresActions, self._lineup.agents[0])
         returned = agent.score_actions(*(given if self._offered.harmless else map(np.copy, given)))
         scores = as_array(returned, f"the scores of {self.name}").astype(np.float32, copy=False)

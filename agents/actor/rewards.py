@@ -3,7 +3,7 @@
 import numpy as np
 
 from shengji_env import MOST_STEPS, WINNING_POINTS, Positions, Rules
-from shengji_env.arrays import Floats, Rewards
+from shengji_env.arrays import Floats, Rewards, Rows
 
 _POINTS_PER_STEP = 55  # the slope of a line that follows the default table's scoring
 
@@ -16,3 +16,8 @@ def smoothed_rewards(rewards: Rewards, ends: Positions, points_weight: float) ->
     margin = np.maximum((WINNING_POINTS - opponent_points) / _POINTS_PER_STEP, -MOST_STEPS)
     line = 2 * margin * (side - side.mean(1, keepdims=True, where=seated)) * seated
     return (1 - points_weight) * rewards + points_weight * line
+
+
+def smoothed_payoff(points_weight: float, ends: Positions, tries: Rows) -> Floats:
+    """The game's own reward, on the scale of a critic that learned with this weight."""
+    return smoothed_rewards(ends.states["result"]["rewards"], ends, points_weight)

@@ -11,6 +11,7 @@ from .inputs import CriticInputs, PolicyInputs
 from .kernels import per_action
 from .kernels.linear import BLOCK, MOST_INPUTS, apply_linear
 from .kernels.vectors import LANES
+from .network import Allocate
 
 _FLOAT = np.dtype(np.float32)
 _LINE = 64  # bytes: a row that starts a cache line is read in the fewest
@@ -48,6 +49,7 @@ class CompiledNetwork:
 
     batch_size = 256  # so that the arrays between the layers stay in the cache
     thread_safe = True
+    pinned: Allocate | None = None
 
     def __init__(self, architecture: Architecture, weights: Mapping[str, Floats]) -> None:
         shapes = {name: (*map(sum, axes),) for name, axes in architecture.weight_axes().items()}

@@ -40,6 +40,7 @@ class Needs(enum.Flag):
     OBSERVATIONS = enum.auto()  # with their masks; or for a critic, the all-seeing states
     HISTORY = enum.auto()
     MEMORY = enum.auto()  # of the public events, which the network has read one by one
+    STATES = enum.auto()  # the all-seeing ones, for a policy that is marked as seeing every hand
     LOGS = HISTORY | MEMORY  # either needs deals that keep their logs
 
 
@@ -54,6 +55,7 @@ class PolicyInputs(NamedTuple, Generic[Held]):
     observations: Held  # [N, 1612]
     masks: Held  # [N, 217]
     history: Held  # [N, 1024 or more, 5]
+    states: Held = None  # type: ignore[assignment]  # [N, 1990]
     memory: Held = None  # type: ignore[assignment]  # [N, any]; None is that of no events
 
 
@@ -80,7 +82,7 @@ def policy_inputs(
     seen = (observations, masks) if Needs.OBSERVATIONS in needs else (None, None)
     history = history if Needs.HISTORY in needs else None
     return PolicyInputs._make(
-        (legal.rows, legal.actions, action, situation, match, *seen, history, None)
+        (legal.rows, legal.actions, action, situation, match, *seen, history, None, None)
     )
 
 

@@ -13,6 +13,8 @@ from torch import Tensor
 from shengji_env.arrays import Floats, Histories
 
 from ..networks.inputs import CriticInputs, PolicyInputs
+from ..networks.network import Allocate
+from . import gpu
 from .built_in import BuiltIn
 from .user_networks import UserNetwork, UserPolicy
 
@@ -44,12 +46,15 @@ class TorchNetwork:
 
     batch_size = 256
     thread_safe = False
+    pinned: Allocate | None = None
 
     def __init__(self, module: BuiltIn | UserNetwork) -> None:
         self._module, self.needs = module, module.needs
         self.memory_size = getattr(module, "memory_size", 0)
         self._device = next(module.parameters()).device
         module.to(self._device)  # a copied recurrent layer needs its weights in one block again
+        if self._device.type != "cpu":
+            self.batch_size, self.pinned = gpu.BATCH_SIZE, gpu.pinned
 
     def __call__(self, inputs: PolicyInputs[np.ndarray] | CriticInputs[np.ndarray]) -> Floats:
         return self.outputs(inputs)[0].cpu().numpy()

@@ -18,7 +18,6 @@ from ..networks.network import Network
 from . import tensor_file
 from .built_in import BuiltIn
 from .older_inputs import shrink_to
-from .pooling import PooledNetwork
 from .running import TorchNetwork
 from .user_networks import UserCritic, UserNetwork, UserPolicy
 
@@ -81,9 +80,7 @@ class Model(nn.Module):
 
 def network_of(module: Module) -> Network:
     """Choose what runs a module. On a CPU, a built-in one is copied, with its weights as they are."""
-    if not next(module.parameters()).is_cpu:
-        return PooledNetwork(module)
-    if isinstance(module, BuiltIn):
+    if isinstance(module, BuiltIn) and next(module.parameters()).is_cpu:
         weights = {name: tensor.numpy() for name, tensor in module.state_dict().items()}
         return CompiledNetwork(module.architecture, weights)
     return TorchNetwork(module)

@@ -1,6 +1,6 @@
 """A model as a player."""
 
-import copy
+import functools
 import warnings
 from collections.abc import Iterator
 
@@ -30,10 +30,11 @@ from shengji_env.observation import (
     decision_arrays,
 )
 
-from ..actor import Actor, NetworkPlayer, Until, values_ahead
+from ..actor import Actor, NetworkPlayer, Until
 from ..actor.kernels.choosing import choose_each
 from ..actor.kernels.describing import first_not_at_rest
 from ..actor.rests import critic_values
+from ..actor.rewards import smoothed_payoff
 from ..models.playable import Playable, shipped_model
 from ..networks.compiled import CompiledNetwork
 from ..networks.inputs import Needs, PolicyInputs, critic_inputs
@@ -122,17 +123,15 @@ class ModelAgent(ActorAgent):
         """Return each seat's expected reward, as `[N, seats]`, at any pick of any deal.
 
         The critic knows only deals at rest, so the policy first plays on to the next, or to the end.
+        An end is smoothed by its points as the critic's values are, so that all are on one scale.
         """
         self._warn_of(positions.states["table"]["rules"]["code"])
         if not len(positions):
             return np.empty((0, self.rules.seats), np.float32)
-        greedy, deals = copy.copy(self.player), Positions(positions.states, positions.logs)
-        greedy.temperature = 0.0
-        ends, rests, _ = Actor([greedy]).play(deals, 0, 0, Until(rests=1), self.critic.needs)
-        finals = np.where(ends.over[:, None], ends.states["result"]["rewards"], np.nan)
-        return (values_ahead(rests, self.critic, finals, 1)[:, 0] * ends.seated)[
-            :, : ends.table_seats.max()
-        ]
+        actor, deals = Actor([self.player]).greedy(), Positions(positions.states, positions.logs)
+        payoff = functools.partial(smoothed_payoff, self.points_weight)
+        values = actor.look_ahead(deals, payoff, critic=self.critic, until=Until(rests=1))
+        return (values * deals.seated)[:, : deals.table_seats.max()].astype(np.float32)
 
     def value_states(self, states: ArrayLike) -> Rewards:
         """Return the critic's six expected rewards, from the seat to move, for deals at rest."""

@@ -1,5 +1,6 @@
 """The actor plays as stepping through a game does, with any players and on any threads."""
 
+import threading
 from typing import NamedTuple
 
 import bots
@@ -9,7 +10,7 @@ import pytest
 from models import is_at_rest, model_of
 
 import agents
-from agents.actor import Actor, AgentPlayer, NetworkPlayer, Player, RulePlayer, Until, pile
+from agents.actor import Actor, AgentPlayer, NetworkPlayer, Player, RulePlayer, Tries, Until, pile
 from agents.models.playable import shipped_model
 from agents.networks import network
 from agents.networks.inputs import Needs, critic_inputs, policy_inputs
@@ -42,19 +43,105 @@ def test_any_mix_of_players_makes_the_moves_that_their_agents_do():
         assert ends.game(row).events == game.events
 
 
-@pytest.mark.parametrize("thread_safe", [True, False])
-def test_sampled_deals_are_the_same_on_any_threads_and_in_any_batches(thread_safe):
-    starts, ends = Positions.of(deals(30)), []
-    for threads, batch_size, seed in ((1, 256, 0), (3, 4, 0), (1, 1, 0), (1, 256, 1)):
-        player = NetworkPlayer.of(shipped_model(), 1.0)
-        player.batch_size, player.thread_safe = batch_size, thread_safe
-        actor = Actor([player, RulePlayer("heuristic", 0.2)], threads)
-        played = actor.play(starts, np.arange(6) % 2, 100 * seed + np.arange(30))
-        ends.append(played.positions.outcome().points.tolist())
-    assert ends[0] == ends[1] == ends[2] != ends[3]
+class Choices(NamedTuple):
+    decisions: np.ndarray
+    actions: np.ndarray
+    first_situations: np.ndarray
 
 
-@pytest.mark.parametrize("needs", [Needs(0), Needs.FEATURES, Needs.OBSERVATIONS, ~Needs(0)])
+def choices_in(batch, logits, positions):
+    own, rows = batch.decisions, batch.first_row + np.arange(len(batch.decisions))
+    assert np.array_equal(batch.inputs.rows[own["first"]], rows)
+    actions = batch.inputs.actions[own["first"] + own["choice"]]
+    return Choices(own.copy(), actions, batch.inputs.situation[rows, :40])
+
+
+@pytest.fixture(params=["on its own thread", "on the caller's thread", "on a GPU"])
+def asked(request, monkeypatch):
+    """It makes the shipped policy a player that is asked in that way, and notes each batch."""
+    monkeypatch.setattr("agents.actor.lock_step._WORTH_A_SHARE", 2)
+
+    def make(temperature, batch_size):
+        player, caller = NetworkPlayer.of(shipped_model(), temperature), threading.get_ident()
+        player.batch_size, player.thread_safe = batch_size, "own" in request.param
+        player.pinned = np.empty if "GPU" in request.param else None
+        player.rows, logits = [], player.logits
+
+        def noted(batch):
+            assert player.thread_safe or threading.get_ident() == caller
+            player.rows.append(len(batch.decisions))
+            return logits(batch)
+
+        player.logits = noted
+        return player
+
+    return make
+
+
+def test_sampled_deals_are_the_same_on_any_threads_and_in_any_batches(asked):
+    starts, found = Positions.of(deals(30)), []
+    for threads, batch_size, seed in ((1, 256, 0), (3, 7, 0), (5, 64, 0), (1, 2, 0), (1, 256, 1)):
+        actor = Actor([asked(1.0, batch_size), RulePlayer("heuristic", 0.2)], threads)
+        ends, _, kept = actor.play(
+            starts, np.arange(6) % 2, 100 * seed + np.arange(30), keep=choices_in
+        )
+        order = np.lexsort((kept.decisions["order"], kept.decisions["deal"]))
+        found.append([ends.outcome().points.tolist(), *(each[order].tolist() for each in kept[1:])])
+    assert found[0] == found[1] == found[2] == found[3] != found[4]
+
+
+def test_all_threads_fill_one_batch_for_a_gpu_and_two_groups_take_turns():
+    player, calls = NetworkPlayer.of(shipped_model(), 0.0), []
+    player.thread_safe, player.pinned, player.batch_size = False, np.empty, 8192
+    player.logits = lambda batch: (
+        calls.append(batch.decisions["deal"].copy()) or 0 * batch.inputs.action[:, 0]
+    )
+    Actor([player], 4).play(Positions.of(deals(1)).take([0] * 1024), until=Until(cards=40))
+    halves = [[*range(512)], [*range(512, 1024)]]
+    assert [sorted(each) for each in calls[:4]] == 2 * halves
+
+
+def test_looking_ahead_finds_the_same_with_recalled_picks_and_asks_for_fewer(asked):
+    late = Actor([RulePlayer("heuristic")]).play(Positions.of(deals(6)), until=Until(cards=5))
+    origins, actions = late.positions.observe()["action_mask"].nonzero()
+    tries, critic, found, rows = Tries(origins, actions[:, None]), shipped_model().critic, [], []
+    for threads, batch_size, recalls in ((1, 256, 0), (3, 5, 0), (3, 5, 2**16), (2, 16, 7)):
+        actor = Actor([player := asked(0.0, batch_size)], threads, recalls)
+        values = actor.look_ahead(
+            late.positions,
+            lambda ends, _: ends.outcome().rewards,
+            tries,
+            critic,
+            Until(rests=3),
+            (0.5, 0.3, 0.2),
+        )
+        found.append(values)
+        rows.append(sum(player.rows))
+    assert all(np.array_equal(found[0], each) for each in found) and np.isfinite(found).all()
+    assert rows[0] == rows[1] > 1.1 * rows[2]
+
+
+def test_an_error_on_a_thread_reaches_the_caller(asked):
+    player = asked(0.0, 2)
+    player.logits = lambda batch: np.full(len(batch.inputs.actions), np.nan, np.float32)
+    with pytest.raises(network.NotFinite, match="the logits of the model"):
+        Actor([player], 3).play(Positions.of(deals(12)))
+
+
+def test_an_agent_hears_of_each_deal_that_begins_in_its_lane():
+    seeds = []
+
+    class Notes(bots.First):
+        def start_deal(self, seed):
+            seeds.append(seed)
+
+    player = AgentPlayer("notes", Notes)
+    player.batch_size = 1
+    Actor([player]).play(Positions.of(deals(5)), seeds=np.arange(5), until=Until(cards=30))
+    assert len(seeds) == len(set(seeds)) == 5 * 6
+
+
+@pytest.mark.parametrize("needs", [Needs(0), Needs.FEATURES, Needs.OBSERVATIONS, ~Needs.STATES])
 def test_a_player_gets_just_the_inputs_that_it_needs_from_its_own_view(needs):
     class Last(Player):
         def logits(self, batch):
@@ -64,7 +151,7 @@ def test_a_player_gets_just_the_inputs_that_it_needs_from_its_own_view(needs):
         decisions: np.ndarray
 
     def check(batch, logits, positions):
-        games = [positions.game(deal) for deal in batch.decisions["deal"]]
+        games = [positions.game(lane) for lane in batch.decisions["lane"]]
         assert [game.seat for game in games] == batch.decisions["seat"].tolist()
         seen = (game.observe(game.seat, True).values() for game in games)
         expected = policy_inputs(needs, *map(np.stack, zip(*seen, strict=True)))
@@ -115,7 +202,7 @@ def test_piles_give_their_parts_in_order_however_they_were_folded(monkeypatch):
         nothing: None = None
 
     monkeypatch.setattr(pile, "_BLOCK_BYTES", 500)
-    monkeypatch.setattr(network, "_LARGE", 900)
+    monkeypatch.setattr(network, "_BYTES_AT_ONCE", 900)
     whole, piles = np.arange(3000).reshape(-1, 3), [pile.Pile(), pile.Pile()]
     for index, part in enumerate(np.split(whole, [*range(0, 1000, 7), 994])):
         piles[index > 60].add(Part(part.copy()))

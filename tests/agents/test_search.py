@@ -6,8 +6,8 @@ import pytest
 from models import is_at_rest
 
 import agents
-from agents.actor import Actor
 from agents.actor.rewards import smoothed_rewards
+from agents.actor.stretch import Stretch
 from agents.players.search.moves import distinct_moves
 from agents.players.search.plans import plan_for
 from agents.players.search.race import Race
@@ -125,13 +125,13 @@ def test_search_picks_the_same_in_a_batch_as_alone():
 
 @pytest.mark.parametrize("base", ["pretrained", "pretrained+sample", "heuristic"])
 def test_search_finds_the_same_on_any_number_of_threads(base, monkeypatch):
-    seen, play, callers = decisions(6), Actor.play, set()
+    seen, play, callers = decisions(6), Stretch.step, set()
 
     def noting(*arguments):
         callers.add(threading.get_ident())
         return play(*arguments)
 
-    monkeypatch.setattr(Actor, "play", noting)
+    monkeypatch.setattr(Stretch, "step", noting)
     alone, *shared = (
         [*map(agents.SearchAgent(agents.load(base), 1500, threads=threads).action_values, seen)]
         for threads in (1, 2, 5)

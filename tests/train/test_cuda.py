@@ -1,11 +1,12 @@
 """Training on a GPU. Each test also runs on the CPU, so that only the device is ever untried."""
 
+import numpy as np
 import pytest
 import torch
 from runs import BRIEF, TINY, explored, launch, resume, stop_after, trainer_for, whole_batch
 
 from agents.models.playable import PRETRAINED
-from agents.neural.pooling import PooledNetwork
+from agents.neural.running import TorchNetwork
 from agents.neural.trainable import Model
 from train.loop import Trainer
 from train.optimizing.ranks import Ranks
@@ -57,8 +58,9 @@ def test_pytorch_on_the_device_finds_what_our_kernel_does(device, monkeypatch):
     on_cpu = Trainer(config, Model.load(PRETRAINED), Ranks())
     expected = whole_batch(on_cpu, rollout := explored(on_cpu))
     for module in ("runs", "train.collecting.collector"):
-        monkeypatch.setattr(f"{module}.network_of", PooledNetwork)
-    monkeypatch.setattr(PooledNetwork, "batch_size", 4)  # so that several threads ask
+        monkeypatch.setattr(f"{module}.network_of", TorchNetwork)
+    monkeypatch.setattr(TorchNetwork, "pinned", staticmethod(np.empty))  # a CPU acts as a GPU
+    monkeypatch.setattr("agents.actor.lock_step._WORTH_A_SHARE", 2)  # so that threads share a batch
     with Ranks().computing_on(device, 4) as ranks:
         trainer = Trainer(config, Model.load(PRETRAINED), ranks)
         found, own = whole_batch(trainer, rollout), whole_batch(trainer, explored(trainer))

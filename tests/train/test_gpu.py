@@ -8,8 +8,9 @@ from networks import Unusual
 from runs import explored, trainer_for
 from torch.overrides import TorchFunctionMode
 
+from agents.neural.gpu import own_device
 from train.loop import switch_off_dropout
-from train.optimizing.ranks import Ranks, own_device
+from train.optimizing.ranks import Ranks
 from train.running.processes import local_ranks, threads_each
 from train.settings import make_config
 
@@ -78,14 +79,18 @@ def test_a_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_drops_nothing():
     assert torch.equal(network(inputs, None), network(inputs, None))
 
 
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_a_callers_precision_is_allowed_and_put_back(device):
-    matmul = torch.backends.cuda.matmul
-    before, matmul.fp32_precision = matmul.fp32_precision, "tf32" if device == "cpu" else "ieee"
-    with Ranks().computing_on(device, 1):
-        assert matmul.fp32_precision == "tf32"
-    after, matmul.fp32_precision = matmul.fp32_precision, before
-    assert after == ("tf32" if device == "cpu" else "ieee")
+def test_a_gpu_multiplies_in_tf32_and_pytorchs_own_query_says_so():
+    with Ranks().computing_on("cuda", 1):
+        assert torch.backends.cuda.matmul.fp32_precision == "tf32"
+        assert torch.get_float32_matmul_precision() == "high"
+    assert torch.get_float32_matmul_precision() == "highest"
+
+
+def test_a_caller_who_chose_tf32_in_the_other_way_keeps_it(monkeypatch):
+    monkeypatch.setattr(torch.backends.cuda.matmul, "fp32_precision", "tf32")
+    with Ranks().computing_on("cuda", 1):
+        pass
+    assert torch.backends.cuda.matmul.fp32_precision == "tf32"
 
 
 @pytest.mark.parametrize(("is_built", "cause"), [(False, "for the CPU only"), (True, "too old")])

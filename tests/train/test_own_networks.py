@@ -21,7 +21,7 @@ from runs import (
 )
 
 import agents
-from agents.actor import actor
+from agents.actor import stretch
 from agents.arena import compare
 from agents.neural import FeatureTensors, Labels, save_model
 from agents.neural.player import NeuralAgent
@@ -105,7 +105,7 @@ def spied(monkeypatch):
 
 def test_no_label_or_hidden_card_reaches_a_networks_inputs(monkeypatch, spied):
     """Every input, in acting, imitation and PPO, is one that a seat had or follows from one."""
-    shown, commit = set(), actor.commit
+    shown, commit = set(), stretch.commit
 
     def noting(states, lanes, decisions, *rest):
         for game in map(positions[-1].game, lanes["deal"][decisions["lane"]]):
@@ -120,7 +120,7 @@ def test_no_label_or_hidden_card_reaches_a_networks_inputs(monkeypatch, spied):
     monkeypatch.setattr(
         Positions, "copy", lambda self: positions.append(copy(self)) or positions[-1]
     )
-    monkeypatch.setattr(actor, "commit", noting)
+    monkeypatch.setattr(stretch, "commit", noting)
     trainer = Trainer(config, model, Ranks())
     assert all(trainer.update(update, 0.0)["losses/sides"] > 0 for update in range(2))
     assert len(spied.calls) > 100 and len(spied.labels) > 1

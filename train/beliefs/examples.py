@@ -37,7 +37,7 @@ def examples_of(
     def keep(batch: Batch, logits: Floats, positions: Positions) -> Examples:
         is_first = (batch.decisions["deal"] == 0) & (batch.decisions["order"] == 0)
         kept = batch.decisions[(random.random(len(is_first)) < share) | is_first]
-        return Examples(positions.state(kept["deal"]), kept["deal"], kept["seat"])
+        return Examples(positions.state(kept["lane"]), kept["deal"], kept["seat"])
 
     players = [AgentPlayer(each.name, seeded_maker(each, random)) for each in recipes]
     is_mixed = (random.random((deals, 1)) < _MIXED_SHARE) & (np.arange(deals)[:, None] > 0)

@@ -25,7 +25,7 @@ from ..settings import as_settings, check_flags, make_config
 from .dealing import dealt, drawn_rules, rules_in_turn
 from .estimates import estimate
 from .experience import Experience, Rollout
-from .forks import fork_values
+from .forks import RECALLS_A_DEAL, fork_values
 from .matches import Matches
 from .opponents import Opponents, seat_draws, seating_for, seeded_maker
 from .payoffs import Payoffs
@@ -86,8 +86,9 @@ class Collector:
         policy.stand_ins = self.opponents.stand_ins
         if config.forks:  # they tell rival picks apart by their features
             policy.needs |= Needs.FEATURES
-        actor = Actor([policy, *self.opponents.players(update, random)], self._threads)
+        players = [policy, *self.opponents.players(update, random)]
         draws = seat_draws(len(self._own_deals), random)
+        actor = Actor(players, self._threads, RECALLS_A_DEAL * len(draws) * bool(config.forks))
         draws = self.matches.seat_draws(draws) if self.matches else draws
         tables = self._tables_for(update, draws)
         seating = seating_for(config, draws, tables["seats"])
@@ -100,8 +101,7 @@ class Collector:
         )
         if config.forks:
             targets = rollout.samples.targets
-            values = fork_values(kept, actor, seating, payoffs, random, False)
-            targets[~np.isnan(targets)] = values
+            targets[~np.isnan(targets)] = fork_values(kept, actor, seating, payoffs, random)
         return rollout
 
     def watch_teacher(
@@ -147,7 +147,8 @@ class Collector:
         )
         ends, rests, kept = actor.play(starts, seating, picks, critic_needs=needs, keep=keep)
         if kept is None:  # in a tiny update, the policy may never have a choice
-            kept = keep(Buffers(actor.players[0].needs, 1).empty(), np.empty(0, np.float32), ends)
+            nothing = Buffers(actor.players[0].needs, 1, ends.history_rows).taken()
+            kept = keep(nothing, np.empty(0, np.float32), ends)
         if self.matches:
             self.matches.advance(ends)
         bots = seating != 0

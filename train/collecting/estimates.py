@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agents.actor import Rests, values_ahead
-from agents.actor.rests import places_from
+from agents.actor import Rests
+from agents.actor.rests import places_from, values_by_seat
 from agents.networks.network import Network
 from shengji_env.arrays import Flags, Floats, Records
 from shengji_env.game.notation import PHASE_NAMES
@@ -28,7 +28,7 @@ class Estimates(NamedTuple):
 
 
 def lambda_returns(values: Floats, in_play: Flags, trace: float) -> Floats:
-    """Return, for each step of `values_ahead`, the λ-return from the next one on, with no discount.
+    """Return, for each step of [deals, steps, 6] values, the λ-return from the next one on, with no discount.
 
     `trace` is λ for a trick. The critic knows little before the play, so λ is 1 there.
     """
@@ -40,7 +40,12 @@ def lambda_returns(values: Floats, in_play: Flags, trace: float) -> Floats:
 
 
 def estimate(
-    picks: Records, rests: Rests, finals: Floats, critic: Network | None, config: Config
+    picks: Records,
+    rests: Rests,
+    finals: Floats,
+    critic: Network | None,
+    config: Config,
+    threads: int = 1,
 ) -> Estimates:
     """A pick's advantage is its seat's λ-return, less its value at the rest before it.
 
@@ -51,7 +56,9 @@ def estimate(
     returns = finals[picks["deal"], picks["seat"]]
     if critic is None:
         return Estimates(0 * returns, returns, returns, finals[deals[:, None], places], 0)
-    values = values_ahead(rests, critic, finals, orders.max(initial=0) + 2)
+    # Each deal's rests, and after them its end.
+    values = np.repeat(finals[:, None].astype(np.float32), orders.max(initial=0) + 2, 1)
+    values[deals, orders] = values_by_seat(rests, critic, threads)
     in_play = np.zeros(values.shape[:2], bool)
     in_play[deals, orders] = rests.records["phase"] == PLAY
     before = picks["deal"], picks["rests"] - 1, picks["seat"]

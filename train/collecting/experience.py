@@ -65,7 +65,7 @@ class Minibatch:
         self.logged: dict[str, Tensor] = {}
         for name, column in experience.columns.items():
             setattr(self, name, column.index_select(0, picks))
-        places = PolicyInputs(None, entries, entries, picks, picks, picks, None, picks)
+        places = PolicyInputs(None, entries, entries, picks, picks, picks, None, picks, picks)
         inputs = PolicyInputs[Tensor]._make(
             None if each is None else each.index_select(0, at)
             for each, at in zip(experience.inputs, places, strict=True)
@@ -120,6 +120,14 @@ class Minibatch:
         with torch.no_grad():
             logits, _ = self._experience.reference(self._inputs_for(self._experience.reference))
         return self._spread(self._log_softmax(logits), _LEFT_OUT)
+
+    def before_play(self) -> "Minibatch":
+        """Return its first picks, which are those that are not in the play."""
+        own = self._experience.rollout.samples.picks
+        early = self._chosen[~own["in_play"][self._chosen]]
+        picks, options = slice(len(early)), slice(own["options"][early].sum())
+        places = self._picks[picks], self._entries[options], self.inputs.rows[options]
+        return Minibatch(self._experience, *places, early)
 
     @functools.cached_property
     def targets(self) -> Tensor:
@@ -197,9 +205,11 @@ class Experience:
 
     def minibatches(self, size: float = 1024, at_least: int = 1) -> Iterator[Minibatch]:
         """Go once through the picks, in a new order, and in parts of at most `size`."""
-        options, indices = self.rollout.samples.picks["options"], []
+        options, in_play = (self.rollout.samples.picks[name] for name in ("options", "in_play"))
+        indices = []
         starts, count = options.cumsum() - options, max(at_least, math.ceil(len(self) / size))
-        for picks in np.array_split(self._shuffled(), count):
+        for drawn in np.array_split(self._shuffled(), count):
+            picks = drawn[in_play[drawn].argsort(kind="stable")]  # for `before_play`
             counts = options[picks]
             rows = np.arange(len(picks)).repeat(counts)
             entries = np.arange(len(rows)) + (starts[picks] - (counts.cumsum() - counts))[rows]

@@ -39,7 +39,8 @@ class Payoffs:
         if self.critic:
             standing = result["levels"][going], result["next_dealer"][going]
             onward = dealt(seeds[going], table["rules"][going], standing)
-            inputs = resting_inputs(onward.states, bot_seats[going], self.critic.needs)
+            rows = np.arange(len(onward))
+            inputs = resting_inputs(onward.states, rows, bot_seats[going], self.critic.needs)
             finals[going] += by_seat(
                 critic_values(self.critic, inputs), onward.seats, onward.table_seats
             )

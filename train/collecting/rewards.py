@@ -64,7 +64,8 @@ def rewards_for(config: Config, ends: Positions) -> Rewards:
     paid = np.zeros((len(ends), SEATS), np.float32)
     for seats in np.unique(ends.table_seats):
         rows = np.flatnonzero(ends.table_seats == seats)
-        paid[rows, :seats] = _paid(config, outcome_of(ends.take(rows), config))
+        some = ends if len(rows) == len(ends) else ends.take(rows)
+        paid[rows, :seats] = _paid(config, outcome_of(some, config))
     return smoothed_rewards(paid, ends, config.points_weight).astype(np.float32)
 
 

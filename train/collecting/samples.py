@@ -29,12 +29,20 @@ class Samples(NamedTuple):
     picks: Records
     inputs: PolicyInputs[np.ndarray]  # a minibatch works out `rows`, `masks` and `memory` again
     targets: Floats  # [M]: the teacher's logits; or the forks' values, and NaN if not tried
-    hidden: CardCounts | None  # [N, 7, 54]: the hands and the bottom, if the policy wants labels
+    hidden: CardCounts | None = None  # [N, 7, 54]: the hands and the bottom, as labels
+
+
+class Origins(NamedTuple):
+    """The columns of `Positions`."""
+
+    states: Records
+    logs: Records | None
+    seat_states: Floats | None
 
 
 class Kept(NamedTuple):
     samples: Samples
-    origins: Positions | None = None  # of those that have a fork
+    origins: Origins | None = None  # of those that have a fork
 
 
 @dataclasses.dataclass
@@ -46,20 +54,24 @@ class Keeper:
     thins: bool = False  # it keeps few of the near-certain picks
     prunes: bool = False  # it drops the negligible actions
     fork_share: float = 0.0
-    quick_forks: bool = False
 
     def of_policy(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
         decisions, inputs = batch.decisions, batch.inputs
-        picks, rows = np.empty(len(decisions), PICK), np.empty(len(decisions), np.int64)
+        picks, (rows, forked) = np.empty(len(decisions), PICK), np.empty((2, len(decisions)), int)
         entries, targets = np.empty(len(logits), np.int64), np.empty_like(logits)
         described = _NO_FEATURES if inputs.action is None else inputs.action
-        given = positions.states, decisions, logits, inputs.actions, described
-        wanted = self.thins, self.prunes, self.fork_share, self.quick_forks
-        count, options = choose_samples(*given, *wanted, picks, rows, entries, targets)
-        picks, inputs = picks[:count], some_of(inputs, rows[:count], entries[:options])
-        samples = self._samples(picks, inputs, targets[:options], positions)
-        forked = picks["deal"][picks["fork_weight"] > 0] if self.fork_share else None
-        return Kept(samples, None if forked is None else positions.take(forked))
+        given = positions.states, decisions, batch.first_row, logits, inputs.actions, described
+        wanted = self.thins, self.prunes, self.fork_share
+        count, options, forks = choose_samples(
+            *given, *wanted, picks, rows, entries, targets, forked
+        )
+        picks, rows, forked = picks[:count], rows[:count], forked[:forks]
+        samples = Samples(picks, some_of(inputs, rows, entries[:options]), targets[:options].copy())
+        if self.wants_labels or Needs.MEMORY in self.needs:
+            samples = self._labelled(samples, positions, decisions["lane"][rows - batch.first_row])
+        columns = positions.states, positions.logs, positions.seat_states
+        origins = Origins._make(each if each is None else each.take(forked, 0) for each in columns)
+        return Kept(samples, origins if self.fork_share else None)
 
     def of_teacher(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
         """Keep a few of the teacher's decisions, and only then work out the policy's inputs."""
@@ -76,28 +88,23 @@ class Keeper:
         if Needs.FEATURES in self.needs:  # with all their actions, these fill most of the memory
             halves = {name: getattr(inputs, name).astype(np.float16) for name in HALVED}
             inputs = inputs._replace(**halves)
-        return Kept(self._samples(picks, inputs, targets, positions))
+        return Kept(self._labelled(Samples(picks, inputs, targets), positions, decisions["lane"]))
 
-    def _samples(
-        self,
-        picks: Records,
-        inputs: PolicyInputs[np.ndarray],
-        targets: Floats,
-        positions: Positions,
-    ) -> Samples:
-        remembers, hidden = Needs.MEMORY in self.needs, None
-        picks["events"] = stream_lengths(positions.memory[1], picks["deal"]) if remembers else 0
-        if self.wants_labels:
-            states = positions.state(picks["deal"])
-            hidden = np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
-        return Samples(picks, inputs, targets, hidden)
+    def _labelled(self, samples: Samples, positions: Positions, lanes: Rows) -> Samples:
+        if Needs.MEMORY in self.needs:
+            samples.picks["events"] = stream_lengths(positions.memory[1], lanes)
+        if not self.wants_labels:
+            return samples
+        states = positions.state(lanes)
+        hidden = np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
+        return samples._replace(hidden=hidden)
 
 
 def some_of(
     inputs: PolicyInputs[np.ndarray], rows: Rows, entries: Rows
 ) -> PolicyInputs[np.ndarray]:
     """Copy some decisions, and some of their actions. The copy has no `rows` and no `masks`."""
-    chosen = PolicyInputs(None, entries, entries, rows, rows, rows, None, rows)
+    chosen = None, entries, entries, rows, rows, rows, None, rows, rows, None
     pairs = zip(inputs, chosen, strict=True)
     return PolicyInputs._make(
         None if each is None or at is None else each.take(at, 0) for each, at in pairs

@@ -10,6 +10,8 @@ from ..collecting.experience import Minibatch
 
 
 def kl_penalty(batch: Minibatch) -> Tensor:
-    wanted = batch.reference_log_probs
-    divergence = (wanted.exp() * (wanted - batch.log_probs)).sum(1)
-    return tuning.KL_PENALTY * divergence * ~batch.in_play
+    early, losses = batch.before_play(), 0 * batch.log_prob
+    if count := len(early.weight):
+        wanted = early.reference_log_probs
+        losses[:count] = (wanted.exp() * (wanted - batch.log_probs[:count])).sum(1)
+    return tuning.KL_PENALTY * losses

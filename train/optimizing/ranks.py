@@ -2,9 +2,6 @@
 
 import contextlib
 import datetime
-import os
-import re
-import socket
 import zlib
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +9,7 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
+from agents.neural import gpu
 from agents.neural.running import quick_layers
 
 PATIENCE = datetime.timedelta(hours=6)  # the others wait while rank 0 evaluates
@@ -43,17 +41,14 @@ class Ranks:
     @contextlib.contextmanager
     def computing_on(self, device: str, threads: int) -> Iterator["Ranks"]:
         """PyTorch's settings are put back afterwards, for a caller that goes on using it."""
-        self.device, self.threads = own_device(device, self.rank), threads
+        self.device, self.threads = gpu.own_device(device, self.rank), threads
         with contextlib.ExitStack() as stack:
             stack.enter_context(torch.random.fork_rng([]))
             stack.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(threads if self.device.type == "cpu" else 1)  # the rest play
             stack.enter_context(quick_layers())
-            if self.device.type == "cuda":
-                torch.cuda.set_device(self.device)
-                matmul = torch.backends.cuda.matmul
-                stack.callback(setattr, matmul, "fp32_precision", matmul.fp32_precision)
-                matmul.fp32_precision = "tf32"
+            if self.device.type != "cpu":
+                stack.enter_context(gpu.computing_on(self.device))
                 if self.size > 1 and self._gpus_differ():
                     self._gpu_group = dist.new_group(timeout=GPU_PATIENCE, backend="nccl")
             yield self
@@ -88,9 +83,7 @@ class Ranks:
         return bytes(buffer)
 
     def _gpus_differ(self) -> bool:
-        visible, index = os.environ.get("CUDA_VISIBLE_DEVICES"), self.device.index
-        gpu = visible.split(",")[index].strip() if visible else index
-        mine = zlib.crc32(f"{socket.gethostname()} {gpu}".encode())
+        mine = zlib.crc32(gpu.full_name(self.device).encode())
         taken = self.largest([mine * (rank == self.rank) for rank in range(self.size)])
         return len(set(taken)) == self.size
 
@@ -110,32 +103,3 @@ def _dead_rank_named() -> Iterator[None]:
         yield
     except RuntimeError as error:
         raise RankLost("another process of this run has died") from error
-
-
-def _why_no_gpu(gpus: int) -> str:
-    if gpus:
-        return f"it sees only {gpus}, numbered from 0"
-    if not torch.backends.cuda.is_built():
-        return f"this build of it, {torch.__version__}, is for the CPU only: install one with CUDA"
-    try:
-        torch.cuda.init()
-    except RuntimeError as error:  # which tells an old driver from none, and from no GPU
-        return str(error)
-    return "it sees no GPU"
-
-
-def own_device(name: str, rank: int = 0) -> torch.device:
-    """The device of this rank. A machine's ranks take its GPUs in turn, and may share them."""
-    if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
-        raise ValueError(f"unknown device {name!r}: choose cpu, cuda or cuda:N")
-    device = torch.device(name)
-    if device.type == "cpu":
-        return device
-    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
-    if (device.index or 0) >= gpus:
-        raise ValueError(
-            f"PyTorch finds no device {name} ({_why_no_gpu(gpus)}). Or use --device cpu"
-        )
-    if device.index is not None:
-        return device
-    return torch.device("cuda", int(os.environ.get("LOCAL_RANK", rank)) % gpus)

@@ -10,6 +10,7 @@ from shengji_env.engine.state import States
 from shengji_env.jit.compiling import entry, inlined, kernel
 from shengji_env.jit.memory import GivenInts, GivenReals, Ints
 
+from .best_picks import note_best
 from .records import READY, Decisions, Lanes
 
 
@@ -67,6 +68,7 @@ def choose_each(
 def commit(
     states: States,
     lanes: Lanes,
+    best_picks: Ints,
     decisions: Decisions,
     logits: GivenReals,
     actions: GivenInts,
@@ -75,11 +77,12 @@ def commit(
     """Choose each decision's pick, for `advance` to make. Return whether the logits were finite."""
     for decision in decisions:
         first, stop, lane = decision.first, decision.first + decision.count, lanes[decision.lane]
-        decision.choice = choose(
-            logits[first:stop], actions[first:stop], temperature, decision.seed
-        )
+        own_logits, own = logits[first:stop], actions[first:stop]
+        decision.choice = choose(own_logits, own, temperature, decision.seed)
         if decision.choice == NOTHING:
             return False
-        lane.pick = pick_for(states[decision.lane].table, actions[first + decision.choice])
+        if lane.view_hash:
+            note_best(best_picks, lane.view_hash, own[choose(own_logits, own, 0.0, 0)])
+        lane.pick = pick_for(states[decision.lane].table, own[decision.choice])
         lane.waits_for = READY
     return True

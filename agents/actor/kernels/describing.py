@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from shengji_env.engine.chance import derive_seed
 from shengji_env.engine.checking import read_checked_state
 from shengji_env.engine.constants import ACTIONS, CARDS, NOTHING, SEATS
 from shengji_env.engine.history import HistoryRows, Logs, write_history
@@ -15,23 +14,58 @@ from shengji_env.features.batches import describe_decision, list_actions
 from shengji_env.features.critic import describe_for_critic
 from shengji_env.features.layout import ActionRecords, Deals, MatchRecords, SeatRows, Situations
 from shengji_env.features.matches import describe_match
-from shengji_env.jit.compiling import entry
-from shengji_env.jit.memory import ByteRows, Ints, clear, copy_into, stack_allocator
+from shengji_env.jit.compiling import entry, inlined
+from shengji_env.jit.memory import (
+    ByteRows,
+    GivenInts,
+    Ints,
+    clear,
+    copy_into,
+    fetch_add,
+    stack_allocator,
+)
 
 from .advancing import is_at_rest
-from .records import Decisions, Lanes, Players
+from .records import IN_BATCH, Decisions, Lanes, OneStretch, Players
 
+ONE_DECISION = 2**32
+
+_new_views = stack_allocator(np.int64, 2048)
 _new_mask = stack_allocator(np.int8, ACTIONS)
 _new_hands = stack_allocator(np.dtype([("rows", "i1", (SEATS, CARDS))]), 1)
 
 
+@inlined
+def _gather(lanes: Lanes, player: int, is_greedy: bool, most: int, room: int) -> tuple[int, int]:
+    """Mark the first lanes that wait for a player, as many as fit. Count them, and their options.
+
+    Of lanes with the same view only one is asked, and the others then recall its pick.
+    """
+    asked, rows, options = _new_views(), 0, 0
+    clear(asked)
+    for lane in lanes:
+        if lane.waits_for != player:
+            continue
+        if rows == most or options + lane.options > room:
+            break
+        if lane.view_hash and is_greedy:
+            if asked[lane.view_hash % len(asked)] == lane.view_hash:
+                continue
+            asked[lane.view_hash % len(asked)] = lane.view_hash
+        lane.waits_for, rows, options = IN_BATCH, rows + 1, options + lane.options
+    return rows, options
+
+
 @entry
 def describe_waiting(
+    player: int,
+    stretches: OneStretch,
+    players: Players,
+    lanes: Lanes,
     states: States,
     logs: Logs,
-    lanes: Lanes,
-    players: Players,
-    player: int,
+    sharers: int,
+    filled: Ints,
     decisions: Decisions,
     rows: Ints,
     actions: Ints,
@@ -41,26 +75,33 @@ def describe_waiting(
     observations: ObservationRecords,
     masks: ByteRows,
     histories: HistoryRows,
+    all_seeing: AllSeeingRows,
 ) -> tuple[int, int]:
-    """Describe the first deals that wait for a player, as many as fit, from the mover's view alone.
+    """Describe the stretch's deals that wait for a player. Return the rows of the batch that it took.
 
-    Return the numbers of decisions and of actions. So a new deal begins where one has ended.
+    Each of the `sharers` claims its part of the batch in one step, so the parts leave no gaps:
+    `filled[0]` counts the decisions in its high half, and their actions in its low half.
     """
-    picks, mask, row, first = new_picks(), _new_mask(), 0, 0
-    for index in range(len(lanes)):
-        lane = lanes[index]
-        if lane.waits_for != player:
+    picks, mask, stretch = new_picks(), _new_mask(), stretches[0]
+    count, options = _gather(
+        lanes[stretch.first_lane : stretch.stop_lane],
+        player,
+        not players[player].temperature,
+        len(decisions) // sharers,
+        len(actions) // sharers,
+    )
+    row, first = divmod(fetch_add(filled, count * ONE_DECISION + options), ONE_DECISION)
+    for index in range(stretch.first_lane, stretch.stop_lane):
+        lane, state = lanes[index], states[index]
+        if lane.waits_for != IN_BATCH:
             continue
-        if row == len(decisions) or first + ACTIONS > len(actions):
-            break
-        table, own = states[index].table, states[index].seats[states[index].seat]
+        table, own, stop = state.table, state.seats[state.seat], first + lane.options
         write_mask(table, picks, legal_picks(table, own, picks), mask)
-        stop = first + list_actions(mask, actions[first:])
+        list_actions(mask, actions[first:])
         rows[first:stop], decision = row, decisions[row]
-        decision.seed = lane.stream[0] = derive_seed(lane.stream[0], 0)
         decision.lane, decision.deal, decision.seat = index, lane.deal, own.seat
-        decision.order, decision.rests = lane.choices, lane.rests
-        decision.first, decision.count = first, stop - first
+        decision.seed, decision.order, decision.rests = lane.stream[0], lane.choices, lane.rests
+        decision.first, decision.count = first, lane.options
         if len(situations):
             describe_decision(table, own, actions[first:stop], situations[row], described[first:])
         if len(matches):
@@ -70,20 +111,26 @@ def describe_waiting(
             copy_into(masks[row], mask)
         if len(histories):
             write_history(table, logs[index], own.seat, histories[row])
+        if len(all_seeing):
+            write_all_seeing(state, all_seeing[row])
         lane.choices += 1
         row, first = row + 1, stop
-    players[player].waiting -= row
-    return row, first
+    return row - count, row
 
 
 @entry
 def describe_resting(
-    states: States, deals: Deals, seats: SeatRows, matches: MatchRecords, all_seeing: AllSeeingRows
+    states: States,
+    rows: GivenInts,
+    deals: Deals,
+    seats: SeatRows,
+    matches: MatchRecords,
+    all_seeing: AllSeeingRows,
 ) -> None:
-    """Describe deals for a critic."""
+    """Describe these rows of the states for a critic."""
     hands = _new_hands()[0].rows
-    for row in range(len(states)):
-        state = states[row]
+    for row in range(len(rows)):
+        state = states[rows[row]]
         clear(hands)
         for place in range(seats_at(state.table)):
             copy_into(hands[place], state.seats[seat_after(state.table, state.seat, place)].hand)

@@ -9,10 +9,10 @@ import numpy as np
 from shengji_env import Game, Positions
 from shengji_env.envs.contracts import ScoresActions, abilities_of
 
-from ...actor import Actor
+from ...actor import Actor, Tries
 from ...beliefs import load_beliefs
 from ..compiled import ActorAgent
-from .moves import Move, after_move
+from .moves import Move
 
 _BEAM, _EXTENSIONS = 120, 600  # unfinished moves kept, and picks tried from them
 _NEGLIGIBLE = 1e-4
@@ -77,6 +77,5 @@ def endings(
     guesses = load_beliefs().sample_positions(seen, count, seed)
     if (found := len(guesses)) < max(2, min(count, _FEWEST_GUESSES)):
         return []
-    starts = Positions.joined(after_move(guesses, move) for move in moves)
-    ends = Actor([agent.player]).play(starts).positions
+    ends = Actor([agent.player]).play(guesses, tries=Tries.of_each(moves, found)).positions
     return [ends.take(range(start, start + found)) for start in range(0, len(ends), found)]

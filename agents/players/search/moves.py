@@ -12,12 +12,6 @@ Move = tuple[int, ...]  # its picks
 _CARD_OF_ACTION = np.array([*(split_action(action)[0] for action in range(PASS)), ""])
 
 
-def after_move(positions: Positions, move: Move) -> Positions:
-    for action in move:
-        positions = positions.after(np.full(len(positions), action))
-    return positions
-
-
 def distinct_moves(base: ScoresActions, sample: Positions, actions: Actions) -> list[Move]:
     """Have the base finish the move after each pick, and leave out those that repeat an earlier one.
 

@@ -23,7 +23,7 @@ from shengji_env.envs.contracts import (
     abilities_of,
     plays_as,
 )
-from shengji_env.envs.whole_moves import WholeMoves, as_agent
+from shengji_env.envs.whole_moves import as_agent
 from shengji_env.game.notation import PHASE_NAMES
 from shengji_env.game.stream import checked_histories
 from shengji_env.knowledge.guessing import sample_positions
@@ -85,7 +85,11 @@ class SearchAgent(BatchAgent):
                 "search cannot build on a player that reads the history, since a sampled deal lacks "
                 "the others' buries: a network with a memory can do it"
             )
-        if isinstance(self.base, WholeMoves):
+        if self._offered.all_seeing:
+            raise ValueError(
+                "search guesses the hands, so it cannot build on a player that sees them"
+            )
+        if hasattr(self.base, "refusals"):  # a program must never be shown other seats' hands
             raise ValueError("search goes pick by pick, so it cannot build on a whole-move player")
         if not self._offered.batches:  # then each seat needs a base policy of its own
             self.start_deal = self._start_base

@@ -16,8 +16,6 @@ FORK_OPTIONS = 3
 FORK_SOFTENING = 2.0  # logits are divided by this, so that a confident blunder still has a gradient
 FORK_REACH = 7.0  # picks with a logit this far below the best are not tried
 FORK_CHANCE_PER_DOUBT, FORK_CHANCE_IF_ALIKE = 4.0, 0.3
-FORK_QUICK_LEADS = 0.4  # of the follows' share: the policy must play out a lead's trick
-FORK_QUICK_WEIGHT = 3.0  # one trick adds less noise than several
 FEW_CARDS, VERY_FEW_CARDS = 14, 8
 TUNED = [name for name in dir() if name.startswith("FORK_") or name.endswith("FEW_CARDS")]
 
@@ -65,14 +63,12 @@ def plan_fork(
     logits: GivenReals,
     described: RealRows,
     share: float,
-    is_quick: bool,
     stream: Ints,
     tried: Bools,
 ) -> tuple[float, int]:
     """Mark the picks to try. Return the fork's weight, 0 for no fork, and its number of tricks."""
     # A long follow costs more to play on from, and has a decision for each card.
-    of_leads = FORK_QUICK_LEADS if is_quick else 1.0
-    if random_share(stream) > share * min(1.0, 2 / table.lead_size if table.plays else of_leads):
+    if random_share(stream) > share * min(1.0, 2 / table.lead_size if table.plays else 1.0):
         return 0.0, 0
     chosen = _new_options()
     options = _choose_options(logits, described, stream, chosen)
@@ -87,6 +83,4 @@ def plan_fork(
         return 0.0, 0
     for index in chosen[:options]:
         tried[index] = True
-    if is_quick:
-        return FORK_QUICK_WEIGHT / chance, 1
     return 1 / chance, _tricks_for(table, moves_sides)

@@ -80,36 +80,38 @@ def _thinned_weight(probs: Reals, choice: int, least: float, stream: Ints) -> fl
 def choose_samples(
     states: States,
     decisions: Decisions,
+    first_row: int,
     logits: GivenReals,
     actions: GivenInts,
     described: RealRows,
     thins: bool,
     prunes: bool,
     fork_share: float,
-    quick_forks: bool,
     picks: Picks,
     rows: Ints,
     entries: Ints,
     targets: Reals,
-) -> tuple[int, int]:
-    """Write the samples, their rows of the batch, and their options' entries in it.
+    forked: Ints,
+) -> tuple[int, int, int]:
+    """Write the samples, their rows of the batch, their options' entries in it, and the forked lanes.
 
-    Return the numbers of samples and of options. An option's target is 0 if a fork tries it, or NaN.
+    Return the numbers of samples, options and forks. A target is 0 if a fork tries it, or NaN.
     """
-    probs, tried, stream, kept, options = new_odds(), _new_flags(), new_stream(), 0, 0
+    probs, tried, stream = new_odds(), _new_flags(), new_stream()
+    kept = options = forks = 0
     for row in range(len(decisions)):
         decision, pick = decisions[row], picks[kept]
-        first, count, table = decision.first, decision.count, states[decision.deal].table
+        first, count, table = decision.first, decision.count, states[decision.lane].table
         own, stream[0] = logits[first : first + count], stream_of(decision)
         _softmax(own, probs)
         least = min(NEGLIGIBLE, NEGLIGIBLE_OF_AN_EVEN_SHARE / count) if prunes else 0.0
         pick.weight = _thinned_weight(probs[:count], decision.choice, least, stream) if thins else 1
-        pick.fork_weight, pick.tricks = 0.0, 0
+        pick.fork_weight, pick.tricks, pick.events = 0.0, 0, 0
         clear(tried[:count])
         if fork_share and table.phase == PLAY:
             pick.weight *= table.plays == 0  # forks alone teach the follows
             pick.fork_weight, pick.tricks = plan_fork(
-                table, own, described[first:], fork_share, quick_forks, stream, tried
+                table, own, described[first:], fork_share, stream, tried
             )
         if not (pick.weight or pick.fork_weight):
             continue
@@ -125,5 +127,6 @@ def choose_samples(
         pick.old_log_prob = math.log(probs[decision.choice] / total)
         pick.is_follow, pick.is_call = table.plays > 0, table.phase == CALL
         pick.in_play = table.phase == PLAY
-        rows[kept], kept = row, kept + 1
-    return kept, options
+        rows[kept], kept = first_row + row, kept + 1
+        forked[forks], forks = decision.lane, forks + (pick.fork_weight > 0)
+    return kept, options, forks
