@@ -21,7 +21,7 @@ from runs import (
 )
 
 import agents
-from agents.actor import stretch
+from agents.actor.stretch import Stretch
 from agents.arena import compare
 from agents.neural import FeatureTensors, Labels, save_model
 from agents.neural.player import NeuralAgent
@@ -105,22 +105,18 @@ def spied(monkeypatch):
 
 def test_no_label_or_hidden_card_reaches_a_networks_inputs(monkeypatch, spied):
     """Every input, in acting, imitation and PPO, is one that a seat had or follows from one."""
-    shown, commit = set(), stretch.commit
+    shown, commit = set(), Stretch._commit
 
-    def noting(states, lanes, decisions, *rest):
-        for game in map(positions[-1].game, lanes["deal"][decisions["lane"]]):
+    def noting(self, number, buffers, *rows):
+        for game in map(self._work.in_lanes.game, buffers.batch.decisions["lane"]):
             seen = game.observe(game.seat, True)
             events = seen["history"][seen["history"][:, 0] > 0]
             shown.add(b"".join(map(bytes, (seen["observation"], events))))
-        return commit(states, lanes, decisions, *rest)
+        return commit(self, number, buffers, *rows)
 
     config, model, _ = first_model_for(OWN | {"network": "networks:Spy", "deals": 2})
-    positions, copy = [], Positions.copy
     spied.calls.clear()
-    monkeypatch.setattr(
-        Positions, "copy", lambda self: positions.append(copy(self)) or positions[-1]
-    )
-    monkeypatch.setattr(stretch, "commit", noting)
+    monkeypatch.setattr(Stretch, "_commit", noting)
     trainer = Trainer(config, model, Ranks())
     assert all(trainer.update(update, 0.0)["losses/sides"] > 0 for update in range(2))
     assert len(spied.calls) > 100 and len(spied.labels) > 1
