@@ -7,7 +7,17 @@ from typing import TypeVar, cast
 import numpy as np
 
 from shengji_env import CALLER, SEATS, Agent, AgentError, Lineup, Step
-from shengji_env.arrays import Flags, Floats, Histories, Masks, Observations, Rows, Seeds, as_array
+from shengji_env.arrays import (
+    AllSeeingStates,
+    Flags,
+    Floats,
+    Histories,
+    Masks,
+    Observations,
+    Rows,
+    Seeds,
+    as_array,
+)
 from shengji_env.envs.contracts import ScoresActions
 from shengji_env.game.stream import logged_events, public_events
 
@@ -93,10 +103,14 @@ class NetworkPlayer(Player):
         return self.logits_for(batch.inputs._replace(memory=kept[:, 1:]))
 
     def inputs_for(
-        self, observations: Observations, masks: Masks, histories: Histories | None
+        self,
+        observations: Observations,
+        masks: Masks,
+        histories: Histories | None,
+        states: AllSeeingStates | None,
     ) -> PolicyInputs[np.ndarray]:
         """Outside the actor no deal carries a memory, so it is worked out from the history."""
-        inputs = policy_inputs(self.needs, observations, masks, histories)
+        inputs = policy_inputs(self.needs, observations, masks, histories, states)
         if not self.memory_size or histories is None:
             return inputs
         return inputs._replace(memory=self._recall.memories(public_events(observations, histories)))

@@ -70,7 +70,11 @@ class CriticInputs(NamedTuple, Generic[Held]):
 
 
 def policy_inputs(
-    needs: Needs, observations: Observations, masks: Masks, history: Histories | None = None
+    needs: Needs,
+    observations: Observations,
+    masks: Masks,
+    history: Histories | None = None,
+    states: AllSeeingStates | None = None,
 ) -> PolicyInputs[np.ndarray]:
     """Check these decisions, and work out a policy's inputs from them."""
     situation = action = None
@@ -80,9 +84,9 @@ def policy_inputs(
         legal = legal_actions(checked_decisions(observations, masks)[1])
     match = match_features(observations) if Needs.MATCH in needs else None
     seen = (observations, masks) if Needs.OBSERVATIONS in needs else (None, None)
-    history = history if Needs.HISTORY in needs else None
+    extras = history if Needs.HISTORY in needs else None, states if Needs.STATES in needs else None
     return PolicyInputs._make(
-        (legal.rows, legal.actions, action, situation, match, *seen, history, None, None)
+        (legal.rows, legal.actions, action, situation, match, *seen, *extras, None)
     )
 
 

@@ -14,13 +14,11 @@ class NeuralAgent(ModelAgent):
         super().__init__(model.playable(), seed, temperature)
         self.model = model
 
-    def predict(
-        self, observations: ArrayLike, masks: ArrayLike, histories: ArrayLike | None = None
-    ) -> object:
+    def predict(self, observations: ArrayLike, masks: ArrayLike, *extras: ArrayLike) -> object:
         """Return what a user's network returns beside its logits."""
         seen, allowed = decision_arrays(observations, masks)
         if not len(seen):
             raise ValueError("predict needs at least one observation")
-        inputs = self.player.inputs_for(seen, allowed, self._histories(histories, len(seen)))
+        inputs = self.player.inputs_for(seen, allowed, *self._checked(extras, len(seen)))
         shown = hiding(inputs, self.model.header.hidden_features)
         return TorchNetwork(self.model.policy).outputs(shown)[1]

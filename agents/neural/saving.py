@@ -8,10 +8,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.files import PathLike
-from shengji_env.game.rules import DEFAULT_RULES, checked_rules
+from shengji_env.game.rules import DEFAULT_RULES, RulesLike, as_rules
 
 from .. import plugins
 from ..models.playable import Header
@@ -44,7 +43,7 @@ def save_model(
     *,
     factory: str | Callable[..., nn.Module] | None = None,
     arguments: JsonObject | None = None,
-    rules: Rules | None = None,
+    rules: RulesLike | None = None,
 ) -> None:
     """Write a policy network as a model file, with a critic that is not yet trained.
 
@@ -55,7 +54,7 @@ def save_model(
     if type(network) is LoadedPolicy and factory is None:
         model = network.as_model()
         if rules is not None:
-            model.header.rules, model.header.other_rules = checked_rules(rules).to_dict(), []
+            model.header.rules, model.header.other_rules = as_rules(rules).to_dict(), []
             model.header.any_rules = False
         return model.save(path)
     chosen = type(network) if factory is None else factory
@@ -74,6 +73,6 @@ def save_model(
             ) from error.__cause__
         torch.manual_seed(0)
         critic = BuiltIn(FeatureCritic())
-    header = Header(rules=checked_rules(rules or DEFAULT_RULES).to_dict(), values_deals=False)
+    header = Header(rules=as_rules(rules or DEFAULT_RULES).to_dict(), values_deals=False)
     Model(policy, critic, header).save(path)
     plugins.trust(name)

@@ -45,7 +45,9 @@ class Model(nn.Module):
         return Playable(self.header, network_of(self.policy), network_of(self.critic))
 
     def described(self) -> JsonObject:
-        return self.header.model_dump() | {"policy": self.policy.shape, "critic": self.critic.shape}
+        mark = {"sees_all_hands": True} if Needs.STATES in self.policy.needs else {}
+        shapes = {"policy": self.policy.shape, "critic": self.critic.shape}
+        return mark | self.header.model_dump() | shapes
 
     def save(self, path: PathLike) -> None:
         tensor_file.write(path, "model", self.described(), self.state_dict())

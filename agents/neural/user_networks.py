@@ -109,9 +109,10 @@ class UserNetwork(nn.Module):
 
 
 class UserPolicy(UserNetwork):
-    """`forward(observations, masks, [history], [features], [memory])` gives logits, or (logits, predictions).
+    """`forward(observations, masks, [history], [features], [memory], [states])` gives logits.
 
-    So does `forward(features, [memory])`, for which no observation is written.
+    So does `forward(features, ...)`, for which no observation is written. Either may return
+    (logits, predictions).
     """
 
     columns = POLICY_COLUMNS
@@ -120,6 +121,12 @@ class UserPolicy(UserNetwork):
         super().__init__(shape, network)
         if "history" in self._asked:
             self.needs |= Needs.HISTORY
+        if getattr(network, "wants_state", False):
+            if "states" not in self._asked:
+                raise ValueError(
+                    f"{shape['factory']} wants the state, so its forward must take states"
+                )
+            self.needs |= Needs.STATES
         self.wants_labels = callable(getattr(network, "losses", None))
         self._output_size = self.memory_size = 0
         if "memory" in self._asked:
@@ -162,6 +169,8 @@ class UserPolicy(UserNetwork):
         if "features" in self._asked:
             places = {"rows": inputs.rows.clone(), "actions": inputs.actions.clone()}
             extras["features"] = FeatureTensors(**self._features(inputs), **places)
+        if Needs.STATES in self.needs:
+            extras["states"] = self._as_input(inputs.states)
         given = (inputs.observations, None), (inputs.masks, torch.bool)
         seen = [self._as_input(*each) for each in given if self._reads_bytes]
         count = (seen or [inputs.situation])[0].shape[0]

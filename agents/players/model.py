@@ -2,17 +2,17 @@
 
 import functools
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from shengji_env import PASS, STATE_SIZE, Positions, Rules
 from shengji_env.arrays import (
     Actions,
+    Array,
     ArrayLike,
     BadRow,
     Floats,
-    Histories,
     Masks,
     Observations,
     Rewards,
@@ -22,6 +22,8 @@ from shengji_env.arrays import (
     byte_rows,
     integers,
 )
+from shengji_env.envs.contracts import extras_of
+from shengji_env.game.notation import ORDINALS
 from shengji_env.game.positions import Mover
 from shengji_env.game.stream import checked_histories
 from shengji_env.observation import (
@@ -61,6 +63,7 @@ class ModelAgent(ActorAgent):
         self._player, self.rules = NetworkPlayer.of(model, temperature), model.header.house_rules
         self._is_built_in = isinstance(model.policy, CompiledNetwork)
         self.wants_history = bool(model.policy.needs & Needs.LOGS)
+        self.wants_state = Needs.STATES in model.policy.needs
         valued = model if model.header.values_deals else shipped_model()
         self.critic, self.points_weight = valued.critic, valued.header.points_weight
         self._known_rules = np.array(self.rules.encode(), np.int8)
@@ -76,22 +79,18 @@ class ModelAgent(ActorAgent):
         return self._is_built_in  # a user's network could remember what it is shown
 
     def act_seeded(
-        self,
-        observations: ArrayLike,
-        masks: ArrayLike,
-        seeds: ArrayLike,
-        histories: ArrayLike | None = None,
+        self, observations: ArrayLike, masks: ArrayLike, seeds: ArrayLike, *extras: ArrayLike
     ) -> Actions:
         seen, allowed = decision_arrays(observations, masks)
         actions, numbers = np.full(len(seen), PASS), integers(seeds, len(seen), "seeds")
-        for rows, inputs, logits in self._scored(seen, allowed, histories):
+        for rows, inputs, logits in self._scored(seen, allowed, extras):
             temperature = self.player.temperature
             if not choose_each(logits, rows, inputs.actions, temperature, numbers, actions):
                 raise NotFinite(_OVERFLOW)
         return actions
 
     def score_actions(
-        self, observations: ArrayLike, masks: ArrayLike, histories: ArrayLike | None = None
+        self, observations: ArrayLike, masks: ArrayLike, *extras: ArrayLike
     ) -> Scores:
         """Return the log-probabilities with which it samples: at a temperature of 1, if it has none.
 
@@ -99,7 +98,7 @@ class ModelAgent(ActorAgent):
         """
         seen, allowed = decision_arrays(observations, masks)
         scores, movers = np.full(allowed.shape, -np.inf, np.float32), allowed.any(1)
-        for rows, inputs, logits in self._scored(seen, allowed, histories):
+        for rows, inputs, logits in self._scored(seen, allowed, extras):
             scores[rows, inputs.actions] = logits
         if not np.isfinite(peaks := scores[movers].max(1, keepdims=True)).all():
             raise NotFinite(_OVERFLOW)
@@ -108,16 +107,18 @@ class ModelAgent(ActorAgent):
         return scores
 
     def chances_of(
-        self, actions: Actions, observations: ArrayLike, masks: ArrayLike, *histories: ArrayLike
+        self, actions: Actions, observations: ArrayLike, masks: ArrayLike, *extras: ArrayLike
     ) -> Floats:
         if not self.player.temperature:
             return np.ones(len(actions))
-        scores = self.score_actions(observations, masks, *histories)
+        scores = self.score_actions(observations, masks, *extras)
         return np.exp(scores[np.arange(len(actions)), actions])
 
     def probabilities(self, positions: Positions) -> Scores:
         """Return its policy, as `[N, 217]`, for the seat to move in each. A finished deal has zeros."""
-        return np.exp(self.score_actions(*positions.observe(self.wants_history).values()))  # type: ignore[arg-type]
+        seen = [*positions.observe(self.wants_history).values()]
+        seen += [positions.state()] if self.wants_state else []
+        return np.exp(self.score_actions(*seen))  # type: ignore[arg-type]
 
     def values(self, positions: Positions) -> Rewards:
         """Return each seat's expected reward, as `[N, seats]`, at any pick of any deal.
@@ -144,23 +145,31 @@ class ModelAgent(ActorAgent):
             )
         return critic_values(self.critic, inputs).astype(np.float32, copy=False)
 
-    def _histories(self, given: ArrayLike | None, count: int) -> Histories | None:
-        if self.wants_history and given is None:
-            raise ValueError("this model wants the history: pass it as a third argument")
-        return checked_histories(given, count) if self.wants_history and given is not None else None
+    def _checked(self, extras: Sequence[ArrayLike], count: int) -> list[Array | None]:
+        """Return the histories and the states, each if it wants them."""
+        if not (self.wants_history or self.wants_state):
+            return [None, None]
+        given = dict(zip(wanted := extras_of(self), extras, strict=False))
+        if missing := [key for key in wanted if given.get(key) is None]:
+            place = ORDINALS[2 + wanted.index(missing[0])]
+            raise ValueError(f"this model wants the {missing[0]}: pass it as a {place} argument")
+        states = byte_rows(given["state"], STATE_SIZE, "state") if self.wants_state else None
+        if states is not None and len(states) != count:
+            raise ValueError(f"there are {count} masks, but {len(states)} states")
+        return [checked_histories(given["history"], count) if self.wants_history else None, states]
 
     def _scored(
-        self, observations: Observations, masks: Masks, histories: ArrayLike | None
+        self, observations: Observations, masks: Masks, extras: Sequence[ArrayLike]
     ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
-        events = self._histories(histories, len(masks))
+        whole = [observations, masks, *self._checked(extras, len(masks))]
         is_one_mover = len(masks) == 1 and np.count_nonzero(
             masks
         )  # as `act` asks: spare it the rest
         movers = _FIRST_ROW if is_one_mover else np.nonzero(masks.any(1))[0]
         for start in range(0, len(movers), size := self._player.batch_size):
             some = movers[start : start + size]
-            given, is_whole = [observations, masks, events], len(some) == len(masks)
+            given, is_whole = whole, len(some) == len(masks)
             if not is_whole:
                 given = [each if each is None else each.take(some, 0) for each in given]
             try:

@@ -9,6 +9,7 @@ from helpers import ROOT, STORED, assert_one_line_error, random_play, run_python
 from networks import WithHead
 
 import agents
+from agents.actor.rewards import smoothed_rewards
 from agents.arena import compare
 from agents.networks.inputs import Needs
 from agents.neural import DecisionDataset, FeatureTensors, load_model, save_model
@@ -63,7 +64,12 @@ def test_positions_give_what_games_do_and_have_a_value_at_every_pick(rules):
         own = game.observe(game.seat, history=True)
         assert all(np.array_equal(seen[key][row], own[key]) for key in own)
     assert chances.sum(1) == pytest.approx([1] * (len(games) - 1) + [0], abs=1e-4)
-    assert values.shape == (len(games), rules.seats) and values[-1].tolist() == start.result.rewards
+    assert values.shape == (len(games), rules.seats)
+    # A finished deal is on the critic's scale: smoothed by its points, and not the game's own reward.
+    end = positions.take([len(games) - 1])
+    smoothed = smoothed_rewards(end.states["result"]["rewards"], end, model.points_weight)
+    assert values[-1] == pytest.approx(smoothed[0, : rules.seats])
+    assert values[-1] != pytest.approx(start.result.rewards, abs=0.01)
     assert values.sum(1) == pytest.approx(0, abs=1e-3)
 
 

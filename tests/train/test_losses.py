@@ -23,8 +23,8 @@ from runs import (
 import agents
 import train
 from agents.arena import compare
-from agents.neural import save_model
-from shengji_env import PASS, Game
+from agents.neural import FeatureTensors, save_model
+from shengji_env import OBSERVATION_SIZE, PASS, Game, block
 from train.losses.forks import fork_regret
 from train.losses.kl_penalty import kl_penalty
 from train.losses.ppo import PPO
@@ -151,7 +151,7 @@ def test_adam_is_another_optimizer_and_resumes(tmp_path, monkeypatch):
 def test_a_loop_of_ones_own_learns_from_the_collector(tmp_path):
     torch.manual_seed(0)
     network = networks.OnlyFeatures()
-    collector = train.Collector.of(network, deals=64, mixed_share=0.0)
+    collector = train.Collector.of(network, deals=64)
     optimizer = train.SOAP(network.parameters(), 0.01)
     for _ in range(12):
         for batch in collector.collect().minibatches(2048):
@@ -162,3 +162,17 @@ def test_a_loop_of_ones_own_learns_from_the_collector(tmp_path):
     assert compare(tmp_path / "model", "random", 100)["low"] > 0.3
     with pytest.raises(ValueError, match="no setting clip"):
         train.Collector.of(network, clip=0.1)
+
+
+def test_a_collector_is_plain_self_play_and_offers_the_inputs_and_every_hand():
+    network = networks.OnlyFeatures()
+    experience = train.Collector.of(network, deals=8).collect()
+    (batch,), ends = experience.minibatches(10**6), experience.rollout.ends
+    assert len({*zip(batch.deal.tolist(), batch.seat.tolist(), strict=True)}) == 8 * 6
+    assert batch.returns.tolist() == ends.outcome().rewards[batch.deal, batch.seat].tolist()
+    assert torch.equal(network(batch.features).argmax(1), batch.logits.argmax(1))
+    again = FeatureTensors.of(batch.states[:, :OBSERVATION_SIZE], batch.mask)
+    assert torch.equal(again.action, batch.features.action)
+    assert block(batch.states, "hands")[batch.in_play, 1:].sum((1, 2)).any()
+    among_bots = train.Collector.of(network, deals=32, opponents="random").collect()
+    assert among_bots.rollout.bot_seats.any()

@@ -3,6 +3,7 @@
 import shutil
 import sys
 
+import numpy as np
 import pytest
 import torch
 from models import model_of
@@ -25,6 +26,7 @@ from agents.actor.stretch import Stretch
 from agents.arena import compare
 from agents.neural import FeatureTensors, Labels, save_model
 from agents.neural.player import NeuralAgent
+from agents.registry import resolve
 from shengji_env import Game, Positions, block
 from train import selfplay
 from train.loop import Trainer
@@ -135,6 +137,37 @@ def test_a_decision_with_other_hidden_cards_gives_a_network_the_same_inputs(spie
         agent.act(Game.from_position([hands[0], *others], calls="HT#1 SA#1").observe(0, True))
     one, other = ([*inputs[:3], *inputs[3]] for inputs in spied.calls)
     assert all(map(torch.equal, one, other))
+
+
+def test_a_network_that_asks_sees_every_hand_is_marked_and_can_teach_a_fair_one(tmp_path):
+    seeing, fair = tmp_path / "seeing", tmp_path / "fair"
+    launch(OWN | {"network": "examples.all_seeing:Network", "updates": 2}, seeing)
+    launch(BRIEF | {"init": "pretrained", "teacher": str(seeing), "updates": 1}, fair)
+    assert [b"sees_all_hands" in model_bytes(each) for each in (seeing, fair)] == [True, False]
+    assert [resolve(each).all_seeing for each in (seeing, fair)] == [True, False]
+
+    agent, hands = agents.load(seeing), ["H9 H9 S3", "HT HT H3", "C3 C4 C5", "D6 D7 D8"]
+    games = [
+        Game.from_position([hands[0], *x, *hands[2:]], calls="HT#1 SA#1")
+        for x in (hands[1:], hands[:0:-1])
+    ]
+    one, other = (agent.probabilities(Positions.of([game])) for game in games)
+    assert not np.array_equal(one, other)
+    with pytest.raises(ValueError, match="wants the state"):
+        agent.act(games[0].observe(0))
+    with pytest.raises(ValueError, match="cannot build on a player that sees them"):
+        agents.SearchAgent(agent)
+
+
+def test_a_parameter_called_states_does_not_ask_for_them():
+    class Recurrent(Spy):
+        def forward(self, observations, masks, states=None):
+            assert states is None
+            return masks * 0.0
+
+    NeuralAgent(model_of(Recurrent())).act(
+        Game.draw(0).observe(Game.draw(0).seat) | {"state": Game.draw(0).state()}
+    )
 
 
 def test_labels_are_the_truth_as_seen_from_the_seat_that_moved(tmp_path, spied):

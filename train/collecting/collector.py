@@ -19,7 +19,7 @@ from shengji_env import SEATS, Positions, Rules
 from shengji_env.arrays import Floats, Records, Seating, Seeds
 
 from .. import tuning
-from ..config import Config
+from ..config import Config, Settings
 from ..optimizing.ranks import Ranks
 from ..settings import as_settings, check_flags, make_config
 from .dealing import dealt, drawn_rules, rules_in_turn
@@ -51,16 +51,24 @@ class Collector:
 
     @classmethod
     def of(cls, network: nn.Module, **settings: object) -> "Collector":
-        """Return one for a loop of your own. The network is any that `--network` takes."""
+        """Return one for a loop of your own. The network is any that `--network` takes.
+
+        Unless the settings say otherwise, it has every seat, and the reward is the game's own.
+        """
         if unknown := settings.keys() - _SETTINGS.split():
             known = ", ".join(_SETTINGS.split())
             raise ValueError(f"a collector has no setting {min(unknown)}: choose from {known}")
-        config, ranks = make_config(as_settings(settings) | {"forks": 0.0}), Ranks()
+        plain: Settings = {"reward": "exact", "forks": 0.0}
+        if settings.keys().isdisjoint({"opponents", "opponent_weights"}):
+            plain["mixed_share"] = 0.0
+        config, ranks = make_config(plain | as_settings(settings)), Ranks()
         check_flags(config, settings)
         ranks.threads = config.threads or 1
         policy = UserPolicy({"factory": type(network).__name__}, network)
         model = Model(policy, BuiltIn(FeatureCritic(2)), Header(rules=config.rules))
-        return cls(config, model, model, ranks)
+        collector = cls(config, model, model, ranks)
+        collector._keeper.keeps_states = True
+        return collector
 
     def collect(self) -> Experience:
         """Play the next deals with the network as it is now, with no critic, and keep every pick."""
@@ -112,7 +120,7 @@ class Collector:
         make = seeded_maker(self.opponents.recipe(config.imitated), random)
         teacher = AgentPlayer(config.imitated, make, wants_scores=True)
         teacher.temperature = tuning.TEACHER_TEMPERATURE
-        teacher.needs |= self._model.needs & Needs.HISTORY
+        teacher.needs |= self._model.needs & (Needs.HISTORY | Needs.STATES)
         payoffs = Payoffs(config, self._model.header.reward_unit, critic)
         actor, seating = Actor([teacher], self._threads), np.zeros((deals, SEATS), np.int64)
         draws = seat_draws(len(self._own_deals), random.spawn(1)[0])

@@ -12,7 +12,7 @@ from torch import Tensor
 from agents.actor import Rests
 from agents.actor.rests import places_from
 from agents.networks.inputs import Needs, PolicyInputs
-from agents.neural import Labels
+from agents.neural import FeatureTensors, Labels
 from agents.neural.running import as_tensors
 from agents.neural.trainable import Model
 from agents.neural.user_networks import UserPolicy
@@ -139,6 +139,20 @@ class Minibatch:
         """What only training knows. It is kept only for a network that has `losses`."""
         return Labels._make(each.index_select(0, self._picks) for each in self._experience.labels)
 
+    @property
+    def features(self) -> FeatureTensors:
+        """As the network was given them, to call it again, or another like it."""
+        if self.inputs.action is None:
+            raise ValueError("the features are kept only for a network that reads them")
+        return FeatureTensors._make(getattr(self.inputs, name) for name in FeatureTensors._fields)
+
+    @functools.cached_property
+    def states(self) -> Tensor:
+        """[N, 1990]: every hand before the pick, from the mover's seat."""
+        if (states := self._experience.rollout.samples.states) is None:
+            raise ValueError("only a Collector keeps the states: a run's own critic is --critic")
+        return torch.as_tensor(states[self._chosen], device=self.weight.device).float()
+
     def log(self, name: str, values: Tensor) -> None:
         """Report the mean of a figure for each pick, as `losses/NAME`."""
         if values.shape != self.weight.shape:
@@ -182,7 +196,7 @@ class Experience:
         self.rollout, self.model, self.reference = rollout, model, reference
         self._random, self.progress = random, progress
         self._device = device = next(model.parameters()).device
-        picks, inputs, targets, hidden = rollout.samples
+        picks, inputs, targets, hidden, _ = rollout.samples
         columns = {name: picks[name].copy() for name in _PICK_COLUMNS.split()}
         for name in ("advantages", "returns", "values"):
             columns[name] = getattr(estimates, name).astype(np.float32)

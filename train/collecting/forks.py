@@ -27,7 +27,7 @@ def fork_values(
     kept: Kept, actor: Actor, seating: Seating, payoffs: Payoffs, random: Generator
 ) -> Floats:
     """Return the value of each option that is tried, in order, for the seat that picks."""
-    (picks, inputs, targets, _), origins = kept
+    (picks, inputs, targets, *_), origins = kept
     assert origins is not None
     is_tried = ~np.isnan(targets)
     owners = np.arange(len(picks)).repeat(picks["options"])[is_tried]  # of each try

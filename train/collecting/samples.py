@@ -12,7 +12,7 @@ from agents.neural.running import TorchNetwork
 from agents.neural.trainable import Module
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env import Positions, block
-from shengji_env.arrays import CardCounts, Floats, Records, Rows
+from shengji_env.arrays import AllSeeingStates, CardCounts, Floats, Records, Rows
 from shengji_env.game.stream import stream_lengths
 
 from .. import tuning
@@ -30,6 +30,7 @@ class Samples(NamedTuple):
     inputs: PolicyInputs[np.ndarray]  # a minibatch works out `rows`, `masks` and `memory` again
     targets: Floats  # [M]: the teacher's logits; or the forks' values, and NaN if not tried
     hidden: CardCounts | None = None  # [N, 7, 54]: the hands and the bottom, as labels
+    states: AllSeeingStates | None = None  # for a critic in a loop of the user's own
 
 
 class Origins(NamedTuple):
@@ -54,6 +55,7 @@ class Keeper:
     thins: bool = False  # it keeps few of the near-certain picks
     prunes: bool = False  # it drops the negligible actions
     fork_share: float = 0.0
+    keeps_states: bool = False
 
     def of_policy(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
         decisions, inputs = batch.decisions, batch.inputs
@@ -67,7 +69,7 @@ class Keeper:
         )
         picks, rows, forked = picks[:count], rows[:count], forked[:forks]
         samples = Samples(picks, some_of(inputs, rows, entries[:options]), targets[:options].copy())
-        if self.wants_labels or Needs.MEMORY in self.needs:
+        if self.wants_labels or self.keeps_states or Needs.MEMORY in self.needs:
             samples = self._labelled(samples, positions, decisions["lane"][rows - batch.first_row])
         columns = positions.states, positions.logs, positions.seat_states
         origins = Origins._make(each if each is None else each.take(forked, 0) for each in columns)
@@ -77,8 +79,8 @@ class Keeper:
         """Keep a few of the teacher's decisions, and only then work out the policy's inputs."""
         is_kept = batch.decisions["seed"] < tuning.WARM_START_PICKS * 2**63
         decisions, seen = batch.decisions[is_kept], batch.inputs
-        history = None if seen.history is None else seen.history[is_kept]
-        inputs = policy_inputs(self.needs, seen.observations[is_kept], seen.masks[is_kept], history)
+        given = seen.observations, seen.masks, seen.history, seen.states
+        inputs = policy_inputs(self.needs, *(x if x is None else x[is_kept] for x in given))
         picks = np.zeros(len(decisions), PICK)
         for name in ("deal", "seat", "order", "rests"):
             picks[name] = decisions[name]
@@ -93,11 +95,11 @@ class Keeper:
     def _labelled(self, samples: Samples, positions: Positions, lanes: Rows) -> Samples:
         if Needs.MEMORY in self.needs:
             samples.picks["events"] = stream_lengths(positions.memory[1], lanes)
-        if not self.wants_labels:
-            return samples
-        states = positions.state(lanes)
-        hidden = np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
-        return samples._replace(hidden=hidden)
+        states = positions.state(lanes) if self.wants_labels or self.keeps_states else None
+        if states is not None and self.wants_labels:
+            hidden = np.hstack([block(states, "hands"), block(states, "true_bottom")[:, None]])
+            samples = samples._replace(hidden=hidden)
+        return samples._replace(states=states if self.keeps_states else None)
 
 
 def some_of(

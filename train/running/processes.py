@@ -57,9 +57,9 @@ def local_ranks(config: Config) -> int:
         return 1
     cores = usable_cores()
     if config.device == "cuda":
-        import torch
+        from agents.neural.gpu import gpu_count
 
-        workers = torch.cuda.device_count()
+        workers = gpu_count()
     elif config.device != "cpu":
         workers = 1
     elif config.threads:
