@@ -19,7 +19,8 @@ from ..models import files
 from ..networks.compiled import CompiledLinear
 from ..networks.kernels.per_cell import hear
 from .evidence import PLACES, SLOTS, Evidence, evidence_in
-from .network import Operations, expected_cards, infer, weight_shapes
+from .kernels.balancing import balance
+from .network import Operations, infer, weight_shapes
 
 SHIPPED = Path(__file__).with_name("shipped.safetensors")
 _ROWS_AT_ONCE = 256  # so that memory does not grow with the batch
@@ -47,6 +48,15 @@ def _hear(cells: Floats, of_place: Floats, of_run: Floats) -> Floats:
     return cells
 
 
+def _balanced_cards(odds: Floats, evidence: Evidence[Floats]) -> Floats:
+    count = len(odds)
+    odds = np.concatenate([odds, np.ones_like(odds[:, :1])], 1)  # for the cards not dealt yet
+    spread = (odds[:, :, None] * evidence.allowed).reshape(count, PLACES + 1, -1).mT.copy()
+    balance(spread, evidence.copies.reshape(count, -1), evidence.room)
+    by_kind = spread.reshape(count, -1, SLOTS, PLACES + 1)
+    return (evidence.certain + by_kind.sum(1).mT)[:, :PLACES]
+
+
 class Beliefs:
     """Each method takes an observation of the seat to move."""
 
@@ -69,7 +79,7 @@ class Beliefs:
             except BadRow as error:
                 raise BadRow(start + error.row, error.cause) from None
             odds, side_logits = infer(self._ops, evidence)
-            cards[part] = expected_cards(odds, evidence)
+            cards[part] = _balanced_cards(odds, evidence)
             chances[part] = (1 + np.tanh(side_logits / 2)) / 2
         cards[:, 0] += block(seen, "hand")
         cards[:, -1] += block(seen, "bottom")

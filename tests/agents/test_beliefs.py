@@ -10,7 +10,7 @@ from agents.beliefs import load_beliefs
 from agents.beliefs.reader import SHIPPED
 from agents.models.playable import PRETRAINED
 from agents.registry import resolve
-from shengji_env import Game, Rules, block
+from shengji_env import OBSERVATION_SIZE, Game, Rules, block
 from shengji_env.knowledge.guessing import sample_positions
 from train.beliefs.evaluation import evaluate
 from train.beliefs.examples import examples_of
@@ -57,8 +57,20 @@ def test_a_reading_fills_every_hand_with_cards_that_exist(seed):
             state, (cards, sides) = game.state(), beliefs.read(game.observe(game.seat))
             assert cards[:6].sum(1) == pytest.approx(block(state, "hands").sum(1), abs=0.01)
             assert np.array_equal(cards[0], block(state, "hand"))
-            assert (cards.sum(0) + block(state, "played").sum(0) < 4.5).all()
+            assert (cards.sum(0) + block(state, "played").sum(0) < game.rules.decks + 1e-4).all()
             assert (block(state, "dealer_side") <= sides).all() and (sides <= 1).all()
+
+
+def test_no_reading_has_more_copies_than_are_unseen():
+    game, bot, states = Game.draw(4), resolve("pretrained").build(), []
+    while not game.result:
+        states.append(game.state())
+        game.step(bot.act(game.observe(game.seat)))
+    states = np.stack(states)[block(np.stack(states), "phase")[:, 4] > 0]
+    cards = load_beliefs().read_batch(states[:, :OBSERVATION_SIZE]).cards
+    hands = block(states, "hands")
+    assert cards.sum(1) == pytest.approx(hands.sum(1) + block(states, "true_bottom"), abs=1e-4)
+    assert cards[:, :6].sum(2) == pytest.approx(hands.sum(2), abs=0.01)
 
 
 @pytest.mark.parametrize("teams", ["called", "fixed"])

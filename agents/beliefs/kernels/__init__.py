@@ -1,0 +1,1 @@
+"""The compiled step from odds to expected cards."""
