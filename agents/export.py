@@ -6,13 +6,14 @@ The file gives 217 logits for each decision. docs/agents.md says how to feed it.
 """
 
 import contextlib
+import importlib.util
 import io
 import logging
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-import onnxruntime
 import torch
 from torch import Tensor, nn
 
@@ -24,6 +25,11 @@ from .names import file_of_model
 from .networks.inputs import Needs, PolicyInputs
 from .neural.trainable import Model
 from .neural.trial_inputs import trial_inputs
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+_EXTRA = ("onnx", "onnxscript", "onnxruntime")
 
 
 class _AllLogits(nn.Module):
@@ -62,12 +68,27 @@ def _traced(policy: _AllLogits) -> bytes:
         cause = " ".join(str(error.__cause__ or error).split())
         raise ValueError(f"PyTorch cannot trace its forward: {cause:.300}") from error
     assert program
-    return program.model_proto.SerializeToString()
+    return _without_notes(program.model_proto).SerializeToString()
+
+
+def _without_notes(part: "Message") -> "Message":
+    """Clear the exporter's notes, at any depth. They have stack traces, with this machine's paths."""
+    for field, value in part.ListFields():
+        if field.name in ("metadata_props", "doc_string"):
+            part.ClearField(field.name)
+        elif field.message_type:
+            for inner in [value] if hasattr(value, "ListFields") else value:
+                _without_notes(inner)
+    return part
 
 
 @torch.no_grad()
 def export(name: PathLike, path: PathLike) -> None:
     """Nothing is written unless ONNX Runtime agrees with PyTorch, on decisions that were not traced."""
+    if missing := [each for each in _EXTRA if not importlib.util.find_spec(each)]:
+        raise ValueError(f'export needs {", ".join(missing)}: run `pip install ".[export]"`')
+    import onnxruntime
+
     policy = _AllLogits(Model.load(*file_of_model(str(name)))).eval()
     if Needs.MEMORY in policy.model.needs:
         raise ValueError(f"{name} keeps a memory between its picks, which one graph cannot")

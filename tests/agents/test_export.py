@@ -1,10 +1,13 @@
 """Models as ONNX files."""
 
+import re
+import sys
+
 import networks
 import numpy as np
 import onnxruntime
 import pytest
-from helpers import assert_one_line_error, run_python
+from helpers import ROOT, assert_one_line_error, run_python
 from scipy.special import log_softmax
 
 import agents
@@ -15,7 +18,8 @@ from shengji_env.features import action_features, match_features
 
 
 def assert_plays_alike(name, path):
-    """The file is fed as the manual says."""
+    """The file is fed as the manual says. It names no file of the machine that wrote it."""
+    assert not re.search(rb"\.py\b|site-packages|" + re.escape(bytes(ROOT)), path.read_bytes())
     batch, bot = BatchEnv(23, seed=99, history=True), agents.load("heuristic")
     step, session, model = batch.reset(), onnxruntime.InferenceSession(path), agents.load(name)
     for _ in range(150):
@@ -61,3 +65,10 @@ def test_a_network_that_a_trace_would_change_is_refused(name, message, tmp_path)
 def test_only_a_model_is_exported(name, tmp_path):
     with pytest.raises(ValueError, match="a model is needed"):
         export(name, tmp_path / "model.onnx")
+
+
+@pytest.mark.parametrize("package", ["onnx", "onnxscript", "onnxruntime"])
+def test_a_missing_package_is_named_with_its_extra(package, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(ValueError, match=rf"needs {package}: .*\[export\]"):
+        export("pretrained", tmp_path / "model.onnx")
