@@ -1,4 +1,4 @@
-"""Importing this registers the game with OpenSpiel, as `python_shengji`."""
+"""Importing this registers the game with OpenSpiel, as `python_shengji` and `python_shengji_classic`."""
 
 from .game import ShengjiGame, ShengjiState, register
 

@@ -4,11 +4,8 @@ import dataclasses
 from collections import Counter
 from collections.abc import Callable
 
-import numpy as np
-
-from ..arrays import Floats, JsonObject
+from ..arrays import JsonObject
 from ..engine.constants import ACTIONS, CARDS
-from ..engine.layout import OBSERVATION_SIZE
 from ..engine.scoring import MOST_STEPS
 from ..envs.playing import replay
 from ..game.actions import action_text
@@ -16,8 +13,8 @@ from ..game.game import Game
 from ..game.notation import CARD_NAMES, RANK_NAMES
 from ..game.rules import DEFAULT_RULES, Rules
 from ..knowledge.guessing import sample_positions
-from ..observation import history_shape
 from . import small_game
+from .recall import Choice, Observer
 
 try:
     import pyspiel
@@ -27,28 +24,37 @@ except ModuleNotFoundError:
 _NO_DEALER = -1
 # OpenSpiel would read the level "2" as a number, so all levels are numbers.
 _LEVELS = dict(enumerate(RANK_NAMES, 2))
-_PARAMETERS: JsonObject = DEFAULT_RULES.to_dict() | {"last_level": max(_LEVELS), "level": 2}
-_PARAMETERS |= {"dealer": _NO_DEALER, "small": False}
-# A seat's history has none of these, so a resampled deal would not either.
-_UNTOLD = ("dealer", "bottom", "reveal")
 _PICKS_PER_EVENT = 3  # more than enough, with the passes
 
-_TYPE = pyspiel.GameType(
-    short_name="python_shengji",
-    long_name="Python Shengji",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=6,
-    min_num_players=4,
-    provides_information_state_string=True,
-    provides_information_state_tensor=True,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=_PARAMETERS,
-)
+
+def _as_parameters(rules: Rules) -> JsonObject:
+    return rules.to_dict() | {"last_level": RANK_NAMES.index(rules.last_level) + min(_LEVELS)}
+
+
+_PARAMETERS = _as_parameters(DEFAULT_RULES)
+_PARAMETERS |= {"level": 2, "dealer": _NO_DEALER, "small": False}
+
+
+def _game_type(name: str, defaults: JsonObject) -> pyspiel.GameType:
+    return pyspiel.GameType(
+        short_name=name,
+        long_name="Python Shengji",
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=6,
+        min_num_players=4,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=defaults,
+    )
+
+
+_TYPE = _game_type("python_shengji", _PARAMETERS)
 
 
 class ShengjiGame(pyspiel.Game):
@@ -76,6 +82,10 @@ class ShengjiGame(pyspiel.Game):
         )
         super().__init__(_TYPE, info, params or {})
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """OpenSpiel's own way would restore only the part of it that is in C++."""
+        return ShengjiGame, (self.get_parameters(),)
+
     def new_initial_state(self) -> "ShengjiState":
         return ShengjiState(self)
 
@@ -83,14 +93,21 @@ class ShengjiGame(pyspiel.Game):
         return 1 if self.is_small else self.rules.deck_size
 
     def make_py_observer(
-        self, kind: "pyspiel.IIGObservationType | None" = None, params: JsonObject | None = None
-    ) -> "_Observer":
-        is_one_seats = kind is None or (
+        self,
+        kind: "pyspiel.IIGObservationType | JsonObject | None" = None,
+        params: JsonObject | None = None,
+    ) -> Observer | None:
+        """An observer sees what one seat does. For any other kind, OpenSpiel expects None."""
+        if isinstance(kind, dict):  # `make_observer(params)` passes them first
+            kind, params = None, kind
+        if params:
+            raise ValueError("an observer takes no parameters")
+        if kind is None:
+            return Observer(self.rules, recalls=False)
+        is_one_seats = (
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         )
-        if params or not is_one_seats:
-            raise ValueError("an observer sees what one seat does, and takes no parameters")
-        return _Observer(self.rules, recalls=kind is not None and kind.perfect_recall)
+        return Observer(self.rules, kind.perfect_recall) if is_one_seats else None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -99,7 +116,10 @@ class _Node:
 
     deck: tuple[int, ...] = ()
     deal: Game | None = None  # once chance has dealt it
-    choices: tuple[tuple[int, str], ...] = ()  # each seat's own, with what it held at the time
+    choices: tuple[Choice, ...] = ()
+
+    def choices_of(self, seat: int) -> tuple[Choice, ...]:
+        return tuple(choice for choice in self.choices if choice.seat == seat)
 
     def __deepcopy__(self, memo: object) -> "_Node":
         return self
@@ -140,15 +160,15 @@ class ShengjiState(pyspiel.State):
         if (before := self.node.deal) is None:
             self.node = self._after_chance(action)
             return
-        choice = str(action)  # the play's events say when it was made, and with what hand
-        if before.phase != "play":
-            hand = " ".join(before.hand(before.seat))
-            choice = f"{len(_told(before, before.seat))} [{hand}] {action}"
         replay(deal := before.copy(), [action])
-        self.node = _Node((), deal, (*self.node.choices, (before.seat, choice)))
+        self.node = _Node((), deal, (*self.node.choices, Choice.of(before, action)))
 
     def _after_chance(self, outcome: int) -> _Node:
         game, deck = self.get_game(), (*self.node.deck, outcome)
+        if not 0 <= outcome < game.max_chance_outcomes():
+            raise ValueError(f"chance has no outcome {outcome}")
+        if not game.is_small and deck.count(outcome) > game.rules.decks:
+            raise ValueError(f"every copy of {CARD_NAMES[outcome]} has been dealt")
         if game.is_small:
             deal = small_game.game_of([*small_game.deals()][outcome])
         elif len(deck) < game.rules.deck_size:
@@ -174,55 +194,18 @@ class ShengjiState(pyspiel.State):
         if self.node.deal is None or player != self.current_player():
             raise ValueError("only the seat to move can resample a deal")
         samples = sample_positions(self.node.deal.observe(player, True), 1, int(sampler() * 2**53))
-        state, own = ShengjiState(self.get_game()), (x for x in self.node.choices if x[0] == player)
+        state = ShengjiState(self.get_game())
         if not len(samples):
             raise ValueError("no deal was found that fits this seat's view")
-        state.node = _Node((), samples.game(0), tuple(own))
+        state.node = _Node((), samples.game(0), self.node.choices_of(player))
         return state
 
     def __str__(self) -> str:
         return str(self.node.deal or " ".join(CARD_NAMES[card] for card in self.node.deck))
 
 
-def _told(deal: Game, seat: int) -> list[str]:
-    return [
-        f"{event.seat} {event.kind} {' '.join(event.cards)}".rstrip()
-        for event in deal.events_seen_by(seat)
-        if event.kind not in _UNTOLD and (event.cards or event.kind != "bury")
-    ]
-
-
-class _Observer:
-    """Its tensor is the seat's observation; and if it `recalls`, then its history."""
-
-    def __init__(self, rules: Rules, recalls: bool) -> None:
-        self._recalls, shape = recalls, history_shape(rules)
-        self.tensor = np.zeros(OBSERVATION_SIZE + recalls * shape[0] * shape[1], np.float32)
-        self.dict: dict[str, Floats] = {"observation": self.tensor[:OBSERVATION_SIZE]}
-        if recalls:
-            self.dict["history"] = self.tensor[OBSERVATION_SIZE:].reshape(shape)
-
-    def set_from(self, state: ShengjiState, player: int) -> None:
-        self.tensor[:] = 0
-        if deal := state.node.deal:
-            seen = deal.observe(player, self._recalls)
-            self.dict["observation"][:] = seen["observation"]
-            if self._recalls:
-                self.dict["history"][:] = seen["history"]
-
-    def string_from(self, state: ShengjiState, player: int) -> str:
-        if (deal := state.node.deal) is None:
-            return f"seat {player}"
-        if not self._recalls:
-            return str(deal.view(player))
-        return "\n".join(
-            [
-                f"seat {player}, {deal.phase}, dealer {deal.dealer}: {' '.join(deal.hand(player))}",
-                ", ".join(_told(deal, player)),
-                ", ".join(choice for seat, choice in state.node.choices if seat == player),
-            ]
-        )
-
-
 def register() -> None:
     pyspiel.register_game(_TYPE, ShengjiGame)
+    # OpenSpiel fills in every default, so a parameter for this could not tell what else was set.
+    classic = _PARAMETERS | _as_parameters(Rules.classic())
+    pyspiel.register_game(_game_type("python_shengji_classic", classic), ShengjiGame)

@@ -24,8 +24,6 @@ from shengji_env.__main__ import scenes
 from shengji_env.features import action_features, match_features
 from shengji_env.knowledge.guessing import sample_positions
 
-CLASSIC = "seats=4,decks=2,teams=fixed,swaps=false,suit_order=false,packet=1"
-
 
 def plain(value):
     if isinstance(value, dict):
@@ -158,7 +156,7 @@ def test_pettingzoo_and_openspiel_tell_a_seat_the_same_in_twin_deals():
     for deck in classic_twins():
         table, shown = raw_env(rules=Rules.classic(), history=True, render_mode="ansi"), []
         table.reset(options={"deck": deck, "level": "2", "dealer": 0})
-        state = pyspiel.load_game(f"python_shengji({CLASSIC},dealer=0)").new_initial_state()
+        state = pyspiel.load_game("python_shengji_classic(dealer=0)").new_initial_state()
         for card in deck:
             state.apply_action(CARD_NAMES.index(card))
         while table.unwrapped.game.phase != "play":
