@@ -8,7 +8,7 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 from ..arrays import AllSeeingStates, JsonObject, Seen
 from ..engine.constants import ACTIONS
 from ..game.illegal import IllegalMove
-from ..game.rules import DEFAULT_RULES, Rules, checked_rules
+from ..game.rules import DEFAULT_RULES, Rules, RulesLike, as_rules
 from ..observation import observation_space, state_space
 from ..seeds import draw_seed, seed_number
 from .episodes import (
@@ -40,16 +40,13 @@ class raw_env(AECEnv):  # noqa: N801  (PettingZoo's name for it)
     def __init__(
         self,
         episode: str = "deal",
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
         render_mode: str | None = None,
         history: bool = False,
     ) -> None:
         super().__init__()
-        self.episode, self.rules, self.history = (
-            checked_episode(episode),
-            checked_rules(rules),
-            history,
-        )
+        self.rules = rules = as_rules(rules)
+        self.episode, self.history = checked_episode(episode), history
         self.metadata = self.metadata | {"name": environment_id(rules)}
         self.render_mode = checked_render_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.seats)]
@@ -153,7 +150,7 @@ class _Forfeiting(OrderEnforcingWrapper):
 
 def env(
     episode: str = "deal",
-    rules: Rules = DEFAULT_RULES,
+    rules: RulesLike = DEFAULT_RULES,
     render_mode: str | None = None,
     history: bool = False,
 ) -> AECEnv:

@@ -37,7 +37,7 @@ from ..game.illegal import BatchIllegalMove, explain_action
 from ..game.notation import seat_number
 from ..game.positions import Positions, memory_of
 from ..game.raw_deal import RawDeal
-from ..game.rules import DEFAULT_RULES, Rules, checked_rules
+from ..game.rules import DEFAULT_RULES, Rules, RulesLike, as_rules
 from ..game.starts import RANDOM, drawn_or_fixed
 from ..observation import history_shape
 from ..seeds import derive_seed, drawn_seeds, seed_number
@@ -93,7 +93,7 @@ class BatchEnv:
         num_envs: int = 1024,
         seed: int | None = 0,
         threads: int = 1,
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
         autoreset: bool = True,
         *,
         level: str = RANDOM,
@@ -104,7 +104,8 @@ class BatchEnv:
     ) -> None:
         self.num_envs = whole_number(num_envs, "num_envs", 1, MOST_DEALS)
         self.threads = whole_number(threads, "threads", 1, 1024)
-        self.rules, self.autoreset, self.history = checked_rules(rules), autoreset, history
+        self.rules = rules = as_rules(rules)
+        self.autoreset, self.history = autoreset, history
         self.episode, self.render_mode = checked_episode(episode), checked_render_mode(render_mode)
         if episode == "match":
             level = OPENING["level"] if level == RANDOM else level

@@ -7,7 +7,7 @@ from ..arrays import Flags, JsonObject
 from ..game.game import Game
 from ..game.illegal import IllegalMove
 from ..game.match import Match
-from ..game.rules import Rules
+from ..game.rules import Rules, RulesLike, as_rules
 
 # The worst legal deal pays -2 × 4 × 5/6. A match has no worst total, so its penalty is far lower.
 ILLEGAL_REWARD = {"deal": -7.0, "match": -1000.0}
@@ -19,6 +19,14 @@ def checked_episode(episode: str) -> str:
     if episode not in ILLEGAL_REWARD:
         raise ValueError(f"episode must be 'deal' or 'match', not {episode!r}")
     return episode
+
+
+def of_same_size(given: RulesLike, old: Rules) -> Rules:
+    """Read new rules for an environment that has been made."""
+    rules = as_rules(given)
+    if (rules.seats, rules.decks) != (old.seats, old.decks):
+        raise ValueError("seats and decks set the spaces, so they cannot change")
+    return rules
 
 
 def deal_options(options: Mapping[str, object] | None) -> JsonObject:

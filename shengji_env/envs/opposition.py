@@ -34,10 +34,10 @@ class Opposition:
     def __init__(self, opponents: Opponents, seat: int | None, seats: int) -> None:
         listed = (
             opponents
-            if isinstance(opponents, Sequence) and not isinstance(opponents, str)
+            if isinstance(opponents, Sequence | np.ndarray) and not isinstance(opponents, str)
             else [opponents]
         )
-        if not listed:
+        if not len(listed):
             raise ValueError("the list of opponents is empty")
         self.lineup = Lineup([_maker(RandomAgent if each is None else each) for each in listed])
         self._seat, self._seats = None if seat is None else seat_number(seat, seats), seats

@@ -7,13 +7,14 @@ from ..arrays import Flags, JsonObject, Seen
 from ..engine.constants import ACTIONS
 from ..game.illegal import IllegalMove
 from ..game.positions import play_until
-from ..game.rules import DEFAULT_RULES, Rules, checked_rules
+from ..game.rules import DEFAULT_RULES, Rules, RulesLike, as_rules
 from ..observation import observation_space
 from .episodes import (
     ILLEGAL_REWARD,
     checked_episode,
     deal_options,
     match_info,
+    of_same_size,
     start_episode,
     warn_of_forfeit,
 )
@@ -32,18 +33,28 @@ class SingleSeatEnv(gymnasium.Env[Seen, int]):
     def __init__(
         self,
         opponents: Opponents = None,
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
         seat: int | None = None,
         history: bool = False,
         render_mode: str | None = None,
         episode: str = "deal",
     ) -> None:
-        self.rules, self.history = checked_rules(rules), history
+        self._rules = rules = as_rules(rules)
+        self.history = history
         self.render_mode, self.episode = checked_render_mode(render_mode), checked_episode(episode)
         self.observation_space = observation_space(history, rules)  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)  # type: ignore[assignment]
         self._opposition = Opposition(opponents, seat, rules.seats)
         self._ended = True
+
+    @property
+    def rules(self) -> Rules:
+        """New ones hold from the next episode."""
+        return self._rules
+
+    @rules.setter
+    def rules(self, given: RulesLike) -> None:
+        self._rules = of_same_size(given, self._rules)
 
     def reset(
         self, *, seed: int | None = None, options: JsonObject | None = None

@@ -24,10 +24,17 @@ from ..arrays import (
 )
 from ..engine.constants import ACTIONS, PASS
 from ..game.illegal import BatchIllegalMove
-from ..game.rules import DEFAULT_RULES, Rules, checked_rules
+from ..game.rules import DEFAULT_RULES, RulesLike, as_rules
 from ..observation import observation_space
 from .batch_env import BatchEnv, Step
-from .episodes import ILLEGAL_REWARD, deal_options, match_info, start_episode, warn_of_forfeit
+from .episodes import (
+    ILLEGAL_REWARD,
+    deal_options,
+    match_info,
+    of_same_size,
+    start_episode,
+    warn_of_forfeit,
+)
 from .opposition import Opponents, Opposition
 from .rendering import RENDER_METADATA, checked_render_mode, render
 
@@ -70,7 +77,7 @@ class SingleSeatVectorEnv(VectorEnv):
         self,
         num_envs: int = 1,
         opponents: Opponents = None,
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
         seat: int | None = None,
         history: bool = False,
         threads: int = 1,
@@ -79,7 +86,8 @@ class SingleSeatVectorEnv(VectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
         max_episode_steps: int | None = None,
     ) -> None:
-        self._opposition = Opposition(opponents, seat, checked_rules(rules).seats)
+        rules = as_rules(rules)
+        self._opposition = Opposition(opponents, seat, rules.seats)
         self._lineup = lineup = self._opposition.lineup
         self.render_mode, self.autoreset_mode = (
             checked_render_mode(render_mode),
@@ -167,13 +175,14 @@ class SingleSeatVectorEnv(VectorEnv):
 
     def set_attr(self, name: str, values: object) -> None:
         """One value for all, or a list. New `rules` hold from each environment's next episode."""
-        listed = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        is_listed = isinstance(values, list | tuple) or (
+            name == "rules" and isinstance(values, np.ndarray)
+        )
+        listed = [*cast(Sequence[object], values)] if is_listed else [values] * self.num_envs
         if len(listed) != self.num_envs:
             raise ValueError(f"give one value or {self.num_envs}, not {len(listed)}")
-        size = self.rules.seats, self.rules.decks
-        for rules in map(checked_rules, listed if name == "rules" else ()):
-            if (rules.seats, rules.decks) != size:
-                raise ValueError("seats and decks set the spaces, so they cannot change")
+        if name == "rules":
+            listed = [of_same_size(cast(RulesLike, each), self.rules) for each in listed]
         for member, value in zip(self._members, listed, strict=True):
             setattr(member, name, value)
 

@@ -1,9 +1,13 @@
 """Whatever `--rules` takes, every place that takes rules takes too."""
 
+import gymnasium
 import numpy as np
+import pettingzoo
+import pyspiel
 import pytest
 
-from shengji_env import Game, Match, Rules, as_rules
+import shengji_env.openspiel
+from shengji_env import SINGLE_SEAT_ID, BatchEnv, Game, Match, RandomAgent, Rules, as_rules, block
 
 MEANT = Rules.classic(packet=5)
 FORMS = [
@@ -18,7 +22,30 @@ FORMS = [
     {"classic": np.True_, "packet": np.int64(5)},
     MEANT.to_dict() | {"classic": False},
 ]
+
+
+def dealt_by(env):
+    """Return the rules in an environment's first observation."""
+    seen = env.reset(seed=0)
+    seen = env.last()[0] if seen is None else seen[0]
+    observation = seen["observation"] if isinstance(seen, dict) else seen
+    return Rules.decode(block(np.atleast_2d(observation), "rules")[0])
+
+
+def changed_to(rules, mode):
+    envs = gymnasium.make_vec(SINGLE_SEAT_ID, 1, mode, rules="classic")
+    envs.set_attr("rules", [rules])
+    return dealt_by(envs)
+
+
 PLACES = [
+    lambda rules: dealt_by(BatchEnv(1, rules=rules)),
+    lambda rules: dealt_by(shengji_env.raw_env(rules=rules)),
+    lambda rules: dealt_by(pettingzoo.make("aec", shengji_env.CLASSIC_ID, rules=rules)),
+    lambda rules: dealt_by(gymnasium.make(SINGLE_SEAT_ID, rules=rules)),
+    lambda rules: dealt_by(gymnasium.make_vec(SINGLE_SEAT_ID, 2, rules=rules)),
+    lambda rules: changed_to(rules, "sync"),
+    lambda rules: changed_to(rules, "vector_entry_point"),
     as_rules,
     lambda rules: Game(0, rules=rules).rules,
     lambda rules: Game.draw(0, rules=rules).rules,
@@ -31,6 +58,11 @@ PLACES = [
 @pytest.mark.parametrize("place", PLACES)
 def test_every_form_serves_in_every_place(place):
     assert [place(form) for form in FORMS] == [MEANT] * len(FORMS)
+
+
+def test_openspiel_has_the_classic_game_and_takes_changes_to_it():
+    game = pyspiel.load_game("python_shengji_classic(packet=5)")
+    assert game.rules == pyspiel.load_game(str(game)).rules == MEANT
 
 
 def test_no_words_are_the_default_rules():
@@ -62,3 +94,16 @@ def test_arrays_serve_where_lists_do():
     for start, lists in ((Game, dealt), (Game.from_position, placed)):
         arrays = {name: np.array(values) for name, values in lists.items()}
         assert start(dealer=np.int64(0), **arrays).start == start(dealer=0, **lists).start
+
+
+def test_arrays_serve_the_environments_too():
+    seen = []
+    for listed in (list, np.array):
+        opponents = listed([RandomAgent(), RandomAgent()])
+        envs = gymnasium.make_vec(SINGLE_SEAT_ID, 2, opponents=opponents, rules="classic")
+        envs.set_attr("rules", listed(["classic", "classic packet=5"]))
+        options = {"deck": listed([*shengji_env.CARD_NAMES] * 2), "dealer": listed([1])[0]}
+        seen.append(envs.reset(seed=listed([3, 4]), options=options)[0]["observation"].tolist())
+        step = BatchEnv(2).reset(games=listed([Game(0), Game(1)]), deal_seeds=None)
+        seen[-1] += step.observation.tolist()
+    assert seen[0] == seen[1]
