@@ -33,7 +33,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--updates", type=int, default=80, help="of self-play (default: 80)")
-    parser.add_argument("--deals", type=int, default=256, help="in each update (default: 256)")
+    parser.add_argument("--deals", type=int, default=512, help="in each update (default: 512)")
     options = parser.parse_args()
     torch.manual_seed(0)
     network = Network()

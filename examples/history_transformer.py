@@ -7,12 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from agents.neural import FeatureTensors, Labels
-from shengji_env import EVENT_KINDS, SEATS
+from shengji_env import EVENT_KINDS, SEATS, Rules
 from shengji_env.features import ACTION_FEATURES, SITUATION_FEATURES
 
 WIDTH, RECENT_EVENTS = 32, 64
 # An event's five columns share one table: kinds, seats, cards, copies and tricks.
-SIZES = torch.tensor([len(EVENT_KINDS), SEATS, 54, 5, 36])
+MOST_TRICKS = Rules(seats=4, decks=4).hand_size
+SIZES = torch.tensor([len(EVENT_KINDS), SEATS, 54, 5, MOST_TRICKS + 1])
 SIDE_CHANCES = [SITUATION_FEATURES.index(f"seat_side.{place}") for place in range(SEATS - 1)]
 
 
