@@ -6,48 +6,46 @@ A folder of runs stands for all the runs in it.
 """
 
 import collections
+import contextlib
+import importlib.util
+import io
 import itertools
 import json
+import re
 import statistics
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 from tabulate import tabulate
 
 from agents.arena import interval_text
 from agents.arena.estimate import interval
 from shengji_env import Rules, cli
 from shengji_env.arrays import Floats, JsonObject
+from shengji_env.files import new_file, write_atomically
 
 from .config import Config
 from .running import records
 from .running.records import Stage
 from .running.run_folder import CHECKPOINT
 
-# They do not change what is learned. The number of processes does, and counts in place of `workers`.
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# They do not change what is learned.
 _INCIDENTAL = {"seed", "device", "workers", "threads", "checkpoint_seconds"}
 _INCIDENTAL |= {"eval_against", "evaluations", "eval_deals", "final_deals", "keep_every"}
 _USUAL = Config()
-_ADDED: tuple[str, ...] = (
-    "objective",
-    "epochs",
-    "optimizer",
-    "mixed_rules",
-    "starts",
-    "phases",
-    "hide",
-)
-_ADDED += ("opponent_weights",)
+_ADDED = "objective epochs optimizer mixed_rules starts phases hide opponent_weights decay_share"
 _MEASURES = {"reward": "mean", "win_rate": "win_rate", "match_win_rate": "match_win_rate"}
 
 
 def _recipe_of(stage: Stage, processes: int) -> JsonObject:
     """A setting that is newer than the stage had its default. A file is known by its hash."""
-    settings = {name: getattr(_USUAL, name) for name in _ADDED} | stage.settings
+    settings = {name: getattr(_USUAL, name) for name in _ADDED.split()} | stage.settings
     kept = {name: settings[name] for name in settings if name not in {*_INCIDENTAL, "rules"}}
     kept |= Rules.from_dict(settings.get("rules", {})).to_dict() | {
         f"tuning.{name}": each for name, each in stage.tuning.items()
@@ -56,7 +54,9 @@ def _recipe_of(stage: Stage, processes: int) -> JsonObject:
         name: ",".join(map(str, each)) for name, each in kept.items() if isinstance(each, list)
     }
     kept |= {name: digest[:12] for name, digest in stage.sha256.items()}
-    return kept | {"processes": stage.processes or processes}
+    # More processes make more updates in the same minutes, and they once played more deals in each.
+    depends = stage.config_version == 1 or not settings.get("updates")
+    return kept | ({"processes": stage.processes or processes} if depends else {})
 
 
 def _changes(recipe: JsonObject, following: JsonObject) -> list[str]:
@@ -150,7 +150,9 @@ def across_seeds(values: Sequence[tuple[Run, float]]) -> JsonObject:
 
 def _judges(groups: dict[str, list[Run]]) -> list[str]:
     runs = (run for group in groups.values() for run in group)
-    return list(dict.fromkeys(name for run in runs for name in run.result.settings["eval_against"]))
+    columns = (column for run in runs for row in run.rows for column in row)
+    found = (re.fullmatch(r"(?:final|strength)/(.+)_mean", x) for x in dict.fromkeys(columns))
+    return list(dict.fromkeys(each[1] for each in found if each))
 
 
 def _last_figure(run: Run, tag: str) -> float | None:
@@ -159,13 +161,25 @@ def _last_figure(run: Run, tag: str) -> float | None:
     return last.get(f"final/{tag}", last.get(f"strength/{tag}"))
 
 
+def _arena_interval(run: Run, judge: str, measure: str) -> JsonObject:
+    """Return a lone model's interval, which covers the luck of the deals but not that of training."""
+    if verdict := run.result.final.get(judge):
+        figure = verdict if measure == "reward" else verdict[measure]
+        return {"low": figure["low"], "high": figure["high"], "interval": "arena"}
+    ends = {end: _last_figure(run, f"{judge}_{end}") for end in ("low", "high")}
+    return ends | {"interval": "arena"} if measure == "reward" else {}
+
+
 def summarise(groups: dict[str, list[Run]], measure: str) -> list[JsonObject]:
     summaries = []
     for label, runs in groups.items():
         against = {}
         for judge in _judges(groups):
             figures = [(run, _last_figure(run, f"{judge}_{_MEASURES[measure]}")) for run in runs]
-            against[judge] = across_seeds([(run, x) for run, x in figures if x is not None])
+            judged = [(run, x) for run, x in figures if x is not None]
+            against[judge] = across_seeds(judged) | {"interval": "seeds"}
+            if len({(run.result.settings["seed"], x) for run, x in judged}) == 1:
+                against[judge] |= _arena_interval(judged[0][0], judge, measure)
         summaries.append(
             {
                 "group": label,
@@ -178,16 +192,22 @@ def summarise(groups: dict[str, list[Run]], measure: str) -> list[JsonObject]:
     return summaries
 
 
+def _is_lone(figure: JsonObject) -> bool:
+    return figure["interval"] == "arena" and figure["low"] is not None
+
+
 def table_text(summaries: list[JsonObject], measure: str) -> str:
     style = "+.3f" if measure == "reward" else ".1%"
     headers = ["settings", "seeds", "deals", *(f"against {x}" for x in summaries[0]["against"])]
     rows = [
         [each["group"], len(each["seeds"]), f"{each['deals']:,.0f}"]
-        + [interval_text(figure, style) for figure in each["against"].values()]
+        + [interval_text(x, style) + " *" * _is_lone(x) for x in each["against"].values()]
         for each in summaries
     ]
     title = f"Mean {measure.replace('_', ' ')} of one seat against the rest, with 95% intervals across seeds"
-    return f"{title}\n\n{tabulate(rows, headers, disable_numparse=True)}"
+    has_lone = any(_is_lone(x) for each in summaries for x in each["against"].values())
+    note = "\n\n* One seed, so this is the arena's interval for that model. Other seeds may lie outside it."
+    return f"{title}\n\n{tabulate(rows, headers, disable_numparse=True)}{note * has_lone}"
 
 
 def mean_curve(runs: Sequence[Run], column: str) -> Floats:
@@ -203,8 +223,11 @@ def mean_curve(runs: Sequence[Run], column: str) -> Floats:
     return np.array(points, float).T
 
 
-def plot(groups: dict[str, list[Run]], measure: str) -> Figure:
-    judges = _judges(groups)
+def plot(groups: dict[str, list[Run]], measure: str) -> "Figure":
+    from matplotlib.figure import Figure
+
+    if not (judges := _judges(groups)):
+        raise ValueError("there is nothing to plot, since none of these runs was evaluated")
     figure = Figure((max(7, 4.5 * len(judges)), 4.2), dpi=110, layout="constrained")
     panels = figure.subplots(1, len(judges), sharey=True, squeeze=False)[0]
     for axes, judge in zip(panels, judges, strict=True):
@@ -222,20 +245,20 @@ def plot(groups: dict[str, list[Run]], measure: str) -> Figure:
 def main() -> None:
     parser = cli.Parser("train.compare", __doc__)
     parser.add_argument("run_dirs", nargs="+", type=Path, metavar="RUN_DIR")
-    parser.add_argument(
-        "--plot", type=Path, default="compare.png", metavar="FILE", help="default: compare.png"
-    )
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw the curves in a new file")
     parser.add_argument("--measure", choices=_MEASURES, default="reward", help="default: reward")
     parser.add_argument("--json", action="store_true", help="print the table as JSON")
     options = parser.parse_args()
-    groups = read_groups(options.run_dirs)
-    summaries = summarise(groups, options.measure)
-    print(
-        json.dumps(summaries, indent=1) if options.json else table_text(summaries, options.measure)
-    )
-    options.plot.parent.mkdir(parents=True, exist_ok=True)
-    plot(groups, options.measure).savefig(options.plot)
-    print(f"The curves are in {options.plot}", file=sys.stderr)
+    if options.plot and not importlib.util.find_spec("matplotlib"):
+        raise ValueError('--plot needs the extra plot: pip install ".[plot]"')
+    with new_file(options.plot) if options.plot else contextlib.nullcontext():
+        groups, measure = read_groups(options.run_dirs), options.measure
+        summaries = summarise(groups, measure)
+        print(json.dumps(summaries, indent=1) if options.json else table_text(summaries, measure))
+        if options.plot:
+            picture = io.BytesIO()
+            plot(groups, measure).savefig(picture, format=options.plot.suffix[1:] or "png")
+            write_atomically(options.plot, picture.getvalue())
 
 
 if __name__ == "__main__":

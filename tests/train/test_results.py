@@ -111,18 +111,24 @@ def sweep(tmp_path):
 
 def test_compare_groups_by_settings_with_intervals_across_seeds(sweep, monkeypatch, capsys):
     picture = sweep / "curves.png"
-    for flags in ([], ["--json"]):
-        monkeypatch.setattr(sys, "argv", ["compare", str(sweep), "--plot", str(picture), *flags])
+    monkeypatch.chdir(sweep)
+    for flags in ([], ["--json", "--plot", str(picture)]):
+        assert not [*sweep.glob("*.png")]
+        monkeypatch.setattr(sys, "argv", ["compare", str(sweep), *flags])
         compare.main()
         printed = capsys.readouterr()
         assert flags or "+0.300 [-0.357, +0.957]" in printed.out
+        assert flags or ("] *" in printed.out and "the arena's interval" in printed.out)
+    with pytest.raises(ValueError, match=r"curves\.png exists"):
+        compare.main()
     usual, other = json.loads(printed.out)
     assert (usual["group"], usual["seeds"], other["group"]) == (
         "entropy=0.018",
         [0, 1, 2],
         "entropy=0.5",
     )
-    assert other["against"]["random"] == {"mean": -1, "low": None, "high": None, "seeds": 1}
+    own = {x: records.read_result(sweep / "b").final["random"][x] for x in ("low", "high")}
+    assert other["against"]["random"] == own | {"mean": -1, "seeds": 1, "interval": "arena"}
     assert "a-stopped is left out" in printed.err
     assert picture.read_bytes().startswith(b"\x89PNG")
     curve = compare.plot(compare.read_groups([sweep]), "reward").axes[0].lines[0]
@@ -135,6 +141,24 @@ def test_compare_names_what_it_cannot_read(sweep):
     (sweep / "b/result.json").write_text('{"version": 3}', encoding="utf-8")
     with pytest.raises(ValueError, match=r"result.json.*upgrade"):
         compare.read_groups([sweep])
+
+
+def test_a_result_of_a_thousand_stages_opens_and_one_past_the_limit_is_named(sweep, monkeypatch):
+    stage = records.Stage(settings={"note": "x" * 3000}, updates=1, deals=1, seconds=1.0)
+    result = records.read_result(sweep / "b").model_copy(update={"stages": [stage] * 1000})
+    records.write_result(sweep / "b", result)
+    assert records.read_result(sweep / "b") == result
+    monkeypatch.setattr(records, "_LARGEST", 2**20)
+    with pytest.raises(ValueError, match=r"b.result\.json.*limit"):
+        compare.read_groups([sweep])
+
+
+def test_from_python_a_run_says_nothing_of_what_is_next_and_can_be_silent(tmp_path, capsys):
+    train.run(run_dir=tmp_path, **TINY | {"updates": 1})
+    printed = capsys.readouterr()
+    assert "Trained on" in printed.out and "Next:" not in printed.out and "100%" in printed.err
+    train.run(run_dir=tmp_path, resume=True, updates=2, final_deals=2, progress=False)
+    assert capsys.readouterr() == ("", "")
 
 
 def test_a_run_whose_settings_changed_is_not_pooled_with_one_whose_did_not(tmp_path):
