@@ -42,7 +42,7 @@ def test_nothing_outside_reaches_into_a_game_or_a_batch():
 
 def test_the_light_install_is_the_whole_one_less_training():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    training = ("lz4", "matplotlib", "onnx", "tensorboard", "tomli-w", "torch")
+    training = ("lz4", "tensorboard", "tomli-w", "torch")
     lines = (ROOT / "requirements-play.txt").read_text(encoding="utf-8").splitlines()
     assert lines[1:] == [each for each in project["dependencies"] if not each.startswith(training)]
 

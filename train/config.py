@@ -1,4 +1,4 @@
-"""The settings of a run. `settings.py` lays a file and the flags over these defaults."""
+"""The settings of a run. `settings/` lays a file and the flags over these defaults."""
 
 import functools
 import math
@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pydantic
 from pydantic import Field, ValidationInfo, field_validator
 
-from agents.names import code_in
+from agents.names import code_in, is_program
 from agents.networks.inputs import columns_of
 from agents.players import parts
 from agents.plugins import is_factory_name
@@ -225,7 +225,7 @@ class Config(pydantic.BaseModel):
         """The user's own code that the run imports, each as module:factory."""
         players = [self.init, self.teacher, self.stand_in, *self.opponents, *self.eval_against]
         named = [self.network, self.critic, self.reward, self.objective, self.starts]
-        named += (code for player in players for code in code_in(player))
+        named += (code for player in players for code in code_in(player) if not is_program(code))
         return list(dict.fromkeys(filter(is_factory_name, named)))
 
     @property

@@ -12,6 +12,7 @@ from shengji_env import cli
 from .config import Config, Settings
 from .running.console import say_what_next
 from .running.launch import TORCHRUN, launch
+from .running.processes import check_not_one_of_many
 from .settings import shipped_configs
 
 
@@ -50,6 +51,7 @@ def flags_in(options: argparse.Namespace) -> Settings:
 
 def main() -> None:
     options = parse_options()
+    check_not_one_of_many()
     flags = flags_in(options)
     result = launch(flags, options.run_dir, options.resume, options.config, options.rendezvous)
     if result and result["finished"]:

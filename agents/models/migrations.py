@@ -1,6 +1,6 @@
 """Every migration of a stored model or checkpoint: from an old version to today's form.
 
-Configs have theirs in `train/old_settings.py`. The other formats have only gained optional keys,
+Configs have theirs in `train/settings/`. The other formats have only gained optional keys,
 so their old files read as they are.
 """
 

@@ -10,9 +10,9 @@ from models import model_of
 from runs import TINY, launch, recorded, resume
 
 from agents.models.playable import SHIPPED
-from train.old_settings import Past, migrated
 from train.running.checkpoint import Checkpoint
 from train.settings import make_config, read_settings
+from train.settings.migration import Past, migrated
 
 FIRST, SECOND = (
     tomllib.loads((STORED / f"{name}.toml").read_text("utf-8").partition("\n")[2])

@@ -1,11 +1,16 @@
 """Who else plays in training, who teaches, and who judges."""
 
+import shlex
+import sys
+
 import bots
 import networks
 import numpy as np
 import pytest
 import safetensors.torch
+import tomli_w
 import torch
+from helpers import ROOT
 from runs import (
     BRIEF,
     TINY,
@@ -183,3 +188,20 @@ def test_a_named_teacher_may_teach_a_trained_model(tmp_path, capsys):
     )
     assert recorded(tmp_path)["warm_start"] == len(scalars(tmp_path)["losses/imitation"]) == 1
     assert "imitate bots:Remembers" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("setting", ["opponents", "teacher", "eval_against"])
+def test_a_program_starts_only_if_a_flag_names_it(setting, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    program = "exec:" + shlex.join([sys.executable, "-S", str(ROOT / "tests/program.py"), "plays"])
+    settings = TINY | {"endgame": 3, "updates": 2, "final_deals": 2}
+    (tmp_path / "mine.toml").write_text(tomli_w.dumps({setting: program}), encoding="utf-8")
+    with pytest.raises(ValueError, match=f"would start the program.*--{setting[:4]}"):
+        launch(settings, tmp_path / "run", "mine.toml")
+    assert not [*tmp_path.glob("*.pid")]
+    launch(settings | {setting: program}, tmp_path / "run")
+    assert [*tmp_path.glob("*.pid")]
+    if setting != "teacher":  # whose work is done
+        with pytest.raises(ValueError, match="would start the program"):
+            resume(tmp_path / "run", updates=3)
+    assert resume(tmp_path / "run", updates=3, **{setting: program})["finished"]

@@ -21,8 +21,10 @@ from runs import (
     wait_until,
 )
 
+from train import selfplay
 from train.running import launch as launching
 from train.running import rendezvous
+from train.running.processes import local_workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's /proc and interfaces")
 
@@ -109,6 +111,21 @@ def test_two_ranks_play_different_deals_and_end_as_local_workers_do(tmp_path):
 def test_ranks_share_a_users_objective_and_an_updates_deals(tmp_path):
     settings = TINY | {"objective": "objectives:Thinned", "deals": 5, "epochs": 2, "workers": 2}
     assert launch(settings, tmp_path).items() >= {"finished": True, "deals": 25}.items()
+
+
+def test_one_of_sruns_tasks_is_told_how_to_join_the_others(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", command(tmp_path / "run", **TINY)[1:])
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "4")
+    with pytest.raises(ValueError, match=r"a run of its own.*torchrun"):
+        selfplay.main()
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "1")
+    selfplay.main()
+    assert updates_saved(tmp_path / "run") == 3
+
+
+def test_ranks_that_a_run_starts_listen_on_loopback_only():
+    with local_workers(1, print):
+        assert (os.environ["GLOO_SOCKET_IFNAME"], os.environ["NCCL_SOCKET_IFNAME"]) == ("lo", "=lo")
 
 
 def test_a_worker_that_dies_as_it_starts_ends_the_run(tmp_path, monkeypatch):

@@ -15,9 +15,9 @@ from shengji_env.arrays import JsonObject
 from ..collecting.matches import COLUMNS
 from ..config import Config
 from ..loop import Trainer
-from ..old_settings import Past, migrated
 from ..optimizing.ranks import Ranks
 from ..settings import make_config, shapes_of
+from ..settings.migration import Past, migrated
 from .records import Stage
 
 

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from agents import plugins
 from agents.names import ELSE
 from shengji_env import Rules
+from shengji_env.commands import COMMANDS
 
 from ..config import Config
 
@@ -39,8 +40,12 @@ def say(text: str) -> None:
 
 
 def command(module: str, *words: str | Path) -> str:
-    """As this system's shell needs it typed."""
-    parts = [sys.executable, "-m", module, *map(str, words)]
+    """Return it as this system's shell needs it typed, and in the way that this one was started."""
+    parts = [sys.executable, "-m", module]
+    names = [name for name, (its, _) in COMMANDS.items() if its == module]
+    if names and (scripts := [x for x in sys.orig_argv[1:2] if Path(x).stem == "shengji"]):
+        parts = [*scripts, *names]
+    parts += map(str, words)
     return subprocess.list2cmdline(parts) if os.name == "nt" else shlex.join(parts)
 
 

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agents import plugins
+from agents.names import code_in, is_program
+from agents.players.programs import end_programs
 from shengji_env.arrays import JsonObject
 from shengji_env.cli import become_worker
 from shengji_env.files import PathLike, write_atomically
@@ -36,6 +38,19 @@ if TYPE_CHECKING:
 TORCHRUN = "env://"
 
 
+def _check_programs_were_named(config: Config, flags: Settings, updates_done: int) -> None:
+    """Refuse a program that only a config or a checkpoint names: no file starts one by itself."""
+    from .stages import names_to_come
+
+    for setting, names in names_to_come(config, updates_done).items():
+        for program in (x for name in names for x in code_in(name) if is_program(x)):
+            if setting not in flags:
+                raise ValueError(
+                    f"this run would start the program {program!r:.200}: if you trust it, "
+                    f"name it yourself, with --{setting.replace('_', '-')}"
+                )
+
+
 @contextlib.contextmanager
 def _trying_alone(config: Config) -> Iterator["Ranks"]:
     """Rank 0 meets any mistake by itself, before other ranks wait for it."""
@@ -58,6 +73,7 @@ def _begin(
     from .dry_run import dry_run
     from .starting import first_model
 
+    _check_programs_were_named(config, flags, 0)
     with _trying_alone(config) as alone:
         config, model, sha256 = first_model(config, alone.device)
         check_flags(config, flags)
@@ -82,6 +98,7 @@ def _resume(file: Settings, flags: Settings, folder: Path, stack: contextlib.Exi
     checkpoint = Checkpoint(folder / run_folder.CHECKPOINT)
     config = resumed_config(folder, checkpoint, file, flags)
     check_flags(config, flags)
+    _check_programs_were_named(config, flags, checkpoint.progress.update)
     with _trying_alone(config) as alone:
         model = checkpoint.trainer(config, alone).model  # a damaged one is refused here
         dry_run(config, model, alone.device, checkpoint.progress.update)
@@ -165,6 +182,7 @@ def launch(
         make_config(settings)
         run_folder.check_unused(folder)
     with contextlib.ExitStack() as stack:
+        stack.callback(end_programs)
         threads = threads_each(each_checked(settings))
         stack.enter_context(environment("OMP_NUM_THREADS", str(threads)))
         if place and not leads:

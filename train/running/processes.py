@@ -19,6 +19,7 @@ from ..config import Config
 
 # Each process repeats the optimizer's step, so beyond about eight, threads make more of the cores.
 _WORKERS_FOR_MANY_CORES = (8, 7, 9, 6, 10, 11, 12)  # the first that leaves the fewest idle
+_TASK_COUNTS = ("SLURM_STEP_NUM_TASKS", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE")
 
 
 class Place(NamedTuple):
@@ -37,6 +38,18 @@ def given_place() -> Place | None:
     if not all(map(str.isdecimal, texts)) or int(texts[0]) >= int(texts[1]) or not int(texts[2]):
         raise ValueError("RANK and WORLD_SIZE must be whole numbers, with RANK the smaller")
     return Place(*map(int, texts))
+
+
+def check_not_one_of_many() -> None:
+    """Refuse to be one of several tasks of `srun` or `mpirun`, which would be unrelated runs."""
+    for name in () if given_place() else _TASK_COUNTS:
+        if os.environ.get(name, "1") != "1":
+            raise ValueError(
+                f"{name} is {os.environ[name]}, so each task would make a run of its own. To join "
+                "them, start one task on each machine, with: torchrun --nnodes MACHINES "
+                "--nproc-per-node 8 --rdzv-backend c10d --rdzv-endpoint FIRST_MACHINE:29500 "
+                f"-m train.selfplay. For separate runs, unset {name}"
+            )
 
 
 def _loopback() -> str | None:

@@ -6,8 +6,8 @@ from agents import plugins
 from agents.models.playable import SHIPPED
 
 from ..config import WIDTHS, Config, Settings
-from ..old_settings import renamed
 from ..settings import each_checked, layered, make_config, read_settings
+from ..settings.migration import renamed
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
 from .console import say

@@ -2,10 +2,12 @@
 
 import hashlib
 import inspect
+import os
+import re
 from pathlib import Path
 
 from agents import plugins
-from agents.names import ELSE, code_in, model_file
+from agents.names import ELSE, PROGRAM, code_in, is_program, model_file
 from shengji_env.provenance import provenance
 
 from .. import tuning
@@ -17,11 +19,15 @@ _TOTALS = {"updates", "deals", "seconds"}
 
 
 def files_behind(name: str) -> dict[str, Path]:
-    """Return the model files and the modules that a player or a factory is read from, by name."""
+    """Return the files that a player or a factory is read from, by name."""
     first, *others = name.split(ELSE)
     models = {key: model_file(part) for key, part in [(name, first), *((x, x) for x in others)]}
     files = {key: found[0] for key, found in models.items() if found}
     for code in code_in(name):
+        if is_program(code):  # the words of its command that are files
+            words = map("".join, re.findall(r""""(.+?)"|'(.+?)'|(\S+)""", code[len(PROGRAM) :]))
+            files |= {word: Path(word) for word in words if os.path.isfile(word)}
+            continue
         path = getattr(inspect.getmodule(plugins.find(code)), "__file__", "")
         # A script's own text also holds its sweep's seeds.
         if path and Path(path).is_file() and not plugins.is_in_main(code):

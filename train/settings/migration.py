@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from .config import WIDTHS, Settings
+from ..config import WIDTHS, Settings
 
 # For each setting that is gone: the value that is not missed, and what takes its place.
 GONE = {

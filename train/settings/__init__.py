@@ -14,12 +14,12 @@ from shengji_env.arrays import JsonObject
 from shengji_env.files import PathLike, check_version, first_problem, read_text
 from shengji_env.game.rules import named_rules
 
-from .config import CONFIG_VERSION, WIDTHS, Config, Settings
-from .old_settings import GONE, Past, migrated
+from ..config import CONFIG_VERSION, WIDTHS, Config, Settings
+from .migration import GONE, Past, migrated
 
 # A wheel has the configs inside the package, and a checkout has them beside it.
-_INSTALLED = Path(__file__).with_name("configs")
-CONFIGS = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[1] / "configs"
+_INSTALLED = Path(__file__).parents[1] / "configs"
+CONFIGS = _INSTALLED if _INSTALLED.is_dir() else Path(__file__).parents[2] / "configs"
 LARGEST_CONFIG = 2**16
 _AFTER_WARM_START = """objective phases stand_in opponents opponent_weights mixed_share
 learner_seats epochs entropy gae_lambda forks"""
