@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import os
 import random
+import shlex
 import sys
 import time
 from pathlib import Path
@@ -12,6 +13,12 @@ import numpy as np
 
 import agents
 from shengji_env import BatchAgent, View, block
+
+
+def program(*words):
+    """The name of program.py as a player, with these arguments."""
+    script = Path(__file__).with_name("program.py")
+    return "exec:" + shlex.join([sys.executable, "-S", str(script), *words])
 
 
 class First:

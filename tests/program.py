@@ -22,7 +22,7 @@ for line in sys.stdin:
     elif habit == "errs" and request["seed"] % 10 < 3:
         answer = {"pick": "no idea"}
     elif habit == "dawdles" and request["phase"] == "bury":
-        time.sleep(0.3)
+        time.sleep(0.4)  # too slow only over a whole move
     elif habit == "dies":
         sys.exit(3)
     elif habit == "hangs":

@@ -22,7 +22,7 @@ import numpy as np
 from tabulate import tabulate
 
 from agents.arena import interval_text
-from agents.arena.estimate import interval
+from agents.arena.estimate import across_runs
 from shengji_env import Rules, cli
 from shengji_env.arrays import Floats, JsonObject
 from shengji_env.files import new_file, write_atomically
@@ -142,10 +142,7 @@ def across_seeds(values: Sequence[tuple[Run, float]]) -> JsonObject:
     for run, value in values:
         by_seed[run.result.settings["seed"]].append(value)
     means = [statistics.fmean(each) for each in by_seed.values()]
-    if not means:
-        return {"mean": None, "low": None, "high": None, "seeds": 0}
-    figure = interval(statistics.fmean(means), float(np.var(means)) / len(means), len(means))
-    return figure | {"seeds": len(means)}
+    return across_runs(means) | {"seeds": len(means)}
 
 
 def _judges(groups: dict[str, list[Run]]) -> list[str]:

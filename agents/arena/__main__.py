@@ -4,16 +4,17 @@
   python -m agents.arena --lineup heuristic baseline heuristic baseline heuristic baseline
   python -m agents.arena heuristic --against baseline --matches 100 --rules last_level=6
   python -m agents.arena heuristic --against baseline --team --rules classic
+  python -m agents.arena --lineup pretrained heuristic --against baseline --team --rules classic
   python -m agents.arena --round-robin baseline heuristic pretrained
 
 A player is random, baseline, heuristic, search, pretrained, pretrained+search,
-pretrained-classic, pretrained-v1, pretrained-v2, a model file, or your own bot as module:factory.
+pretrained-classic, pretrained-v1, pretrained-v2, a model file, or your own bot as module:factory
+or "exec:COMMAND".
 """
 
 import argparse
 import contextlib
 import csv
-import functools
 import itertools
 import json
 import os
@@ -28,14 +29,23 @@ from shengji_env import Rules, cli
 from shengji_env.arrays import JsonObject
 from shengji_env.files import new_file, new_folder, write_atomically
 
+from ..players.programs import MOVE_SECONDS
 from ..registry import Recipe, resolve
-from .contest import Contest, deal_seed
+from .calls import contest_of, pairings, run_pairings
+from .contest import MIXED, Contest, deal_seed
 from .games_csv import csv_header, csv_rows
-from .ladder import Ladder, check_can_plot, plot
+from .ladder import check_can_plot, plot
 from .partners import compare_partners
 from .running import run
 from .shards import BotFailure, Games
-from .tables import cross_table_text, ladder_text, partners_text, report_text, stats_text
+from .tables import (
+    cross_table_text,
+    ladder_text,
+    partners_text,
+    report_text,
+    slips_text,
+    stats_text,
+)
 
 
 def parse_options() -> argparse.Namespace:
@@ -45,13 +55,16 @@ def parse_options() -> argparse.Namespace:
         "--against", metavar="OPPONENT", help="the player in the other seats (default: baseline)"
     )
     parser.add_argument(
-        "--lineup", nargs="+", metavar="PLAYER", help="a player for each seat, in order"
+        "--lineup",
+        nargs="+",
+        metavar="PLAYER",
+        help="one for each seat, in order; or a team's partners",
     )
     parser.add_argument(
         "--round-robin", nargs="+", metavar="PLAYER", help="each against each other"
     )
     parser.add_argument(
-        "--team", action="store_true", help="with fixed teams: each player has a whole side"
+        "--team", action="store_true", help="with fixed teams: one team against the other"
     )
     length = parser.add_mutually_exclusive_group()
     length.add_argument(
@@ -61,6 +74,16 @@ def parse_options() -> argparse.Namespace:
     parser.add_number("--seed", 0, "chooses the deals", lowest=0)
     parser.add_rules()
     parser.add_number("--workers", cli.usable_cores(), "processes")
+    parser.add_argument(
+        "--stand-in", action="store_true", help="when a player fails, random makes that move"
+    )
+    parser.add_argument(
+        "--move-seconds",
+        type=float,
+        default=MOVE_SECONDS,
+        metavar="X",
+        help=f"a program's time for a move (default: {MOVE_SECONDS:g})",
+    )
     parser.add_argument("--stats", action="store_true", help="also report how each player behaves")
     parser.add_argument(
         "--partners", action="store_true", help="also play mixed tables, and report on teammates"
@@ -78,12 +101,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if [options.candidate, options.lineup, options.round_robin].count(None) != 2:
         parser.error("give exactly one of a candidate, --lineup and --round-robin")
-    if options.team and options.lineup:
-        parser.error("--team chooses the line-up: give it a candidate or --round-robin")
-    if options.against and not options.candidate:
-        parser.error("--against goes with a candidate")
-    if options.round_robin and not 2 <= len(set(options.round_robin)) == len(options.round_robin):
-        parser.error("--round-robin takes two or more different players")
+    if options.against and (options.round_robin or (options.lineup and not options.team)):
+        parser.error("--against goes with a candidate, or with the partners of a --team")
     if options.plot and not options.round_robin:
         parser.error("--plot goes with --round-robin")
     return options
@@ -99,29 +118,27 @@ def read_players(names: list[str], rules: Rules) -> list[Recipe]:
     return [recipes[name] for name in names]
 
 
-def plan_contests(options: argparse.Namespace) -> list[Contest]:
+def plan_contests(options: argparse.Namespace) -> tuple[list[Contest], list[Contest]]:
+    """Return the contests to report, and the mixed ones of --partners."""
     deal_seed(options.seed, 0)
-    rules, folder = Rules.from_options(options.rules), options.save_games
-    contest = functools.partial(
-        Contest,
-        seed=options.seed,
-        rules=rules,
-        matches=bool(options.matches),
-        stats=options.stats,
-        teams=options.team,
-    )
+    rules, matches = Rules.from_options(options.rules), bool(options.matches)
+    shared = {key: getattr(options, key) for key in ("seed", "stand_in", "move_seconds")}
+    terms = shared | {key: getattr(options, key) for key in ("stats", "team", "save_games")}
+    names = options.round_robin or options.lineup or [options.candidate]
     if options.round_robin:
-        pairs = itertools.permutations(read_players(options.round_robin, rules), 2)
-        return [
-            contest(pair, save_games=folder and folder / f"pair-{number}")
-            for number, pair in enumerate(pairs, 1)
-        ]
-    if options.lineup:
-        names = list(dict.fromkeys(options.lineup))
-        lineup = [names.index(name) for name in options.lineup]
-        return [contest(read_players(names, rules), lineup, save_games=folder)]
-    names = [options.candidate, options.against or "baseline"]
-    return [contest(read_players(names, rules), save_games=folder)]
+        contests = pairings(read_players(names, rules), matches, rules=rules, **terms)
+        for number, contest in enumerate(contests if options.save_games else (), 1):
+            contest.save_games = options.save_games / f"pair-{number}"
+    elif options.candidate or options.against or (options.team and len(names) < rules.seats):
+        *ours, against = read_players([*names, options.against or "baseline"], rules)
+        contests = [contest_of(ours, against, matches, rules=rules, **terms)]
+    else:
+        contests = [contest_of(read_players(names, rules), None, matches, rules=rules, **terms)]
+    players = {player.name: player for contest in contests for player in contest.players}
+    if options.partners and len(players) < 2:
+        raise ValueError("--partners needs two different players")
+    pairs = itertools.combinations(players.values(), 2) if options.partners else ()
+    return contests, [Contest(x, MIXED, rules=rules, matches=matches, **shared) for x in pairs]
 
 
 def keep_failure(failure: BotFailure) -> str:
@@ -132,59 +149,45 @@ def keep_failure(failure: BotFailure) -> str:
     return path
 
 
-def pairs_of(contests: list[Contest]) -> list[tuple[Recipe, Recipe]]:
-    players = {player.name: player for contest in contests for player in contest.players}
-    if len(players) < 2:
-        raise ValueError("--partners needs two different players")
-    return list(itertools.combinations(players.values(), 2))
-
-
-def play(options: argparse.Namespace, contests: list[Contest]) -> JsonObject:
-    """The report, as --json prints it."""
-    count, pairs = options.matches or options.deals, pairs_of(contests) if options.partners else []
-    seats = contests[0].rules.seats
-    ladder, reports = Ladder(options.round_robin, count) if options.round_robin else None, []
+def play(options: argparse.Namespace, contests: list[Contest], mixed: list[Contest]) -> JsonObject:
+    """Return the report, as --json prints it."""
+    count = options.matches or options.deals
     with contextlib.ExitStack() as stack:
         writer = None
         if options.games_csv:
             file = stack.enter_context(open(options.games_csv, "x", newline="", encoding="utf-8"))
             writer = csv.writer(file)
-            writer.writerow(csv_header(seats))
-        total = count * (contests[0].rotations * len(contests) + seats * len(pairs))
+            writer.writerow(csv_header(contests[0].rules.seats))
+        total = count * sum(contest.rotations for contest in contests + mixed)
         unit = "match" if options.matches else "game"
         bar = stack.enter_context(tqdm(total=total, unit=unit, disable=None, leave=False))
-        for contest in contests:
 
-            def on_games(games: Games, contest: Contest = contest) -> None:
-                if writer:
-                    writer.writerows(csv_rows(contest, games))
-                if ladder:
-                    ladder.add(games)
+        def on_games(contest: Contest, games: Games) -> None:
+            if writer:
+                writer.writerows(csv_rows(contest, games))
 
-            if contest.save_games:
-                contest.save_games.mkdir(parents=True, exist_ok=True)
-            reports.append(run(contest, count, options.workers, on_games, bar.update))
-            if ladder:
-                ladder.finish_pair(*contest.names)
-        setting = count, options.seed, contests[0].rules, contests[0].matches
-        partners = [compare_partners(pair, *setting, options.workers, bar.update) for pair in pairs]
-    report: JsonObject = (
-        {"cross_table": reports, "ladder": ladder.summary()} if ladder else reports[0]
-    )
+        if options.round_robin:
+            report = run_pairings(contests, count, options.workers, on_games, bar.update)
+        else:
+            report = run(contests[0], count, options.workers, on_games, bar.update)
+        try:
+            partners = [compare_partners(x, count, options.workers, bar.update) for x in mixed]
+        except BotFailure as failure:
+            failure.report = report
+            raise
     return report | ({"partners": partners} if partners else {})
 
 
-def as_text(options: argparse.Namespace, report: JsonObject) -> str:
-    if options.round_robin:
-        reports = report["cross_table"]
-        parts = [cross_table_text(options.round_robin, reports), ladder_text(report["ladder"])]
-    else:
-        reports, parts = [report], [report_text(report)]
-    if options.stats:
-        parts += map(stats_text, reports)
-    if options.partners:
-        parts.append(partners_text(report["partners"]))
-    return "\n\n".join(parts)
+def as_text(report: JsonObject) -> str:
+    reports = report.get("cross_table", [report])
+    parts = [
+        cross_table_text(report["names"], reports) if "names" in report else report_text(report),
+        ladder_text(report["ladder"]) if "ladder" in report else "",
+        slips_text(reports),
+        *(stats_text(each) for each in reports if "stats" in each["players"][0]),
+        partners_text(report["partners"]) if "partners" in report else "",
+    ]
+    return "\n\n".join(filter(None, parts))
 
 
 def main() -> None:
@@ -194,20 +197,26 @@ def main() -> None:
     out = cli.reserve_stdout() if options.json else sys.stdout
     if options.plot:
         check_can_plot(options.plot)
-    contests = plan_contests(options)
+    contests, mixed = plan_contests(options)
+
+    def show(report: JsonObject) -> None:
+        text = json.dumps(report, indent=1) if options.json else as_text(report)
+        print(text, file=out, flush=True)
+
     with contextlib.ExitStack() as outputs:
         if options.save_games:  # first, since the other files may be inside it
             outputs.enter_context(new_folder(options.save_games))
         for path in filter(None, (options.games_csv, options.plot)):
             outputs.enter_context(new_file(path))
         try:
-            report = play(options, contests)
+            show(report := play(options, contests, mixed))
         except BotFailure as failure:
+            if failure.report:
+                show(failure.report)
             raise ValueError(
-                f"{failure}; the record {keep_failure(failure)} replays the case"
+                f"{failure}; the record {keep_failure(failure)} replays the case, and --stand-in "
+                "plays on after a move that fails"
             ) from None
-        text = json.dumps(report, indent=1) if options.json else as_text(options, report)
-        print(text, file=out, flush=True)
         if options.plot:
             write_atomically(options.plot, plot(report["ladder"], options.plot))
 

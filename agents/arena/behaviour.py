@@ -1,6 +1,5 @@
 """What each player does: the statistics of `--stats`."""
 
-import math
 from typing import NamedTuple
 
 from shengji_env.arrays import Flags, JsonObject
@@ -26,7 +25,7 @@ STATISTICS = {
     "ace_calls": Statistic("calls for a side suit's top card", "ace_calls", "calls"),
     "trump_calls": Statistic("calls for a trump", "trump_calls", "calls"),
     "first_copy_calls": Statistic("calls for a first copy", "first_copy_calls", "calls"),
-    "team_size": Statistic("seats on its side", "team_size", "games", False),
+    "team_size": Statistic("seats on its team", "team_size", "games", False),
     "dealer_alone": Statistic("as dealer, ends alone", "dealt_alone", "dealt"),
     "dealer_with_one": Statistic("as dealer, has one friend", "dealt_with_one", "dealt"),
     "dealer_with_two": Statistic("as dealer, has two friends", "dealt_with_two", "dealt"),
@@ -43,7 +42,7 @@ STATISTICS = {
         "points fed to teammates a game", "fed_own_side", "games", False
     ),
     "points_fed_other_side": Statistic(
-        "points fed to the other side a game", "fed_other_side", "games", False
+        "points fed to the other team a game", "fed_other_side", "games", False
     ),
     "last_trick_rate": Statistic("games in which it wins the last trick", "last_tricks", "games"),
     "bottom_rate": Statistic("games in which it wins a bottom with points", "bottoms", "games"),
@@ -69,14 +68,8 @@ class Behaviour:
 
     def summary(self) -> JsonObject:
         """`n` is the number of games, buries, calls or throws that a figure is a mean of."""
-        return {name: _figure(each, STATISTICS[name]) for name, each in self._estimates.items()}
-
-
-def _figure(estimate: Estimate, statistic: Statistic) -> JsonObject:
-    figure = estimate.summary(0.0, 1.0 if statistic.is_share else math.inf)
-    count = int(estimate.counts[0])
-    if statistic.is_share and figure["low"] is not None and figure["mean"] in (0, 1):
-        # What never happened, or always did, has no spread. Use the exact binomial bound.
-        doubt = 1 - 0.025 ** (1 / min(count, estimate.clusters))
-        figure |= {"high": doubt} if figure["mean"] == 0 else {"low": 1 - doubt}
-    return figure | {"n": count}
+        return {
+            name: (each.share() if STATISTICS[name].is_share else each.summary(0.0))
+            | {"n": int(each.counts[0])}
+            for name, each in self._estimates.items()
+        }

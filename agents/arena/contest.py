@@ -2,17 +2,21 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 
-from shengji_env import AgentError, Lineup, Rules
-from shengji_env.arrays import Integers, Seating, whole_number
+from shengji_env import AgentError, Lineup, as_rules
+from shengji_env.arrays import Integers, JsonObject, Seating, whole_number
 from shengji_env.envs.contracts import abilities_of
-from shengji_env.game.rules import DEFAULT_RULES, checked_rules
+from shengji_env.envs.slips import ForgivingLineup
+from shengji_env.game.rules import DEFAULT_RULES, RulesLike
 from shengji_env.seeds import DRAWN_SEED_BIT
 
+from ..players.programs import MOVE_SECONDS
 from ..players.search.player import SearchAgent
 from .entrants import Player, enter
 
@@ -23,17 +27,31 @@ LARGEST_SEED = DRAWN_SEED_BIT // MOST_DEALS - 1
 # In place of a line-up: in each deal, each place is given to any player, at random.
 MIXED: tuple[int, ...] = ()
 
+ALL_SEEING = " (sees every hand)"
+
 
 def deal_seed(seed: int, number: int) -> int:
     """`Game.draw(deal_seed(seed, number))` is that deal of a contest; or `Match(...)`, that match."""
     return whole_number(seed, "the seed", 0, LARGEST_SEED) * MOST_DEALS + int(number)
 
 
+class Options(TypedDict, total=False):
+    save_games: Path | None
+    stats: bool
+    team: bool
+    stand_in: bool
+    move_seconds: float
+
+
+class Terms(Options, total=False):
+    seed: int
+    rules: RulesLike
+
+
 class Contest:
     """In rotation r, seat s is taken by `players[lineup[(s - r) % seats]]`.
 
-    By default the first player has one seat, and the second the rest. As `teams`, they alternate,
-    and two rotations play each deal both ways.
+    By default the first player has one seat, and the second the rest.
     """
 
     def __init__(
@@ -41,28 +59,36 @@ class Contest:
         players: Sequence[Player],
         lineup: Sequence[int] | None = None,
         seed: int = 0,
-        rules: Rules = DEFAULT_RULES,
+        rules: RulesLike = DEFAULT_RULES,
         matches: bool = False,
         save_games: Path | None = None,
         stats: bool = False,
-        teams: bool = False,
+        team: bool = False,
+        stand_in: bool = False,
+        move_seconds: float = MOVE_SECONDS,
     ) -> None:
-        seats = checked_rules(rules).seats
-        if teams and rules.teams != "fixed":
+        self.rules = as_rules(rules)
+        seats = self.rules.seats
+        if team and self.rules.teams != "fixed":
             raise ValueError("partnerships need fixed teams: add the rule teams=fixed, or classic")
-        if lineup is None:
-            lineup = (0, 1) * (seats // 2) if teams else (0,) + (1,) * (seats - 1)
+        if not (isinstance(move_seconds, int | float) and 0 < move_seconds < math.inf):
+            raise ValueError(f"a move's seconds must be a number above 0, not {move_seconds!r:.40}")
+        lineup = (0,) + (1,) * (seats - 1) if lineup is None else tuple(lineup)
         if lineup != MIXED and len(lineup) != seats:
             raise ValueError(f"a line-up has {seats} seats under these rules, not {len(lineup)}")
         if lineup != MIXED and set(lineup) != set(range(len(players))):
             raise ValueError(f"a line-up has {seats} seats, and each player in at least one")
-        self.teams, self.rotations = teams, 2 if teams else seats
+        self.team, self.rotations = team, 2 if team and lineup[2:] == lineup[:-2] else seats
         self.players = [enter(player, place) for place, player in enumerate(players)]
-        self.names = [player.name for player in self.players]
-        self.lineup, self.seed, self.rules = tuple(lineup), seed, rules
-        self.matches, self.save_games, self.stats = matches, save_games, stats
+        self.lineup, self.seed, self.matches = lineup, seed, matches
+        self.save_games, self.stats = save_games, stats
+        self.stand_in, self.move_seconds = stand_in, move_seconds
         samples = [player.build() for player in self.players]
         abilities = [abilities_of(sample) for sample in samples]
+        self.all_seeing = [each.all_seeing for each in abilities]
+        # The mark is part of the name, so that every table, file and record carries it.
+        marks = (ALL_SEEING * each for each in self.all_seeing)
+        self.names = [each.name + mark for each, mark in zip(self.players, marks, strict=True)]
         self.is_quick = all(each.batches for each in abilities) and not any(
             isinstance(sample, SearchAgent) for sample in samples
         )
@@ -90,13 +116,17 @@ class Contest:
         )
 
     def new_lineup(
-        self, numbers: Integers, rotations: Integers, on_call: Callable[[int | None], None]
+        self,
+        numbers: Integers,
+        rotations: Integers,
+        on_call: Callable[[int | None], None],
+        on_slip: Callable[[AgentError], None],
     ) -> Lineup:
-        """New players, seated at these deals in these rotations. `on_call` is told whose code runs."""
+        """Seat new players at these deals in these rotations. `on_call` is told whose code runs."""
         makers = [functools.partial(self.players[player].build, 0) for player in self.owners]
         try:
-            lineup = Lineup(
-                makers, lambda each: on_call(None if each is None else self.owners[each])
+            lineup = ForgivingLineup(
+                makers, lambda each: on_call(None if each is None else self.owners[each]), on_slip
             )
         except AgentError as error:
             raise ValueError(self.describe(error)) from error.__cause__
@@ -106,9 +136,13 @@ class Contest:
         )
         return lineup
 
-    def record_path(self, number: int, rotation: int) -> Path | None:
-        name = f"{'match' if self.matches else 'deal'}-{number:06}-{rotation}.json"
-        return self.save_games and self.save_games / name
+    def record_name(self, number: int, rotation: int) -> str:
+        return f"{'match' if self.matches else 'deal'}-{number:06}-{rotation}.json"
+
+    def identity(self, player: int) -> JsonObject:
+        """Return how reports and data sets name a player."""
+        known = {"model_sha256": self.players[player].sha256, "all_seeing": self.all_seeing[player]}
+        return {"name": self.names[player], **known}
 
     def describe(self, error: AgentError) -> str:
         return f"{self.names[self.owners[error.player]]} {error.problem}"

@@ -1,13 +1,32 @@
-"""Means with 95% intervals over deals, in constant memory."""
+"""95% intervals over games that come in dependent clusters, such as the playings of one deal."""
 
+import collections
 import math
+from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import betaincinv, stdtrit
 
-from shengji_env.arrays import Array, ArrayLike, Integers, JsonObject
+from shengji_env.arrays import Array, ArrayLike, Floats, Integers, JsonObject
 
-_NOTHING: JsonObject = {"mean": None, "low": None, "high": None}
+_FEWEST_CLUSTERS, _FEWEST_FOR_COUNTS = 20, 50  # with fewer, a mean's interval misses too often
+_FEWEST_EVENTS = 30  # clusters with each outcome, before a share's own variance is trusted
+_MANY_CLUSTERS, _MOST_WIDENING = 200, 0.1
+_NO_SPREAD = 1e-20  # more than rounding leaves
+
+
+def _figure(mean: float | None, low: float | None = None, high: float | None = None) -> JsonObject:
+    values = {"mean": mean, "low": low, "high": high}
+    return {key: None if value is None else float(value) for key, value in values.items()}
+
+
+def _t(degrees: float) -> float:
+    return float(stdtrit(degrees, 0.975))
+
+
+def _degrees(pulls: Floats, times: Array) -> float:
+    """Return Satterthwaite's degrees of freedom: few, if few clusters make most of the variance."""
+    return max(1.0, float((times @ pulls**2) ** 2 / (times @ pulls**4)) - 1)
 
 
 def by_cluster(numbers: Integers, values: Array) -> Integers:
@@ -15,45 +34,91 @@ def by_cluster(numbers: Integers, values: Array) -> Integers:
     return np.bincount(numbers - numbers[0], values.sum(1)).astype(np.int64)
 
 
-def interval(mean: float, squares: float, clusters: int) -> JsonObject:
-    """`squares` sums the square of each cluster's pull on the mean. One cluster gives no interval."""
-    if clusters < 2:
-        return _NOTHING | {"mean": float(mean)}
-    error = math.sqrt(squares * clusters / (clusters - 1))
-    margin = float(stdtrit(clusters - 1, 0.975)) * error
-    return {"mean": float(mean), "low": float(mean - margin), "high": float(mean + margin)}
+def across_runs(results: Sequence[float]) -> JsonObject:
+    """Return Student's t interval. A run's result is a mean of many deals, and so about normal."""
+    if len(results) < 2:
+        return _figure(results[0] if results else None)
+    mean, error = float(np.mean(results)), np.std(results, ddof=1) / math.sqrt(len(results))
+    return _figure(mean, mean - _t(len(results) - 1) * error, mean + _t(len(results) - 1) * error)
+
+
+def mean_interval(
+    mean: float, pulls: Floats, times: Array, clusters: int, always: bool = False
+) -> JsonObject:
+    """Return a t interval, from the clusters' pulls on the mean, each of which occurred `times`.
+
+    Satterthwaite's degrees of freedom widen it for heavy tails, and Johnson's (1978) correction
+    stretches it towards the skew. With `always`, many clusters give an interval even if they are
+    all alike, and it is at most a tenth wider than Student's.
+    """
+    always = always and clusters >= _MANY_CLUSTERS
+    squares, cubes = times @ pulls**2, times @ pulls**3
+    if squares < _NO_SPREAD or clusters < _FEWEST_CLUSTERS:
+        return _figure(mean, mean, mean) if always else _figure(mean)
+    plain, error = _t(clusters - 1), math.sqrt(squares * clusters / (clusters - 1))
+    shift = cubes / squares**1.5 * (2 * plain**2 + 1) / 6
+    more = max(0.0, _t(_degrees(pulls, times)) - plain) + np.maximum([-shift, shift], 0)
+    if always and more.sum() > (room := 2 * plain * _MOST_WIDENING):
+        more *= room / more.sum()
+    below, above = (plain + more) * error
+    return _figure(mean, mean - below, mean + above)
 
 
 class Estimate:
-    """Means over games that come in dependent clusters, such as the playings of one deal.
+    """Means, each the ratio of two sums, with the linearised (cluster-robust) variance.
 
-    Each is the ratio of two sums, with the linearised (cluster-robust) variance and Student's t.
-    With clusters of one size, that is the plain t interval of the clusters' means. Totals are
-    integers, in `unit`s, so the order of adding cannot change a digit.
+    Totals are integers, in `unit`s, so the order of adding cannot change a digit.
     """
 
     def __init__(self, unit: int = 1, means: int = 1) -> None:
-        self._unit, self.clusters = unit, 0
-        self._totals, self.counts = np.zeros((2, means), np.int64)
-        self._products = np.zeros((2 * means, 2 * means), np.int64)
+        self._unit, self.counts = unit, np.zeros(means, np.int64)
+        self._clusters: collections.Counter[tuple[int, ...]] = collections.Counter()
 
     def add(self, totals: Integers, counts: Integers) -> None:
         """For each cluster, and any of several means: the sum of its values, and their number."""
         both = np.column_stack([totals, counts]).astype(np.int64)
-        self.clusters += len(both)
-        self._totals += both[:, : len(self.counts)].sum(0)
         self.counts += both[:, len(self.counts) :].sum(0)
-        self._products += both.T @ both
+        self._clusters.update(map(tuple, both.tolist()))
+
+    def _kinds(self) -> tuple[Integers, Integers, Integers]:
+        """Return the totals and counts of the distinct clusters, and how often each occurred."""
+        rows, times = map(np.array, zip(*sorted(self._clusters.items()), strict=True))
+        return rows[:, : len(self.counts)], rows[:, len(self.counts) :], times
 
     def summary(
-        self, lowest: float = -math.inf, highest: float = math.inf, weights: ArrayLike = (1,)
+        self,
+        lowest: float = -math.inf,
+        highest: float = math.inf,
+        weights: ArrayLike = (1,),
+        always: bool = False,
     ) -> JsonObject:
-        """Of the weighted sum of the means. The interval is cut to the values that can occur."""
-        shares, counts = np.asarray(weights), np.maximum(self.counts, 1)
+        """Return the weighted sum of the means. The interval is cut to the values that can occur."""
+        shares, sizes = np.asarray(weights), np.maximum(self.counts, 1)
         if not self.counts[shares != 0].all():
-            return dict(_NOTHING)
-        means = self._totals / counts
-        slopes = np.concatenate([shares / counts, -shares * means / counts]) / self._unit
-        squares = max(0.0, slopes @ self._products @ slopes)
-        figure = interval(float(shares @ means) / self._unit, squares, self.clusters)
+            return _figure(None)
+        totals, counts, times = self._kinds()
+        means = times @ totals / sizes
+        pulls = (totals - means * counts) / sizes @ shares / self._unit
+        clusters = (times @ (counts > 0))[shares != 0].min()
+        figure = mean_interval(shares @ means / self._unit, pulls, times, clusters, always)
+        if lowest == 0 and figure["high"]:  # a count, whose largest values may be yet to come
+            if clusters < _FEWEST_FOR_COUNTS:
+                return _figure(figure["mean"])
+            figure["high"] += float(pulls.max())  # as in Fay and Feuer (1997)
         return {key: value and min(highest, max(lowest, value)) for key, value in figure.items()}
+
+    def share(self) -> JsonObject:
+        """Return Korn and Graubard's (1998) interval: Clopper-Pearson's, at an effective size."""
+        if not (size := float(self.counts[0])):
+            return _figure(None)
+        totals, counts, times = map(np.ravel, self._kinds())
+        share, clusters = times @ totals / size, times @ (counts > 0)
+        pulls = (totals - share * counts) / size
+        if (squares := times @ pulls**2) > _NO_SPREAD:
+            widening = (_t(_degrees(pulls, times)) / _t(math.inf)) ** 2 * clusters / (clusters - 1)
+            size = min(size, share * (1 - share) / (squares * widening))
+        if min(times @ (totals > 0), times @ (totals < counts)) < _FEWEST_EVENTS:
+            size = min(size, clusters)
+        hits, misses = size * share, size * (1 - share)
+        low = betaincinv(hits, misses + 1, 0.025) if hits else 0
+        return _figure(share, low, betaincinv(hits + 1, misses, 0.975) if misses else 1)

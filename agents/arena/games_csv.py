@@ -16,13 +16,14 @@ def _as_text(text: str) -> str:
 
 def csv_rows(contest: Contest, games: Games) -> list[list[object]]:
     names, rewards = list(map(_as_text, contest.names)), (games.rewards / REWARD_UNIT).round(6)
+    folder = contest.save_games
     return [
         [
             *(number, deal_seed(contest.seed, number), rotation, games.opponent_points[row]),
             *(names[player] for player in games.seating[row]),
             *(ROLES[role] for role in games.roles[row]),
             *rewards[row],
-            _as_text(str(contest.record_path(number, rotation) or "")),
+            _as_text(str(folder / contest.record_name(number, rotation))) if folder else "",
         ]
         for row, (number, rotation) in enumerate(zip(games.number, games.rotation, strict=True))
     ]

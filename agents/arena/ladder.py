@@ -13,14 +13,14 @@ import numpy as np
 
 from shengji_env.arrays import Floats, Integers, JsonObject
 
-from .estimate import by_cluster, interval
+from .estimate import by_cluster, mean_interval
 from .shards import REWARD_UNIT, Games
 
 
 class Ladder:
     def __init__(self, names: Sequence[str], count: int) -> None:
         self._names = list(names)
-        self._cells = np.zeros((len(names), len(names)))
+        self.cells = np.zeros((len(names), len(names)))
         self._pulls = np.zeros((count, len(names)))  # of each deal or match, on each rating
         self._parts: list[tuple[Integers, Integers]] = []
 
@@ -38,23 +38,23 @@ class Ladder:
 
     def set_cell(self, row: int, column: int, totals: Floats, counts: Integers) -> None:
         """From each deal's or match's total reward, and its number of games."""
-        self._cells[row, column] = mean = totals.sum() / counts.sum()
+        self.cells[row, column] = mean = totals.sum() / counts.sum()
         pull = (totals - mean * counts) / counts.sum() / (2 * len(self._names))
         self._pulls[:, row] += pull
         self._pulls[:, column] -= pull
 
     def summary(self) -> JsonObject:
-        cells, players = self._cells, len(self._names)
+        cells, players = self.cells, len(self._names)
         ratings = (cells.sum(1) - cells.sum(0)) / (2 * players)
         misfits = cells - (ratings[:, None] - ratings)
         row, column = np.unravel_index(abs(misfits).argmax(), misfits.shape)
         squares, whole = float((misfits**2).sum()), float((cells**2).sum())
-        spreads = (self._pulls**2).sum(0)
+        once = np.ones(len(self._pulls))
         return {
             "ratings": [
                 {
                     "name": self._names[each],
-                    **interval(ratings[each], spreads[each], len(self._pulls)),
+                    **mean_interval(ratings[each], self._pulls[:, each], once, len(once)),
                 }
                 for each in np.argsort(-ratings, kind="stable")
             ],
@@ -86,8 +86,10 @@ def plot(ladder: JsonObject, path: Path) -> bytes:
     ratings = ladder["ratings"][::-1]
     figure = Figure((7, 1.3 + 0.45 * len(ratings)), dpi=120, layout="constrained")
     axes, places = figure.subplots(), range(len(ratings))
-    margins = [0 if each["high"] is None else each["high"] - each["mean"] for each in ratings]
-    axes.errorbar([each["mean"] for each in ratings], places, xerr=margins, fmt="o", capsize=4)
+    lows, means, highs = (
+        np.array([x[key] for x in ratings], float) for key in ("low", "mean", "high")
+    )
+    axes.errorbar(means, places, xerr=[means - lows, highs - means], fmt="o", capsize=4)
     axes.set_yticks(places, [each["name"] for each in ratings], parse_math=False)
     axes.set(
         xlabel="rating, in reward, with its 95% interval",

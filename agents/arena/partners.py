@@ -4,21 +4,16 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 
-from .contest import MIXED, Contest
-from .entrants import Player
+from .contest import Contest
 from .estimate import Estimate, by_cluster
 from .running import run
 from .shards import REWARD_UNIT, ROLES, Games
 
 CAUTION = (
-    "Every seat is either player, by the toss of a coin. A stronger player gains from its own kind\n"
-    "just because they are stronger; the sum of both gains is near 0 if that is all, and above 0 if\n"
-    "players work better with their like. Teams are partly chosen, by bidding, calling and playing\n"
-    "a called card, so these figures show what goes together, and not what causes it. With\n"
-    "--rules teams=fixed nobody chooses a teammate."
+    "Teams are partly chosen, so these figures show what goes together, and not what causes it.\n"
+    "The sum of both gains is near 0 if strength is all, and above 0 if players suit their like."
 )
 
 
@@ -55,15 +50,12 @@ class PartnerTally:
 
 
 def compare_partners(
-    pair: Sequence[Player],
+    contest: Contest,
     count: int,
-    seed: int,
-    rules: Rules,
-    matches: bool = False,
     workers: int = 1,
     on_progress: Callable[[int], object] | None = None,
 ) -> JsonObject:
-    """A seat counts only in games where all its teammates are of one kind."""
-    contest, tally = Contest(pair, MIXED, seed, rules, matches), PartnerTally()
-    run(contest, count, workers, tally.add, on_progress)
+    """Play a MIXED contest of two. A seat counts only where all its teammates are of one kind."""
+    tally = PartnerTally()
+    run(contest, count, workers, lambda _, games: tally.add(games), on_progress)
     return tally.summary(contest.names)

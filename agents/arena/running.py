@@ -1,22 +1,20 @@
 """Running a contest, and summing its games into a report."""
 
+import collections
 import contextlib
 import time
 from collections.abc import Callable
 
 import numpy as np
 
-from shengji_env import Rules
-from shengji_env.arrays import Flags, Integers, JsonObject, whole_number
+from shengji_env.arrays import Flags, Integers, JsonObject, select, whole_number
 from shengji_env.envs.aec import environment_id
-from shengji_env.game.rules import DEFAULT_RULES
 from shengji_env.provenance import provenance
 
 from .behaviour import Behaviour
 from .contest import MOST_DEALS, Contest, deal_seed
-from .entrants import Player
 from .estimate import Estimate, by_cluster
-from .shards import REWARD_UNIT, ROLES, Games, Results, Shard, joined_games
+from .shards import REWARD_UNIT, ROLES, SLIPS, Games, Results, Shard, joined_games
 from .workers import play_shards
 
 REPORT_VERSION = 1
@@ -31,7 +29,7 @@ class _Tally:
 
     def __init__(self, player: int, contest: Contest) -> None:
         self._contest, self.levels = contest, Estimate()
-        self.player, self.seconds, self.moves = player, 0.0, 0
+        self.player, self._totals = player, collections.defaultdict[str, float](float)
         self.reward, self.wins, self.match_wins = Estimate(REWARD_UNIT), Estimate(), Estimate()
         self.roles = [Estimate(REWARD_UNIT) for _ in ROLES]
         self.behaviour = Behaviour()
@@ -47,29 +45,29 @@ class _Tally:
         count(self.match_wins, games.won_match, seated & games.won_match.any(1, keepdims=True))
         for role, estimate in enumerate(self.roles):
             count(estimate, games.rewards, seated & (games.roles == role))
-        if self._contest.teams:
+        if self._contest.team:
             gains = np.array([*map(self._contest.rules.levels_gained, games.opponent_points)])
-            count(self.levels, gains[:, None] * (games.rewards > 0), seated)
+            count(self.levels, gains[:, None] * np.sign(games.rewards), seated)
         self.behaviour.add(games, seated)
 
-    def add_time(self, results: Results) -> None:
-        self.seconds += float(results.seconds[self.player])
-        self.moves += int(results.moves[self.player])
+    def add_totals(self, results: Results) -> None:
+        for key, by_player in results.totals.items():
+            self._totals[key] += float(by_player[self.player])
 
     def summary(self) -> JsonObject:
-        contest = self._contest
+        contest, totals = self._contest, self._totals
         return {
-            "name": contest.names[self.player],
-            "model_sha256": contest.players[self.player].sha256,
-            **self.reward.summary(),
-            "win_rate": self.wins.summary(0.0, 1.0),
-            "match_win_rate": self.match_wins.summary(0.0, 1.0) if contest.matches else None,
-            **({"levels_per_deal": self.levels.summary(0.0)} if contest.teams else {}),
+            **contest.identity(self.player),
+            **self.reward.summary(always=True),
+            "win_rate": self.wins.share(),
+            "match_win_rate": self.match_wins.share() if contest.matches else None,
+            **({"levels_per_deal": self.levels.summary()} if contest.team else {}),
             "roles": {
                 role: {"games": int(each.counts[0]), **each.summary()}
                 for role, each in zip(ROLES, self.roles, strict=True)
             },
-            "ms_per_move": 1000 * self.seconds / max(1, self.moves),
+            "ms_per_move": 1000 * totals["seconds"] / max(1, totals["moves"]),
+            **{key: int(totals[key]) for key in SLIPS},
             **({"stats": self.behaviour.summary()} if contest.stats else {}),
         }
 
@@ -78,7 +76,7 @@ def run(
     contest: Contest,
     count: int,
     workers: int = 1,
-    on_games: Callable[[Games], None] | None = None,
+    on_games: Callable[[Contest, Games], None] | None = None,
     on_progress: Callable[[int], object] | None = None,
 ) -> JsonObject:
     """Play `count` deals or matches. The report's top-level figures are the first player's.
@@ -89,7 +87,7 @@ def run(
     workers = whole_number(workers, "workers", 1, 4096)
     deal_seed(contest.seed, 0)
     made_by = provenance()
-    size, started, games = _SHARD_SIZES[contest.is_quick, contest.matches], time.perf_counter(), 0
+    size, started = _SHARD_SIZES[contest.is_quick, contest.matches], time.perf_counter()
     shards = (
         Shard(range(start, min(start + size, count)), rotation)
         for start in range(0, count, size)
@@ -97,26 +95,34 @@ def run(
     )
     if contest.is_quick and count <= size // 8:
         workers = 1  # starting a process would take longer
-    tallies, rotations = [_Tally(player, contest) for player in range(len(contest.players))], []
+    tallies = [_Tally(player, contest) for player in range(len(contest.players))]
+    rotations, failures, games, finished = [], [], 0, 0
     with contextlib.closing(play_shards(contest, shards, workers)) as played:
         for results in played:
             for tally in tallies:
-                tally.add_time(results)
+                tally.add_totals(results)
+            failures += filter(None, [results.failure])
+            if not results.games:
+                break
             if on_progress:
                 on_progress(len(np.unique(results.games.number)))
             rotations.append(results.games)
             if len(rotations) == contest.rotations:
+                finished = 1 + min(int(each.number[-1]) for each in rotations)
                 whole, rotations = joined_games(rotations), []
+                whole = select(whole, whole.number < finished)
                 games += len(whole.number)
                 for tally in tallies:
                     tally.add(whole)
                 if on_games:
-                    on_games(whole)
+                    on_games(contest, whole)
+                if failures:
+                    break
     players = [tally.summary() for tally in tallies]
-    return {
+    report = {
         **{key: players[0][key] for key in ("mean", "low", "high")},
         "games": games,
-        "matches" if contest.matches else "deals": count,
+        "matches" if contest.matches else "deals": finished,
         "seed": contest.seed,
         "rotations": contest.rotations,
         "lineup": [contest.names[player] for player in contest.lineup],
@@ -127,21 +133,8 @@ def run(
         "report_version": REPORT_VERSION,
         "seconds": time.perf_counter() - started,
     }
-
-
-def compare(
-    candidate: Player,
-    against: Player,
-    deals: int,
-    seed: int = 0,
-    rules: Rules = DEFAULT_RULES,
-    workers: int = 1,
-    stats: bool = False,
-    team: bool = False,
-) -> JsonObject:
-    """One seat against the rest; or with `team`, one side against the other.
-
-    A player is a name, an agent, or a function that builds one.
-    """
-    contest = Contest((candidate, against), seed=seed, rules=rules, stats=stats, teams=team)
-    return run(contest, deals, workers)
+    if not failures:
+        return report
+    failure = min(failures, key=lambda each: each.number)
+    failure.report = report | {"stopped": failure.message} if finished else None
+    raise failure

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shengji_env import AgentError, BatchEnv, Game, Match, Positions, block
+from shengji_env import CALLER, AgentError, BatchEnv, Game, Match, Positions, Record, block
 from shengji_env.arrays import (
     Actions,
     Flags,
@@ -19,23 +19,30 @@ from shengji_env.arrays import (
     select,
 )
 from shengji_env.envs.playing import Turn, replay
+from shengji_env.game.credits import Mover, PackedCredits, credits_in
 from shengji_env.seeds import global_seeds
 
 from ..networks.network import joined
-from ..players.programs import MOVE_SECONDS, terms
+from ..players.programs import Overrun, terms
 from .contest import Contest, deal_seed
 from .kernels.behaviour import COUNTS, count_behaviour
 
 REWARD_UNIT = 30  # every reward is a whole number of halves, fifths or thirds
 ROLES = ("dealer", "friend", "opponent")
+SLIPS = ("refusals", "stand_in_moves", "overruns")
+_STAND_IN = Mover(name="random", kind="bot")
 
 
 class BotFailure(ValueError):
-    """A player raised or picked an illegal action. `record` stands where it was to move."""
+    """A player failed in the deal or match of this `number`. `record` stands where it was to move.
 
-    def __init__(self, message: str, record: str) -> None:
-        super().__init__(message, record)
-        self.message, self.record = message, record
+    `report` covers the deals or matches before it, if there are any.
+    """
+
+    def __init__(self, message: str, record: str, number: int) -> None:
+        super().__init__(message, record, number)
+        self.message, self.record, self.number = message, record, number
+        self.report: JsonObject | None = None
 
     def __str__(self) -> str:
         return self.message
@@ -60,9 +67,9 @@ class Games(NamedTuple):
 
 
 class Results(NamedTuple):
-    games: Games
-    seconds: Floats  # by player
-    moves: Integers
+    games: Games | None  # if there was a failure, of the numbers before it
+    totals: dict[str, Floats]  # of the seconds, the moves and each of SLIPS, by player
+    failure: BotFailure | None
 
 
 def joined_games(parts: list[Games]) -> Games:
@@ -78,16 +85,19 @@ class _Playing:
         self.contest, self.shard, self.numbers = contest, shard, np.array(shard.numbers)
         self.seeds = deal_seed(contest.seed, 0) + self.numbers
         self.lineup = contest.new_lineup(
-            self.numbers, np.full(len(self.seeds), shard.rotation), on_call
+            self.numbers, np.full(len(self.seeds), shard.rotation), on_call, self._slip
         )
         self.seating = contest.players_in(self.lineup)
         self._movers = np.full(len(self.seeds), -1)
-        self._moves = np.zeros(len(contest.players), np.int64)
+        self._totals = {key: np.zeros(len(self.lineup.agents)) for key in ("moves", *SLIPS)}
+        self._failure: BotFailure | None = None
+        self._standing = len(self.seeds)  # the rows before the first failure
+        self._stand_ins: dict[int, list[int]] = {}  # by row: the steps at which one took over
         self._picks: list[tuple[Rows, Actions]] = []
         self._starts: list[tuple[Positions, Rows, int]] = []  # deals, their rows, their first step
 
     def play(self) -> Results:
-        contest, lineup, finished = self.contest, self.lineup, []
+        contest, lineup, rotation, finished = self.contest, self.lineup, self.shard.rotation, []
         batch = BatchEnv(
             len(self.seeds),
             rules=contest.rules,
@@ -109,14 +119,38 @@ class _Playing:
                 if turn.after.deal_done.any():
                     finished.append(self._finished_games(turn))
                     self._note_starts(batch, turn.rows[turn.after.deal_done & ~turn.after.done])
-        except AgentError as error:
-            raise self._failure(error) from error.__cause__
-        for row, actions in enumerate(self._actions() if contest.save_games else ()):
-            if path := contest.record_path(self.numbers[row], self.shard.rotation):
-                self._replayed(row, actions).save(path, self._notes(row))
-        seconds = np.bincount(contest.owners, lineup.seconds).astype(float)
-        games = joined_games(finished)._replace(counts=self._counts() if contest.stats else None)
-        return Results(games, seconds, self._moves)
+        except AgentError as error:  # not in a move, so there is no going on
+            self._fail(error)
+            self._standing = 0
+        totals = self._totals | {"seconds": lineup.seconds, "refusals": lineup.refusals()}
+        by_player = {key: np.bincount(contest.owners, each) for key, each in totals.items()}
+        if not self._standing:
+            return Results(None, by_player, self._failure)
+        if contest.save_games:
+            contest.save_games.mkdir(parents=True, exist_ok=True)
+            for row, actions in enumerate(self._actions()[: self._standing]):
+                path = contest.save_games / contest.record_name(self.numbers[row], rotation)
+                self._record(row, actions).save(path)
+        games = joined_games(finished)
+        games = select(games, games.number <= self.numbers[self._standing - 1])
+        counts = self._counts() if contest.stats else None
+        return Results(games._replace(counts=counts), by_player, self._failure)
+
+    def _slip(self, error: AgentError) -> None:
+        self._totals["overruns"][error.player] += isinstance(error.__cause__, Overrun)
+        if self.contest.stand_in:
+            self._totals["stand_in_moves"][error.player] += 1
+            self._stand_ins.setdefault(error.row, []).append(len(self._picks))
+        else:
+            self._fail(error)
+
+    def _fail(self, error: AgentError) -> None:
+        """Halt this row and the later ones. The earlier ones are played out, for the report."""
+        message = self.contest.describe(error)
+        record = self._record(error.row, self._actions()[error.row], failure=message)
+        self._failure = BotFailure(message, record.to_json(), int(self.numbers[error.row]))
+        self._failure.__cause__, self._standing = error.__cause__, error.row
+        self.lineup.seating[error.row :] = CALLER
 
     def _note_starts(self, batch: BatchEnv, rows: Rows) -> None:
         if self.contest.stats and len(rows):
@@ -126,16 +160,17 @@ class _Playing:
         """In the order of the finished games."""
         deals, parts, steps = zip(*self._starts, strict=True)
         rows, columns = np.concatenate(parts), np.repeat(steps, list(map(len, parts)))
-        counts = np.empty((len(rows), self.contest.rules.seats), COUNTS)
-        count_behaviour(Positions.joined(deals).states, self._pick_table(), rows, columns, counts)
-        return counts[np.argsort(rows, kind="stable")]
+        kept = np.argsort(rows, kind="stable")[: np.count_nonzero(rows < self._standing)]
+        states = Positions.joined(deals).states[kept]
+        counts = np.empty((len(kept), self.contest.rules.seats), COUNTS)
+        count_behaviour(states, self._pick_table(), rows[kept], columns[kept], counts)
+        return counts
 
     def _count_moves(self, turn: Turn) -> None:
         seats, picks = turn.before.seat, block(turn.before.observation, "picks")
         begins = (seats != self._movers[turn.rows]) | ~picks.any(1)
-        self._moves += np.bincount(
-            self.seating[turn.rows, seats][begins], minlength=len(self._moves)
-        )
+        players = self.lineup.seating[turn.rows, seats]
+        np.add.at(self._totals["moves"], players[begins & (players != CALLER)], 1)
         self._movers[turn.rows] = seats
 
     def _finished_games(self, turn: Turn) -> Games:
@@ -176,22 +211,25 @@ class _Playing:
             replay(match.next_deal(), left)
         return match
 
-    def _notes(self, row: int) -> JsonObject:
-        seated = [self.contest.players[player] for player in self.seating[row]]
-        hashes = [each.sha256 for each in seated]
-        return {"players": [each.name for each in seated]} | (
-            {"model_sha256": hashes} if any(hashes) else {}
-        )
+    def _record(self, row: int, actions: list[int], **notes: object) -> Record:
+        played = self._replayed(row, actions)
+        names = notes["players"] = [self.contest.names[each] for each in self.seating[row]]
+        if any(hashes := [self.contest.players[each].sha256 for each in self.seating[row]]):
+            notes["model_sha256"] = hashes
+        if row in self._stand_ins:
+            credits = credits_in(played.to_record(notes), _games_of(played), names)
+            for step in self._stand_ins[row]:
+                *before, game = _games_of(self._replayed(row, actions[:step]))
+                credits[len(before)][game.moves_made] = _STAND_IN
+            notes["movers"] = PackedCredits.of(credits).model_dump()
+        return played.to_record(notes)
 
-    def _failure(self, error: AgentError) -> BotFailure:
-        played = self._replayed(error.row, self._actions()[error.row])
-        message = self.contest.describe(error)
-        return BotFailure(
-            message, played.to_record(self._notes(error.row) | {"failure": message}).to_json()
-        )
+
+def _games_of(played: Game | Match) -> list[Game]:
+    return played.games if isinstance(played, Match) else [played]
 
 
 def play_shard(contest: Contest, shard: Shard, on_call: Callable[[int | None], None]) -> Results:
     seeded = global_seeds(contest.seed, shard.numbers.start, shard.rotation)
-    with seeded, terms(MOVE_SECONDS, shard.rotation):
+    with seeded, terms(contest.move_seconds, shard.rotation):
         return _Playing(contest, shard, on_call).play()

@@ -1,15 +1,17 @@
 """Reports as text."""
 
+import collections
 from collections.abc import Callable, Sequence
 
+import numpy as np
 from tabulate import tabulate
 
-from shengji_env.arrays import JsonObject
+from shengji_env.arrays import Integers, JsonObject
 from shengji_env.game.notation import NUMBER_WORDS
 
 from .behaviour import STATISTICS
 from .partners import CAUTION
-from .shards import ROLES
+from .shards import ROLES, SLIPS
 
 Cells = dict[str, str]  # by the label of the row
 
@@ -39,7 +41,7 @@ def _strength_cells(player: JsonObject) -> Cells:
     for key in filter(player.get, ("win_rate", "match_win_rate")):
         cells[key.replace("_", " ")] = interval_text(player[key], ".1%")
     if "levels_per_deal" in player:
-        cells["levels a deal"] = interval_text(player["levels_per_deal"], ".3f")
+        cells["net levels a deal"] = interval_text(player["levels_per_deal"])
     cells |= {f"as {role}": _counted_text(player["roles"][role]) for role in ROLES}
     return cells | {"ms a move": f"{player['ms_per_move']:.3g}"}
 
@@ -70,6 +72,15 @@ def report_text(report: JsonObject) -> str:
     )
 
 
+def slips_text(reports: Sequence[JsonObject]) -> str:
+    """Return each player's slips in all the reports, or nothing if nobody slipped."""
+    counts = collections.defaultdict[str, Integers](lambda: np.zeros(len(SLIPS), np.int64))
+    for player in (each for report in reports for each in report["players"]):
+        counts[player["name"]] += [player[key] for key in SLIPS]
+    rows = [[name, *each] for name, each in counts.items() if each.any()]
+    return tabulate(rows, ["slips", "refusals", "stand-in moves", "overruns"]) if rows else ""
+
+
 def cross_table_text(names: Sequence[str], reports: Sequence[JsonObject]) -> str:
     cells = {
         tuple(player["name"] for player in report["players"]): interval_text(report)
@@ -78,7 +89,7 @@ def cross_table_text(names: Sequence[str], reports: Sequence[JsonObject]) -> str
     rows = [[one, *(cells.get((one, five), "") for five in names)] for one in names]
     corner = f"one seat, against {NUMBER_WORDS[len(reports[0]['lineup']) - 1]} of"
     if "levels_per_deal" in reports[0]["players"][0]:
-        corner = "one side, against a side of"
+        corner = "one team, against a team of"
     return tabulate(rows, [corner, *names], "github", disable_numparse=True)
 
 

@@ -29,6 +29,10 @@ DATASET_VERSION = 1
 DEALS_PER_SHARD = 64
 
 
+def _stop(error: AgentError) -> None:
+    raise error
+
+
 def _chances(lineup: Lineup, turn: Turn) -> Floats:
     """Return the probability of each pick, or NaN where its player does not say."""
     seen, chances = turn.before, np.full(len(turn.rows), np.nan, np.float32)
@@ -44,7 +48,7 @@ def play_shard(
     contest: Contest, numbers: Integers, history: bool, watch: Watch
 ) -> dict[str, Array]:
     lineup = contest.new_lineup(
-        numbers, numbers % contest.rules.seats, functools.partial(watch.note, 0)
+        numbers, numbers % contest.rules.seats, functools.partial(watch.note, 0), _stop
     )
     rows = np.arange(len(numbers))
     # Drawn as in training, so that a learner never studies the arena's deals.
@@ -99,9 +103,7 @@ def write_dataset(
         rules,
     )
     index = _new_index(rules, seed)
-    index["players"] = [
-        {"name": each.name, "model_sha256": each.sha256} for each in contest.players
-    ]
+    index["players"] = [*map(contest.identity, range(len(names)))]
     watch, starts = Watch(contest.names, 1), range(0, deals, DEALS_PER_SHARD)
     with new_folder(folder):
         for start in tqdm(starts, unit="shard", disable=None, leave=False):

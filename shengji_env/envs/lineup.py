@@ -168,24 +168,18 @@ class Lineup:
 
     def _ask(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
         if self.abilities[player].batches:
-            actions = self._ask_batch(player, shown, rows, seats)
-        else:
-            places = enumerate(zip(rows, seats, strict=True))
-            actions = np.array([self._ask_one(player, shown, at, *place) for at, place in places])
-        legal = (actions >= 0) & (actions < ACTIONS)
-        legal &= shown["action_mask"][np.arange(len(rows)), np.where(legal, actions, 0)] != 0
-        if not legal.all():
-            index = legal.argmin()
-            raise AgentError(
-                player, int(rows[index]), f"picked the illegal action {actions[index]}"
-            )
-        return actions
+            return self._ask_batch(player, shown, rows, seats)
+        places = enumerate(zip(rows.tolist(), seats.tolist(), strict=True))
+        return np.array([self._ask_one(player, shown, at, *place) for at, place in places])
 
     def _ask_one(self, player: int, shown: Shown, index: int, row: int, seat: int) -> int:
         agent = self._instance(player, row, seat)
         # Copies, since a player may write on them, and a row's `.base` holds other seats' cards.
         seen = {key: column[index].copy() for key, column in shown.items()}
-        return int(_integers(player, row, self._guarded(player, row, agent.act, seen), ()))
+        action = int(_integers(player, row, self._guarded(player, row, agent.act, seen), ()))
+        if not (0 <= action < ACTIONS and shown["action_mask"][index, action]):
+            raise AgentError(player, row, f"picked the illegal action {action}")
+        return action
 
     def _ask_batch(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
         abilities, agent = self.abilities[player], self.agents[player]
@@ -209,7 +203,13 @@ class Lineup:
             for index in range(len(rows)):  # find the deal at fault
                 ask(slice(index, index + 1))
             raise
-        return _integers(player, rows[0], actions, rows.shape)
+        actions = _integers(player, rows[0], actions, rows.shape)
+        legal = (actions >= 0) & (actions < ACTIONS)
+        legal &= shown["action_mask"][np.arange(len(rows)), np.where(legal, actions, 0)] != 0
+        for index in np.flatnonzero(~legal).tolist():
+            problem = f"picked the illegal action {actions[index]}"
+            raise AgentError(player, int(rows[index]), problem)
+        return actions
 
     def _guarded(
         self, player: int, row: int, function: Callable[..., Returned], *arguments: object
@@ -217,12 +217,12 @@ class Lineup:
         if self._on_call:
             self._on_call(player)
         try:
-            returned = function(*arguments)
+            return function(*arguments)
         except (Exception, SystemExit) as error:
             raise AgentError(player, int(row), describe_failure(error)) from error
-        if self._on_call:
-            self._on_call(None)
-        return returned
+        finally:
+            if self._on_call:
+                self._on_call(None)
 
 
 def _integers(player: int, row: int, returned: object, shape: tuple[int, ...]) -> Actions:

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.stats
 from helpers import ROOT, assert_one_line_error, run_python
 
 import agents
 from agents.arena import BotFailure, Contest, compare, deal_seed, run
 from agents.arena.contest import LARGEST_SEED, MOST_DEALS
-from agents.arena.estimate import Estimate
 from agents.dataset import write_dataset
 from shengji_env import BatchEnv, Game, Match, Record, Rules, __version__, block
 
@@ -38,7 +36,7 @@ def figures(report):
 @pytest.mark.parametrize("name", ["baseline", "heuristic", "pretrained"])
 def test_a_deterministic_player_against_itself_scores_exactly_0(name):
     report = compare(name, name, 20)
-    assert (report["mean"], report["low"], report["high"], report["games"]) == (0, 0, 0, 120)
+    assert (report["mean"], report["games"]) == (0, 120)
 
 
 def test_the_figures_equal_those_of_a_plain_loop():
@@ -52,10 +50,7 @@ def test_the_figures_equal_those_of_a_plain_loop():
         rewards[number, seat] = game.result.rewards[seat]
         as_dealer += [rewards[number, seat]] * (game.dealer == seat)
     report = compare("heuristic", "baseline", 8, seed=5, rules=rules)
-    interval = scipy.stats.ttest_1samp(rewards.mean(1), 0).confidence_interval()
-    assert [report[key] for key in ("mean", "low", "high")] == pytest.approx(
-        [rewards.mean(), *interval], abs=1e-6
-    )
+    assert report["mean"] == pytest.approx(rewards.mean(), abs=1e-6)
     player = report["players"][0]
     assert player["win_rate"]["mean"] == pytest.approx((rewards > 0).mean())
     assert player["roles"]["dealer"]["mean"] == pytest.approx(np.mean(as_dealer), abs=1e-6)
@@ -78,19 +73,6 @@ def test_match_figures_equal_those_of_a_plain_loop(tmp_path):
     report = run(Contest(("heuristic", "baseline"), (0, 1) * 3, 0, rules, True, tmp_path), 2)
     assert report["players"][0]["match_win_rate"]["mean"] == pytest.approx(np.mean(wins))
     assert Match.load(tmp_path / "match-000001-5.json").to_record() == match.to_record()
-
-
-@pytest.mark.parametrize("uneven", [False, True])
-def test_the_interval_covers_the_true_mean_95_times_in_100(uneven):
-    rng, covered = np.random.default_rng(0), 0
-    for _ in range(2000):
-        rewards = 1 + rng.integers(-4, 5, (60, 1)) + rng.integers(-3, 4, (60, 6))
-        counted = rng.random((60, 6)) < (0.5 if uneven else 1)
-        estimate = Estimate()
-        estimate.add((rewards * counted).sum(1), counted.sum(1))
-        summary = estimate.summary()
-        covered += summary["low"] <= 1 <= summary["high"]
-    assert 0.93 < covered / 2000 < 0.965
 
 
 @pytest.mark.parametrize(
@@ -159,7 +141,7 @@ def test_the_command_reports_and_saves_games(tmp_path):
 
 def test_the_command_prints_tables(tmp_path):
     assert (
-        arena("--round-robin", "random", "baseline", "--deals", 2, cwd=tmp_path).stdout.count("[")
+        arena("--round-robin", "random", "baseline", "--deals", 20, cwd=tmp_path).stdout.count("[")
         == 4  # two cells, and two ratings
     )
     lineup = ["baseline", "random"] * 3

@@ -73,7 +73,7 @@ def test_a_model_that_is_replaced_mid_run_is_read_once(tmp_path, monkeypatch):
 
     shutil.copy(PRETRAINED, path)
     report = run(Contest((tmp_path, "pretrained")), 4, on_progress=replace)
-    assert (report["mean"], report["high"], report["players"][0]["model_sha256"]) == (0, 0, digest)
+    assert (report["mean"], report["players"][0]["model_sha256"]) == (0, digest)
 
     shutil.copy(PRETRAINED, path)
     monkeypatch.setattr(writing, "DEALS_PER_SHARD", 1)
@@ -132,7 +132,7 @@ class Wraps:
 )
 def test_a_player_is_asked_in_the_way_that_it_last_defined(bot):
     report = compare(bot, First, 2)
-    assert (report["mean"], report["high"]) == (0, 0)
+    assert report["mean"] == 0 and report["players"][0]["roles"]["dealer"]["games"] == 2
     seen = Game.from_position(["H3 HA", "H4 H6"] * 3).observe(0, history=True)
     assert bot().act(seen) == First().act(seen)
 

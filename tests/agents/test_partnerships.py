@@ -26,7 +26,8 @@ def test_a_sides_figures_are_those_of_its_saved_deals(tmp_path):
     assert len(games) == report["games"] == 24
     assert games[0].deal_record().start == games[1].deal_record().start
     # It has seat 0 in each deal's first playing, and seat 1 in the second.
-    gains = [game.result.level_gains[index % 2] for index, game in enumerate(games)]
+    levels = np.array([game.result.level_gains[:2] for game in games])
+    gains = (levels[:, 0] - levels[:, 1]) * np.tile([1, -1], 12)
     rewards = np.array([game.result.rewards[index % 2] for index, game in enumerate(games)])
     ours = report["players"][0]
     assert ours["levels_per_deal"]["mean"] == pytest.approx(np.mean(gains))
@@ -40,6 +41,26 @@ def test_a_side_draws_exactly_with_itself(rules):
     assert report["mean"] == 0 and report["players"][0]["win_rate"]["mean"] == 0.5
 
 
+def test_two_partners_take_each_seat_and_are_kept_apart_from_their_like():
+    words = "--lineup heuristic baseline --against baseline --team --rules classic --deals 5 --json"
+    report = json.loads(arena(*words.split()).stdout)
+    assert report["lineup"] == ["heuristic", *["baseline"] * 3] and report["games"] == 20
+    ours, theirs, partner = report["players"]
+    assert ours["mean"] == partner["mean"] == -theirs["mean"] != 0
+    terms = {"deals": 5, "rules": "classic", "team": True}
+    assert compare(["heuristic", "baseline"], "baseline", **terms)["mean"] == report["mean"]
+    assert agents.arena.play(report["lineup"], **terms)["mean"] == report["mean"]
+
+
+def test_a_round_robins_payoffs_are_those_of_its_pairs():
+    players = ["random", agents.load("baseline"), "heuristic"]
+    terms = {"matches": 2, "rules": "classic last_level=3", "team": True}
+    report = agents.arena.round_robin(players, **terms)
+    assert report["names"] == ["random", "player 1", "heuristic"]
+    assert report["payoffs"][2][0] == pytest.approx(compare("heuristic", "random", **terms)["mean"])
+    assert report["payoffs"] == pytest.approx(-np.transpose(report["payoffs"]))
+
+
 def test_five_seats_share_out_their_rewards_exactly():
     report = compare("heuristic", "heuristic", 20, rules=Rules(seats=5), stats=True)
     assert (report["games"], report["mean"]) == (100, 0)
@@ -50,6 +71,8 @@ def test_five_seats_share_out_their_rewards_exactly():
     [
         ("heuristic --against baseline --team", "need fixed teams"),
         ("--lineup heuristic baseline baseline --rules classic", "4 seats"),
+        ("--lineup random random random --team --rules classic", "has 2 seats"),
+        ("random --move-seconds nan", "above 0"),
         ("heuristic --rules seats=7", "4, 5, 6, not '7'"),
     ],
 )

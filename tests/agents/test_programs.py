@@ -4,7 +4,6 @@ import json
 import os
 import random
 import re
-import shlex
 import shutil
 import signal
 import subprocess
@@ -14,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bots import program
 from helpers import ROOT, position, random_play, random_rules, size_for, stacked_deck
 
 import agents
@@ -41,10 +41,6 @@ DOCUMENTED = set(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", PA
 @pytest.fixture(autouse=True)
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def program(*words):
-    return "exec:" + shlex.join([sys.executable, "-S", str(ROOT / "tests/program.py"), *words])
 
 
 def logs():
