@@ -32,11 +32,20 @@ class GlobalRandom:
 
 
 class TorchRandom:
-    def __init__(self):
-        self.torch = importlib.import_module("torch")
+    """It first imports PyTorch in the middle of a deal."""
 
     def act(self, observation):
-        return int(self.torch.multinomial(self.torch.tensor(observation["action_mask"]).float(), 1))
+        torch = importlib.import_module("torch")
+        return int(torch.multinomial(torch.tensor(observation["action_mask"]).float(), 1))
+
+
+class Peeks(First):
+    wants_state = True
+
+    def act(self, observation):
+        hands = block(observation["state"], "hands")
+        assert (hands[0] == block(observation["observation"], "hand")).all()
+        return super().act(observation)
 
 
 class Remembers:

@@ -70,6 +70,13 @@ def test_my_bot_beats_random(tmp_path):
     assert against_random("examples.my_bot:MyBot", 80, tmp_path)["low"] > 0
 
 
+def test_psro_grows_its_payoff_matrix_and_mixes_its_players(tmp_path):
+    printed = example("psro", "--rounds=2", "--updates=1", "--deals=8", cwd=tmp_path)
+    payoffs, weights = re.search(r"round 1: payoffs (.*), mixture \[(.*)\]", printed).groups()
+    assert [*map(len, json.loads(payoffs))] == [3, 3, 3]
+    assert sum(map(float, weights.split())) == pytest.approx(1, abs=0.02)
+
+
 def test_the_language_model_bot_finishes_its_deals(tmp_path):
     assert against_random("examples.language_model_bot:Bot", 6, tmp_path)["games"] == 36
 

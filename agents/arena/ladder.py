@@ -73,7 +73,7 @@ def check_can_plot(path: Path) -> None:
     try:
         from matplotlib.backend_bases import FigureCanvasBase
     except ImportError:
-        raise ValueError("--plot needs matplotlib: pip install matplotlib") from None
+        raise ValueError('--plot needs matplotlib: pip install "shengji-env[plot]"') from None
     if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(
             f"--plot takes a picture's name, such as ladder.png or ladder.svg, not {path}"

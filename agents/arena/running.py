@@ -3,7 +3,7 @@
 import collections
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterable
 
 import numpy as np
 
@@ -78,6 +78,7 @@ def run(
     workers: int = 1,
     on_games: Callable[[Contest, Games], None] | None = None,
     on_progress: Callable[[int], object] | None = None,
+    play: Callable[[Contest, Iterable[Shard], int], Generator[Results, None, None]] = play_shards,
 ) -> JsonObject:
     """Play `count` deals or matches. The report's top-level figures are the first player's.
 
@@ -97,7 +98,7 @@ def run(
         workers = 1  # starting a process would take longer
     tallies = [_Tally(player, contest) for player in range(len(contest.players))]
     rotations, failures, games, finished = [], [], 0, 0
-    with contextlib.closing(play_shards(contest, shards, workers)) as played:
+    with contextlib.closing(play(contest, shards, workers)) as played:
         for results in played:
             for tally in tallies:
                 tally.add_totals(results)

@@ -11,10 +11,10 @@ from typing import cast
 import numpy as np
 from tqdm import tqdm
 
-from shengji_env import AgentError, BatchEnv, Lineup, Rules, block
-from shengji_env.arrays import Array, Floats, Integers, JsonObject, store
+from shengji_env import ACTIONS, AgentError, BatchEnv, Lineup, Rules, block
+from shengji_env.arrays import AllSeeingStates, Array, Floats, Integers, JsonObject, store
 from shengji_env.envs.aec import environment_id
-from shengji_env.envs.contracts import KnowsItsChances
+from shengji_env.envs.contracts import KnowsItsChances, ValuesActions
 from shengji_env.envs.playing import Turn
 from shengji_env.files import new_folder, write_atomically
 from shengji_env.game.credits import Mover
@@ -33,15 +33,34 @@ def _stop(error: AgentError) -> None:
     raise error
 
 
-def _chances(lineup: Lineup, turn: Turn) -> Floats:
-    """Return the probability of each pick, or NaN where its player does not say."""
-    seen, chances = turn.before, np.full(len(turn.rows), np.nan, np.float32)
+def _told(lineup: Lineup, turn: Turn, states: AllSeeingStates) -> dict[str, Floats]:
+    """Return what the players say of their picks, with NaN where they say nothing."""
+    seen, count = turn.before._asdict() | {"state": states}, len(turn.rows)
+    told = {"probability": np.full(count, np.nan, np.float32)}
+    if any(each.values for each in lineup.abilities):
+        told["action_values"] = np.full((count, ACTIONS), np.nan, np.float32)
     for player, (agent, offered) in enumerate(zip(lineup.agents, lineup.abilities, strict=True)):
-        if offered.chances and (own := lineup.seating[turn.rows, seen.seat] == player).any():
-            given = (turn.actions, seen.observation, seen.action_mask, seen.history)
-            rows = [each[own] for each in given[: 3 + offered.history] if each is not None]
-            chances[own] = cast(KnowsItsChances, agent).chances_of(*rows)
-    return chances
+        if not (own := lineup.seating[turn.rows, seen["seat"]] == player).any():
+            continue
+        if offered.chances:
+            rows = (seen[key][own] for key in ("observation", "action_mask", *offered.extras))
+            chances = cast(KnowsItsChances, agent).chances_of(turn.actions[own], *rows)
+            told["probability"][own] = chances
+        if offered.values:
+            places = zip(turn.rows[own], seen["seat"][own], strict=True)
+            asked = [agent] if offered.batches else [lineup.instance(player, *x) for x in places]
+            values = [cast(ValuesActions, each).last_values for each in asked]
+            told["action_values"][own] = np.concatenate(values)
+    return told
+
+
+def _for_each_mover(shard: dict[str, Array]) -> dict[str, Array]:
+    """Return each row's return, and the row of its seat's next decision in that deal, or -1."""
+    deal, seat, next_row = shard["deal"], shard["seat"], np.full(len(shard["deal"]), -1)
+    order = np.lexsort((seat, deal))
+    goes_on = (np.diff(deal[order]) == 0) & (np.diff(seat[order]) == 0)
+    next_row[order[:-1][goes_on]] = order[1:][goes_on]
+    return {"return": shard["rewards"][np.arange(len(seat)), seat], "next_row": next_row}
 
 
 def play_shard(
@@ -68,7 +87,7 @@ def play_shard(
                 "observation": seen.observation,
                 "action_mask": seen.action_mask,
                 "action": turn.actions.astype(np.int16),
-                "probability": _chances(lineup, turn),
+                **_told(lineup, turn, hidden),
                 "hands": block(hidden, "hands").copy(),
                 "bottom": block(hidden, "true_bottom").copy(),
                 **({"history": seen.history} if history else {}),
@@ -155,7 +174,7 @@ def _new_index(rules: Rules, seed: int | None) -> JsonObject:
 
 def _add_shard(folder: Path, index: JsonObject, shard: dict[str, Array], deals: int) -> None:
     name, data = f"shard-{len(index['shards']):05}.npz", io.BytesIO()
-    np.savez_compressed(data, **shard)  # type: ignore[arg-type]
+    np.savez_compressed(data, **shard, **_for_each_mover(shard))  # type: ignore[arg-type]
     write_atomically(folder / name, data.getvalue())
     index["shards"].append(name)
     index["deals"] += deals

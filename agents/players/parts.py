@@ -6,12 +6,23 @@ from typing import cast
 
 import numpy as np
 
-from shengji_env import PASS, Agent, BatchAgent, Rules, block
-from shengji_env.arrays import Actions, Array, Flags, Masks, Observations, Seeds, Seen, as_array
+from shengji_env import ACTIONS, PASS, Agent, BatchAgent, Rules, block
+from shengji_env.arrays import (
+    Actions,
+    Array,
+    Flags,
+    Masks,
+    Observations,
+    Rows,
+    Seeds,
+    Seen,
+    as_array,
+)
 from shengji_env.envs.contracts import (
     ActsInBatches,
     ActsWithSeeds,
     KeepsState,
+    ValuesActions,
     abilities_of,
     extras_of,
 )
@@ -43,13 +54,26 @@ def phases(names: Sequence[str]) -> Part:
     return functools.partial(_in_phases, names)
 
 
-class _OneAtATime:
+class _Shared:
+    """What two agents that share a seat want and offer between them."""
+
     def __init__(self, part: Part, base: Agent, other: Agent) -> None:
         self._part, self._agents = part, (other, base)
         self._offered = [*map(abilities_of, self._agents)]
         self.wants_history = any(each.history for each in self._offered)
         self.wants_state = any(each.all_seeing for each in self._offered)
+        self._start_values(0)
 
+    def _start_values(self, rows: int) -> None:
+        if any(each.values for each in self._offered):
+            self.last_values = np.full((rows, ACTIONS), np.nan, np.float32)
+
+    def _note_values(self, which: int, rows: Rows | slice) -> None:
+        if self._offered[which].values:
+            self.last_values[rows] = cast(ValuesActions, self._agents[which]).last_values
+
+
+class _OneAtATime(_Shared):
     @property
     def refusals(self) -> int:
         return sum(getattr(agent, "refusals", 0) for agent in self._agents)
@@ -60,19 +84,19 @@ class _OneAtATime:
                 cast(KeepsState, agent).start_deal(seed)
 
     def act(self, observation: Seen) -> int:
-        is_own = self._part(cast(Observations, as_array(observation["observation"], "it")))
-        keys = ("observation", "action_mask", *self._offered[bool(is_own)].extras)
+        which = int(self._part(cast(Observations, as_array(observation["observation"], "it"))))
+        keys = ("observation", "action_mask", *self._offered[which].extras)
         shown = {key: array for key, array in observation.items() if key in keys}
-        return self._agents[bool(is_own)].act(cast(Seen, shown))
+        action = self._agents[which].act(cast(Seen, shown))
+        self._start_values(1)
+        self._note_values(which, slice(None))
+        return action
 
 
-class _InBatches(BatchAgent):
+class _InBatches(_Shared, BatchAgent):
     def __init__(self, part: Part, base: Agent, other: Agent, seed: int | None) -> None:
-        super().__init__(seed)
-        self._part, self._agents = part, (other, base)
-        self._offered = [*map(abilities_of, self._agents)]
-        self.wants_history = any(each.history for each in self._offered)
-        self.wants_state = any(each.all_seeing for each in self._offered)
+        _Shared.__init__(self, part, base, other)
+        BatchAgent.__init__(self, seed)
         self.harmless = all(each.harmless for each in self._offered)
 
     def act_seeded(
@@ -81,6 +105,7 @@ class _InBatches(BatchAgent):
         observations, masks = checked_decisions(observations, masks)
         by_key = dict(zip(extras_of(self), extras, strict=True))
         actions, is_own = np.full(len(masks), PASS), self._part(observations)
+        self._start_values(len(masks))
         for has_part, (agent, offered) in enumerate(zip(self._agents, self._offered, strict=True)):
             if len(rows := np.flatnonzero((is_own == has_part) & masks.any(1))):
                 seen = observations[rows], masks[rows]
@@ -89,6 +114,7 @@ class _InBatches(BatchAgent):
                     actions[rows] = cast(ActsWithSeeds, agent).act_seeded(*seen, seeds[rows], *more)
                 else:
                     actions[rows] = cast(ActsInBatches, agent).act_batch(*seen, *more)
+                self._note_values(has_part, rows)
         return actions
 
 

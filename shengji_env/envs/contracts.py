@@ -81,6 +81,14 @@ class KnowsItsChances(Protocol):
         """For each row, the probability that it makes that action, which it has just made."""
 
 
+class ValuesActions(Protocol):
+    """A data set then stores them."""
+
+    @property
+    def last_values(self) -> Floats:
+        """For each row of its last call, the value that it found for each action, or NaN."""
+
+
 class MovesCompiled(Protocol):
     def compiled_mover(self) -> Mover:
         """The same play, made on `Positions` with no observation in between."""
@@ -105,6 +113,7 @@ class Abilities:
     all_seeing: bool
     scores: bool
     chances: bool
+    values: bool
     compiled: bool
     harmless: bool
     extras: tuple[str, ...]  # see `extras_of`
@@ -154,6 +163,7 @@ def abilities_of(agent: object) -> Abilities:
         all_seeing="state" in extras,
         scores=plays_as(agent, "score_actions"),
         chances=batches and plays_as(agent, "chances_of"),
+        values=plays_as(agent, "last_values"),
         compiled=batches and not extras and plays_as(agent, "compiled_mover"),
         harmless=batches and plays_as(agent, "harmless") and agent.harmless,  # type: ignore[attr-defined]
         extras=extras,

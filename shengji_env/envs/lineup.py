@@ -89,7 +89,7 @@ class Lineup:
             if abilities.state:
                 for index, seat in np.argwhere(self.seating[rows] == player):
                     row = int(rows[index])
-                    instance = cast(KeepsState, self._instance(player, row, seat))
+                    instance = cast(KeepsState, self.instance(player, row, seat))
                     self._guarded(
                         player, row, instance.start_deal, int(self._seeds[row, seat] % 2**32)
                     )
@@ -149,7 +149,8 @@ class Lineup:
     def _made(self, player: int, row: int) -> Agent:
         return as_agent(self._guarded(player, row, self._makers[player]))
 
-    def _instance(self, player: int, row: int, seat: int) -> Agent:
+    def instance(self, player: int, row: int, seat: int) -> Agent:
+        """Return the agent in this seat, of a player that does not act in batches."""
         key = (player, int(row), int(seat))
         if key not in self._instances:
             self._instances[key] = self._made(player, row)
@@ -173,7 +174,7 @@ class Lineup:
         return np.array([self._ask_one(player, shown, at, *place) for at, place in places])
 
     def _ask_one(self, player: int, shown: Shown, index: int, row: int, seat: int) -> int:
-        agent = self._instance(player, row, seat)
+        agent = self.instance(player, row, seat)
         # Copies, since a player may write on them, and a row's `.base` holds other seats' cards.
         seen = {key: column[index].copy() for key, column in shown.items()}
         action = int(_integers(player, row, self._guarded(player, row, agent.act, seen), ()))

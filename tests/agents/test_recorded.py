@@ -25,10 +25,39 @@ def test_a_record_gives_the_rows_that_playing_its_deal_does(tmp_path):
     # A record keeps whole moves, so their picks may come in another order.
     starts = [~block(each["observation"], "picks").any(1) for each in (read, played)]
     assert np.isnan(read["probability"]).all() and (played["probability"] == 1).all()
-    for key in read.keys() - {"deal_seed", "action", "probability"}:
+    for key in read.keys() - {"deal_seed", "action", "probability", "next_row"}:
         assert np.array_equal(read[key][starts[0]], played[key][starts[1]]), key
     replay(again := game.rewound(0), read["action"].tolist())
     assert again.deal_record() == game.deal_record()
+
+
+def test_a_row_has_its_movers_return_and_its_seats_next_decision(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "DEALS_PER_SHARD", 2)
+    write_dataset(["random"], 3, tmp_path, 0, Rules.classic(), False)
+    data = DecisionDataset(tmp_path, ["deal", "seat", "rewards", "return", "next_row"])
+    later = {}
+    for index in reversed(range(len(data))):
+        row = data[index]
+        place = int(row["deal"]), int(row["seat"])
+        assert (row["return"], row["next_row"]) == (row["rewards"][place[1]], later.get(place, -1))
+        later[place] = index
+    assert len(later) == 12
+
+
+@pytest.mark.parametrize("name", ["search@24+endgame@3", "bots:First+search@8+endgame@2"])
+def test_a_searchs_rows_have_its_values_of_the_actions_that_it_tried(name, tmp_path):
+    write_dataset([name, "random"], 4, tmp_path, 0, Rules.classic(), False)
+    shard = np.load(tmp_path / "shard-00000.npz")
+    values, tried = shard["action_values"], ~np.isnan(shard["action_values"])
+    searched = np.flatnonzero(tried.any(1))
+    assert len(searched) > 2 and not shard["player"][searched].any()
+    assert (tried <= shard["action_mask"]).all() and tried[
+        searched, shard["action"][searched]
+    ].all()
+    assert block(shard["observation"][searched], "hand_size").max() <= 3
+    # So late in a deal, little is left to chance.
+    found = values[searched, shard["action"][searched]]
+    assert np.corrcoef(found, shard["return"][searched])[0, 1] > 0.5
 
 
 def test_the_tables_records_say_who_moved(tmp_path):

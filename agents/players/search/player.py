@@ -68,6 +68,8 @@ class SearchAgent(BatchAgent):
     A base policy with `score_actions(observations, masks)` also chooses the picks to try.
     """
 
+    last_values: Floats = np.empty((0, ACTIONS), np.float32)
+
     def __init__(
         self,
         base: Agent | None = None,
@@ -115,8 +117,12 @@ class SearchAgent(BatchAgent):
         self, observations: ArrayLike, masks: ArrayLike, seeds: ArrayLike, *histories: ArrayLike
     ) -> Actions:
         actions = np.full(len(as_array(masks, "masks")), PASS, np.int64)
+        values = np.full((len(actions), ACTIONS), np.nan, np.float32)
         for row, race, _ in self._searches(observations, masks, seeds, histories):
             actions[row] = race.best
+            for action, (gain, *_) in race.trials.items():
+                values[row, action] = race.first_value + gain
+        self.last_values = values
         return actions
 
     def action_values(self, observation: Seen, seed: int = 0) -> dict[int, ActionValue]:
