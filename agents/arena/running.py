@@ -83,6 +83,7 @@ def run(
     """Play `count` deals or matches. The report's top-level figures are the first player's.
 
     `on_games` gets whole deals, in order. `on_progress` gets the number of playings just finished.
+    `play` gives the shards' results in order: training's shares them among its ranks.
     """
     count = whole_number(count, "the number of deals", 1, MOST_DEALS)
     workers = whole_number(workers, "workers", 1, 4096)

@@ -35,6 +35,8 @@ from train.collecting.opponents import seat_draws, seating_for
 from train.running.evaluation import FINAL_SEED, Evaluation
 from train.settings import make_config
 
+FAIR = {"all_seeing": False, "judge_all_seeing": False}
+
 
 @pytest.mark.parametrize("seats", [1, 3, 5])
 def test_the_learner_gets_its_seats_anywhere_and_the_opponents_share_the_deals(seats):
@@ -127,7 +129,7 @@ def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, m
     means = iter([(9, 1), (0, 3), (9, 2), (0, 1), (0, 0)])
 
     def judge(self, model, deals, seed):
-        figures = dict.fromkeys(["low", "high", "win_rate", "match_win_rate"])
+        figures = dict.fromkeys(["low", "high", "win_rate", "match_win_rate"]) | FAIR
         return {
             name: figures | {"mean": mean}
             for name, mean in zip(("baseline", "random"), next(means), strict=True)
@@ -146,7 +148,7 @@ def test_the_judges_pick_the_best_model_but_baseline_only_when_alone(tmp_path, m
 @pytest.mark.parametrize("change", [{"eval_deals": 3}, {"eval_against": "random"}, {"endgame": 4}])
 def test_when_the_judging_changes_the_old_best_is_judged_again(tmp_path, monkeypatch, change):
     def judge(self, model, deals, seed):
-        figures = dict.fromkeys(["low", "high", "win_rate", "match_win_rate"])
+        figures = dict.fromkeys(["low", "high", "win_rate", "match_win_rate"]) | FAIR
         return {"random": figures | {"mean": offset - abs(model.header.notes["updates"] - 2)}}
 
     monkeypatch.setattr(Evaluation, "evaluate", judge)

@@ -21,9 +21,10 @@ from runs import (
     wait_until,
 )
 
+from agents.arena import compare
 from train import selfplay
+from train.running import evaluation, rendezvous
 from train.running import launch as launching
-from train.running import rendezvous
 from train.running.processes import local_workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's /proc and interfaces")
@@ -38,15 +39,18 @@ from train.running import rank
 kept, seeds, dealt, updates = sys.argv.pop(1), [], collector.dealt, rank._run_updates
 def run_updates(trainer, *arguments):
     collector.dealt = lambda own, *rest: seeds.append(int(own[0])) or dealt(own, *rest)
-    updates(trainer, *arguments)
+    final = updates(trainer, *arguments)
     torch.save([seeds, trainer.model.state_dict()], kept)
+    return final
 rank._run_updates = run_updates
 selfplay.main()
 """
 # It goes as far as choosing how to send gradients, with two GPUs mocked.
 ON_A_GPU = """
 import sys, torch, torch.distributed as dist
+from agents.arena import compare
 from train import selfplay
+from train.running import evaluation
 from train.running import launch
 from train.running.checkpoint import Checkpoint
 torch.cuda.device_count, torch.cuda.set_device = lambda: 2, lambda device: print("on", device)
@@ -111,6 +115,21 @@ def test_two_ranks_play_different_deals_and_end_as_local_workers_do(tmp_path):
 def test_ranks_share_a_users_objective_and_an_updates_deals(tmp_path):
     settings = TINY | {"objective": "objectives:Thinned", "deals": 5, "epochs": 2, "workers": 2}
     assert launch(settings, tmp_path).items() >= {"finished": True, "deals": 25}.items()
+
+
+def test_ranks_share_an_evaluation_and_find_what_the_arena_does(tmp_path, monkeypatch):
+    played, play = [], evaluation.play_shards
+
+    def noting(contest, shards, workers):
+        played.extend(shards)
+        return play(contest, shards, workers)
+
+    monkeypatch.setattr(evaluation, "play_shards", noting)
+    judged = {"evaluations": 2, "eval_deals": 2, "final_deals": 40, "eval_against": "heuristic"}
+    verdict = launch(TINY | judged | {"workers": 2}, tmp_path)["final"]["heuristic"]
+    assert [shard.rotation for shard in played] == [0, 2, 4] * 3
+    report = compare(tmp_path, "heuristic", 40, evaluation.FINAL_SEED)
+    assert all(verdict[key] == report[key] for key in ("mean", "low", "high"))
 
 
 def test_one_of_sruns_tasks_is_told_how_to_join_the_others(tmp_path, monkeypatch):

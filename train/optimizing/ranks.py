@@ -30,10 +30,6 @@ class Ranks:
         self.device = torch.device("cpu")
         self._gpu_group: dist.ProcessGroup | None = None
 
-    @property
-    def is_writer(self) -> bool:
-        return self.rank == 0
-
     def share(self, count: int) -> range:
         """Return this rank's part of so many things."""
         return range(count * self.rank // self.size, count * (self.rank + 1) // self.size)
@@ -73,13 +69,13 @@ class Ranks:
             _wait(dist.all_reduce(tensor, dist.ReduceOp.MAX, async_op=True))
         return tensor.tolist()
 
-    def from_writer(self, data: bytes) -> bytes:
-        """Rank 0's bytes, on every rank: the others need no shared disk, and nothing is pickled."""
-        length = int(self.largest([len(data) if self.is_writer else 0])[0])
+    def from_rank(self, source: int, data: bytes) -> bytes:
+        """Return that rank's bytes, on every rank: they need no shared disk, and nothing is pickled."""
+        length = int(self.largest([len(data) if self.rank == source else 0])[0])
         if self.size == 1 or not length:
             return data
-        buffer = bytearray(data if self.is_writer else length)
-        _wait(dist.broadcast(torch.frombuffer(buffer, dtype=torch.uint8), 0, async_op=True))
+        buffer = bytearray(data if self.rank == source else length)
+        _wait(dist.broadcast(torch.frombuffer(buffer, dtype=torch.uint8), source, async_op=True))
         return bytes(buffer)
 
     def _gpus_differ(self) -> bool:

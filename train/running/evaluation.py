@@ -1,8 +1,14 @@
 """Evaluating a model in the arena, in the setting that it trains in."""
 
+import io
 import statistics
+from collections.abc import Generator, Iterable
+
+import numpy as np
 
 from agents import arena
+from agents.arena.shards import Games, Results, Shard
+from agents.arena.workers import play_shards
 from agents.neural.player import NeuralAgent
 from agents.neural.trainable import Model
 from agents.players import parts
@@ -11,6 +17,7 @@ from shengji_env.arrays import JsonObject
 from shengji_env.game.notation import RANK_NAMES
 
 from ..config import Config
+from ..optimizing.ranks import Ranks
 
 # Arena seeds of their own, so that picking the best model never looks at published deals.
 WATCH_SEED, FINAL_SEED = 2**31, 2**31 + 1
@@ -24,9 +31,25 @@ def _in_endgame(player: Recipe, cards: int) -> Recipe:
     return only_in(player, parts.endgame(cards), resolve("heuristic")) if cards else player
 
 
+def _packed(results: Results) -> bytes:
+    if results.failure or not results.games:
+        raise results.failure or ValueError("no deal was finished")
+    games = {name: each for name, each in results.games._asdict().items() if each is not None}
+    np.savez(data := io.BytesIO(), **games, **results.totals)
+    return data.getvalue()
+
+
+def _unpacked(data: bytes) -> Results:
+    arrays = dict(np.load(io.BytesIO(data)))
+    games = Games(**{name: arrays.pop(name) for name in Games._fields if name in arrays})
+    return Results(games, arrays, None)
+
+
 class Evaluation:
-    def __init__(self, config: Config) -> None:
-        self._config = config
+    """All the ranks call it together. They share the deals, and each gets the whole verdict."""
+
+    def __init__(self, config: Config, ranks: Ranks | None = None) -> None:
+        self._config, self._ranks = config, ranks or Ranks()
         self.opponents = [_in_endgame(resolve(name), config.endgame) for name in config.judges]
         self._stand_in = resolve(config.stand_in) if config.left_phases else None
         for opponent in self.opponents:
@@ -44,7 +67,10 @@ class Evaluation:
         for opponent in self.opponents:
             players = _in_endgame(candidate, config.endgame), opponent
             contest = arena.Contest(players, seed=seed, rules=rules, matches=matches)
-            report, unit = arena.run(contest, count), "matches" if matches else "deals"
+            report, unit = (
+                arena.run(contest, count, play=self._play),
+                "matches" if matches else "deals",
+            )
             own, theirs = report["players"]
             verdicts[opponent.name] = {
                 **{key: report[key] for key in (*_BOUNDS, "seed", unit)},
@@ -52,8 +78,19 @@ class Evaluation:
                 "match_win_rate": own["match_win_rate"],
                 "judge_match_win_rate": theirs["match_win_rate"],
                 "judge_sha256": opponent.sha256,
+                "all_seeing": own["all_seeing"],
+                "judge_all_seeing": theirs["all_seeing"],
             }
         return verdicts
+
+    def _play(
+        self, contest: arena.Contest, shards: Iterable[Shard], workers: int
+    ) -> Generator[Results, None, None]:
+        ranks, listed = self._ranks, [*shards]
+        own = [*map(_packed, play_shards(contest, listed[ranks.rank :: ranks.size], workers))]
+        for number in range(len(listed)):
+            turn, source = divmod(number, ranks.size)
+            yield _unpacked(ranks.from_rank(source, own[turn] if source == ranks.rank else b""))
 
     def score(self, verdicts: Verdicts) -> float:
         """Return what picks the best model. Choosing by `baseline` would train against the yardstick."""
@@ -63,6 +100,11 @@ class Evaluation:
             (verdicts[name][rate] if self._config.reward == "win" else verdicts[name])["mean"]
             for name in counted or verdicts
         )
+
+
+def verdict_text(name: str, verdict: JsonObject, style: str) -> str:
+    own, theirs = (" (sees every hand)" * verdict[x] for x in ("all_seeing", "judge_all_seeing"))
+    return f"{arena.interval_text(verdict, style)}{own} against {name}{theirs}"
 
 
 def as_metrics(section: str, verdicts: Verdicts) -> dict[str, float]:

@@ -17,10 +17,13 @@ from ..settings import make_config
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
 from .dry_run import dry_run, users_code_blamed
+from .evaluation import FINAL_SEED, WATCH_SEED, Evaluation, Verdicts
 from .processes import threads_each
 from .records import OnUpdate
-from .reporting import Reporter
+from .reporting import Reporter, averaged_model
 from .stopping import stop_requests
+
+_ROUNDING = 1e-9
 
 
 def _claim_played_tables(trainer: Trainer, progress: Progress) -> None:
@@ -55,14 +58,33 @@ def run_update(trainer: Trainer, progress: Progress) -> dict[str, float]:
     return figures
 
 
-def _run_updates(trainer: Trainer, progress: Progress, reporter: Reporter | None) -> None:
+def _evaluations_due(config: Config, progress: Progress) -> int:
+    return int(progress.share(config) * config.evaluations + _ROUNDING)
+
+
+def _run_updates(
+    trainer: Trainer, progress: Progress, reporter: Reporter | None
+) -> Verdicts | None:
+    """Train until the budget is spent, and return the last verdicts; or until a signal."""
     config, ranks, stopping = trainer.config, trainer.ranks, 0.0
+    evaluation = Evaluation(config, ranks)
+
+    def evaluate() -> None:
+        model = averaged_model(trainer, progress)
+        verdicts = evaluation.evaluate(model, config.eval_deals, WATCH_SEED)
+        if reporter:
+            reporter.log_evaluation(model, verdicts)
+
+    # A longer budget puts some of them off.
+    progress.evaluations = min(progress.evaluations, _evaluations_due(config, progress))
     with stop_requests() as signals:
         ranks.largest([0])  # the clock starts when all are ready
         wall, processor = time.perf_counter() - progress.seconds, time.process_time()
         while progress.share(config) < 1 and not stopping:
-            if reporter:  # before an update, so that one due at a stop is made on resuming
-                reporter.evaluate_if_due()
+            # Before an update, so that one due at a stop is made on resuming.
+            if progress.evaluations < (due := _evaluations_due(config, progress)):
+                progress.evaluations = due
+                evaluate()
             figures = run_update(trainer, progress)
             progress.seconds, stopping = ranks.largest([time.perf_counter() - wall, len(signals)])
             progress.core_seconds += ranks.size * (time.process_time() - processor)
@@ -72,6 +94,13 @@ def _run_updates(trainer: Trainer, progress: Progress, reporter: Reporter | None
                 reporter.save_if_due()
         if reporter:
             reporter.save()
+            reporter.close()
+    if progress.share(config) < 1:
+        return None
+    if config.evaluations:
+        evaluate()
+    model, deals = averaged_model(trainer, progress), config.final_deals
+    return evaluation.evaluate(model, deals, FINAL_SEED) if deals else {}
 
 
 def train(
@@ -82,8 +111,8 @@ def train(
 ) -> JsonObject | None:
     """Only rank 0 has `config` and `folder`, and it sends the others what they need."""
     path = (folder or Path()) / run_folder.CHECKPOINT
-    settings = ranks.from_writer(json.dumps(config.in_effect()).encode() if config else b"")
-    checkpoint = Checkpoint(path, ranks.from_writer(path.read_bytes() if folder else b""))
+    settings = ranks.from_rank(0, json.dumps(config.in_effect()).encode() if config else b"")
+    checkpoint = Checkpoint(path, ranks.from_rank(0, path.read_bytes() if folder else b""))
     config, progress = make_config(json.loads(settings)), checkpoint.progress
     with ranks.computing_on(config.device, threads_each(config)):
         trainer = checkpoint.trainer(config, ranks)
@@ -92,5 +121,4 @@ def train(
             _run_updates(trainer, progress, None)
             return None
         with contextlib.closing(Reporter(folder, trainer, progress, on_update)) as reporter:
-            _run_updates(trainer, progress, reporter)
-            return reporter.finish()
+            return reporter.finish(_run_updates(trainer, progress, reporter))

@@ -18,12 +18,11 @@ from ..loop import Trainer
 from . import records, run_folder
 from .checkpoint import Progress, save_checkpoint
 from .console import ProgressBar, resume_command, say
-from .evaluation import FINAL_SEED, WATCH_SEED, Evaluation, Verdicts, as_metrics
+from .evaluation import WATCH_SEED, Evaluation, Verdicts, as_metrics, verdict_text
 from .metrics import Metrics
 from .stages import coming_stage, files_behind, note_update
 
 _MOST_LOG_POINTS = 5000
-_ROUNDING = 1e-9
 _SECONDS_FOR_ROOM = 60
 _MOST_SECONDS_AT_RISK, _MOST_SHARE_AT_RISK = 60, 0.1  # of the run so far, between checkpoints
 
@@ -40,6 +39,12 @@ def _when_there_is_room(write: Callable[[], None]) -> None:
     return write()
 
 
+def averaged_model(trainer: Trainer, now: Progress) -> Model:
+    model = copy.deepcopy(trainer.ema_model)
+    model.header.notes = {"seed": trainer.config.seed, "updates": now.update, "deals": now.deals}
+    return model
+
+
 class Reporter:
     def __init__(
         self,
@@ -54,7 +59,6 @@ class Reporter:
         self._evaluation, self._metrics = Evaluation(self.config), Metrics(folder, progress)
         self._stage = coming_stage(self.config, trainer.ranks.size, progress)
         self._bar = ProgressBar(progress.share(self.config))
-        progress.evaluations = min(progress.evaluations, self._evaluations_due())  # a longer budget
         self._saved_at, self._logged_share = time.monotonic(), -1.0
 
     def log_update(self, figures: records.Row) -> None:
@@ -71,12 +75,6 @@ class Reporter:
         if self._on_update:
             self._tell(self._on_update, self._metrics.totals() | figures)
 
-    def evaluate_if_due(self) -> None:
-        """The last evaluation is left to `finish`."""
-        if self.progress.evaluations < (due := self._evaluations_due()) < self.config.evaluations:
-            self.progress.evaluations = due
-            self._watch()
-
     def save_if_due(self) -> None:
         at_risk = min(_MOST_SECONDS_AT_RISK, _MOST_SHARE_AT_RISK * self.progress.seconds)
         if time.monotonic() - self._saved_at >= at_risk:
@@ -89,34 +87,35 @@ class Reporter:
     def save(self) -> None:
         _when_there_is_room(self._save)
 
-    def finish(self) -> JsonObject:
-        """Evaluate and report, after the last `save`."""
-        config, progress = self.config, self.progress
-        self._bar.close()
-        if progress.share(config) < 1:
+    def finish(self, final: Verdicts | None) -> JsonObject:
+        """Report, after the last `save`. A run that was stopped has no `final` verdicts."""
+        config, now, model = self.config, self.progress, self.folder / run_folder.MODEL
+        if final is None:
             say(f"Stopped and saved. To go on: {resume_command(self.folder)}")
-            return self._outcome(None)
-        if config.evaluations:
-            self._watch()
-        path = self.folder / run_folder.MODEL
-        say(f"\nTrained on {progress.deals:,} deals in {progress.seconds / 60:.1f} minutes: {path}")
-        if progress.update <= config.warm_start and not config.updates:
-            say(f"The time ran out after {progress.update} updates, all of them in the warm start.")
-        return self._outcome(self._last_verdicts() if config.final_deals else {})
+        else:
+            say(f"\nTrained on {now.deals:,} deals in {now.seconds / 60:.1f} minutes: {model}")
+            if now.update <= config.warm_start and not config.updates:
+                say(f"note: the time ran out after {now.update} updates, all in the warm start")
+        if final:
+            self._log_final(final)
+        _when_there_is_room(lambda: self._save_records(final))
+        return self._result(final).model_dump() | {"run_dir": str(self.folder), "model": str(model)}
 
     def close(self) -> None:
         self._bar.close()
 
     def _save(self) -> None:
         """The checkpoint comes last: a resumed run drops what is past it, but cannot fill a gap."""
-        self._averaged_model().save(self.folder / run_folder.MODEL)
+        averaged_model(self.trainer, self.progress).save(self.folder / run_folder.MODEL)
         self._save_records(None)
         save_checkpoint(self.folder / run_folder.CHECKPOINT, self.trainer, self.progress)
         self._saved_at = time.monotonic()
 
     def _keep_model(self) -> None:
         (kept := self.folder / run_folder.KEPT).mkdir(exist_ok=True)
-        self._averaged_model().save(kept / f"update-{self.progress.update:06}.safetensors")
+        averaged_model(self.trainer, self.progress).save(
+            kept / f"update-{self.progress.update:06}.safetensors"
+        )
 
     def _tell(self, on_update: records.OnUpdate, figures: records.Row) -> None:
         """If the callback raises, as it may to stop a run early, nothing is lost."""
@@ -126,21 +125,9 @@ class Reporter:
             self.save()
             raise
 
-    def _evaluations_due(self) -> int:
-        return int(self.progress.share(self.config) * self.config.evaluations + _ROUNDING)
-
-    def _averaged_model(self) -> Model:
-        model, now = copy.deepcopy(self.trainer.ema_model), self.progress
-        model.header.notes = {"seed": self.config.seed, "updates": now.update, "deals": now.deals}
-        return model
-
-    def _watch(self) -> None:
-        model = self._averaged_model()
-        verdicts = self._evaluation.evaluate(model, self.config.eval_deals, WATCH_SEED)
+    def log_evaluation(self, model: Model, verdicts: Verdicts) -> None:
         self._metrics.add(as_metrics("strength", verdicts))
-        figures = (
-            f"{interval_text(each, '+.2f')} against {name}" for name, each in verdicts.items()
-        )
+        figures = (verdict_text(name, each, "+.2f") for name, each in verdicts.items())
         say(f"{self.progress.deals:>10,} deals: {', '.join(figures)}")
         if (score := self._evaluation.score(verdicts)) > self._best_score():
             self.progress.best = score
@@ -163,22 +150,19 @@ class Reporter:
         progress.best_judged_by = judged_by
         return -math.inf if progress.best is None or not path.exists() else progress.best
 
-    def _last_verdicts(self) -> Verdicts:
-        model = self._averaged_model()
-        verdicts = self._evaluation.evaluate(model, self.config.final_deals, FINAL_SEED)
+    def _log_final(self, verdicts: Verdicts) -> None:
         self._metrics.add(as_metrics("final", verdicts))
         unit = "matches" if self.config.episode == "match" else "deals"
-        count, widest = next(iter(verdicts.values()))[unit], max(map(len, verdicts))
+        count = next(iter(verdicts.values()))[unit]
         others = NUMBER_WORDS[self.config.house_rules.seats - 1]
         heading = f"Mean reward of one seat against {others}, on {count:,} unseen {unit}"
         say(f"{heading}, with 95% intervals:")
         for name, verdict in verdicts.items():
-            line = f"  against {name:<{widest}} {interval_text(verdict)}"
+            line = "  " + verdict_text(name, verdict, "+.3f")
             if rate := verdict["match_win_rate"]:
                 line += f"; it wins {interval_text(rate, '.1%')} of the matches"
                 line += f", and each of them {verdict['judge_match_win_rate']['mean']:.1%}"
             say(line)
-        return verdicts
 
     def _result(self, final: Verdicts | None) -> records.RunResult:
         """The run is finished once it has its `final` verdicts, even if it was to have none."""
@@ -201,8 +185,3 @@ class Reporter:
     def _save_records(self, final: Verdicts | None) -> None:
         self._metrics.save()
         records.write_result(self.folder, self._result(final))
-
-    def _outcome(self, final: Verdicts | None) -> JsonObject:
-        _when_there_is_room(lambda: self._save_records(final))
-        paths = {"run_dir": str(self.folder), "model": str(self.folder / run_folder.MODEL)}
-        return self._result(final).model_dump() | paths
