@@ -33,6 +33,13 @@ def parse_options() -> argparse.Namespace:
         "--model", metavar="FILE", help="a model to play against, and to take hints from"
     )
     parser.add_argument(
+        "--player",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help='another player to seat, named as in the arena, such as "exec:node bot.js"; repeatable',
+    )
+    parser.add_argument(
         "--data-dir",
         type=Path,
         default=platformdirs.user_data_path("shengji-env") / "table",
@@ -60,10 +67,12 @@ def main() -> None:
 
     # Imported late, so that a mistake is answered at once, and PyTorch sees the setting.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    from .play.bots import OWN_MODEL, Bots, bot_name, read_model
+    from .play.bots import Bots, bot_name, read_model, read_players
+    from .play.setup import OWN_MODEL
     from .web.server import TableServer
 
     model = read_model(options.model) if options.model else None
+    players = read_players(options.player)
     server = TableServer(listeners, options.data_dir, shared_at)
     print(f"The table is at {server.url}#key={server.people.host.key} (Ctrl-C to stop)")
     if shared_at:
@@ -81,7 +90,7 @@ def main() -> None:
         link = f"{server.url}#ticket={server.people.new_ticket()}"
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
-    server.run(lambda: Bots(model))
+    server.run(lambda: Bots(model, players))
 
 
 if __name__ == "__main__":

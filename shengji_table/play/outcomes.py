@@ -4,7 +4,10 @@ import dataclasses
 
 from shengji_env import Game
 from shengji_env.arrays import JsonObject
+from shengji_env.game import credits
 from shengji_env.game.notation import RANK_NAMES
+
+from .sitting import Sitting
 
 
 def climbs(game: Game) -> list[int]:
@@ -43,3 +46,20 @@ def outcome(game: Game) -> JsonObject | None:
         "bottom_points": sum(map(view.points_of, game.bottom)),
         "last_winner": game.seat,
     }
+
+
+def score_sheet(sitting: Sitting, person: str) -> JsonObject:
+    """List the finished deals, each with the people who played it, whoever has their seats now."""
+    deals = []
+    for number, game in enumerate(sitting.open_games):
+        movers = credits.by_seat([game], [sitting.credits[number]])
+        people = [[by.name for by in moved if by.kind == "person"] for moved in movers]
+        own = sitting.setup.seat_in(number, person)
+        if sitting.setup.held and [*sitting.setup.held[number].values()].count(own) > 1:
+            own = None  # the seat changed hands, so its players go by their names
+        for each in sitting.setup.people.values():  # a bot may have made all of their moves
+            seat = sitting.setup.seat_in(number, each.person)
+            if seat is not None and not people[seat]:
+                people[seat] = [each.name or credits.UNNAMED_PERSON]
+        deals.append({"outcome": outcome(game), "people": people, "own_seat": own})
+    return {"deals": deals, "single": sitting.setup.single_deal}

@@ -2,7 +2,6 @@
 
 import time
 import uuid
-from collections.abc import Mapping
 from typing import Annotated, Final, Literal
 
 import pydantic
@@ -14,7 +13,11 @@ from ..base import Checked, Seat
 
 VERSION: Final = 4
 HOST = "host"  # the id of the person who runs the table
-Label = Annotated[str, pydantic.Field(max_length=40)]
+LONGEST_LABEL = 40
+Label = Annotated[str, pydantic.Field(max_length=LONGEST_LABEL)]  # picks one of the table's bots
+OWN_MODEL, PRETRAINED, SEARCH = "model", "pretrained", "pretrained+search"
+RULE_BASED = ("heuristic", "baseline")
+LABELS = (OWN_MODEL, PRETRAINED, SEARCH, *RULE_BASED)
 
 
 def stamped(name: str) -> str:
@@ -33,8 +36,8 @@ class Setup(Checked):
     opponents: Label = "pretrained"
     single_deal: bool = False
     watch: bool = False
-    seat: Seat = 0  # the host's
-    # By seat, where they are not all `opponents`: an arena's record mixes them.
+    seat: Seat = 0  # the host's, or their last
+    # By seat, where they are not all `opponents`.
     bots: Annotated[list[Label], pydantic.Field(max_length=SEATS)] | None = None
     id: str = pydantic.Field(
         default_factory=lambda: stamped("match"), pattern=r"^[^/\\:\x00]{1,200}$"
@@ -52,14 +55,21 @@ class Setup(Checked):
     foreknown: list[pydantic.NonNegativeInt] = []  # the deals whose cards the host had met before
     # Only a side game has this: the match that it took off the table, or "" if there was none.
     returns_to: str | None = None
+    host_plays: bool = True
+    held: list[dict[str, Seat]] = []  # by deal, if shared: the hand that each person was shown
 
     @property
     def people(self) -> dict[int, Seated]:
-        host = [] if self.watch else [Seated(person=HOST, name=self.host_name, seat=self.seat)]
-        return {each.seat: each for each in (*host, *self.guests)}
+        host = Seated(person=HOST, name=self.host_name, seat=self.seat)
+        hosts = [host] * (self.host_plays and not self.watch)
+        return {each.seat: each for each in (*hosts, *self.guests)}
 
     def seat_of(self, person: str) -> int | None:
         return next((seat for seat, each in self.people.items() if each.person == person), None)
+
+    def seat_in(self, deal: int, person: str) -> int | None:
+        """Return the seat that the person had in that deal, which counts from 0."""
+        return self.held[deal].get(person) if deal < len(self.held) else self.seat_of(person)
 
     def bot_at(self, seat: int) -> str:
         return self.bots[seat] if self.bots else self.opponents
@@ -70,35 +80,17 @@ class Setup(Checked):
     def but(self, **changes: object) -> "Setup":
         return self.model_copy(update=changes)
 
-    def renamed(self, names: Mapping[str, str]) -> "Setup":
-        """With the names that these people have now, by their ids."""
-        guests = [
-            each.model_copy(update={"name": names.get(each.person, each.name)})
-            for each in self.guests
-        ]
-        host_name = names[HOST] or self.host_name
-        return self.but(guests=guests, host_name=host_name) if self.shared else self
-
-    def without(self, person: str) -> "Setup":
-        """A bot has that guest's seat. If it was the host's before, the host has it again."""
-        seat = self.seat_of(person)
+    def played_by(self, people: list[Seated]) -> "Setup":
+        """Return it with these people in their seats. A bot that plays for one moves with them."""
+        resting = {each.person for seat, each in self.people.items() if seat in self.autoplay}
+        host = next((each for each in people if each.person == HOST), None)
         return self.but(
-            guests=[each for each in self.guests if each.person != person],
-            autoplay=[each for each in self.autoplay if each != seat],
+            seat=host.seat if host else self.seat,
+            host_name=host.name if host else self.host_name,
+            host_plays=host is not None,
+            guests=sorted((each for each in people if each is not host), key=lambda at: at.seat),
+            autoplay=sorted(each.seat for each in people if each.person in resting),
         )
-
-    def with_seat_given(self, seat: int, person: str) -> "Setup":
-        """A host whose own seat goes to a guest looks on from it, until taking another."""
-        setup = self.without(person)
-        guests = [each for each in setup.guests if each.seat != seat]
-        if person == HOST:
-            setup = setup.but(seat=seat, guests=guests)
-        else:
-            setup = setup.but(guests=[*guests, Seated(person=person, name="", seat=seat)])
-            setup = setup.but(shared=True, guided=False)
-        autoplay = {*setup.autoplay, *[setup.seat] * self.watch} - {seat}
-        setup = setup.but(watch=False)
-        return setup.but(autoplay=sorted(autoplay & setup.people.keys()))
 
     def check_seats(self, seats: int) -> None:
         named = [self.seat, *self.autoplay, *(each.seat for each in self.guests)]

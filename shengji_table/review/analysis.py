@@ -50,7 +50,7 @@ class Analysis:
             moved[0].name if [each.kind for each in moved] == ["bot"] else ""
             for moved in credits.by_seat([played], [list(movers)])
         ]
-        self._seated: list[Bot] = [bots.playing_for(label).at(played.rules) for label in others]
+        self._seated: list[Bot] = [bots.in_review(label).at(played.rules) for label in others]
         self._seated[seat] = judge = bots.advisor.at(played.rules)
         self._judge = {
             "name": judge.name if judge is bots.advisor else judge.recipe.name,

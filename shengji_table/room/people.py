@@ -1,8 +1,7 @@
-"""Who may come to the table, and the secrets by which they are known."""
+"""Who may come to the table, the secrets by which they are known, and where they sit."""
 
 import contextlib
 import secrets
-import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
@@ -10,15 +9,13 @@ from typing import Literal
 import pydantic
 
 from shengji_env.files import first_problem, write_atomically
-from shengji_env.game.credits import UNNAMED_PERSON
 
-from ..base import Checked, Refused, Seat
-from ..play.setup import HOST
+from ..base import Refused, Seat
+from ..play.names import folded, free_name
+from ..play.setup import HOST, Seated, Setup
 
-MOST_GUESTS, LONGEST_NAME = 12, 16
+MOST_GUESTS = 12
 _REMOVED_KEPT = 32
-# The page calls people by these, in one language or the other.
-_FOR_THE_HOST, _FOR_NOBODY = ("host", "桌主"), ("you", "你", UNNAMED_PERSON)
 
 
 def _new_secret() -> str:
@@ -29,24 +26,19 @@ def _same(given: str, secret: str) -> bool:
     return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
-class Person(Checked):
+class Person(pydantic.BaseModel, strict=True, extra="forbid"):
     id: str
     key: str = pydantic.Field(default_factory=_new_secret, min_length=16, repr=False)
     name: str = ""
-    place: Seat | None = None  # the seat taken in the lobby, for the next match
+    place: Seat | None = None  # in the one seating, which a shared match follows
 
 
-class _Register(Checked):
-    version: Literal[1, 2] = 2
+class _Register(pydantic.BaseModel, strict=True, extra="forbid"):
+    version: Literal[1, 2, 3] = 3
     invitation: str = pydantic.Field(default_factory=_new_secret, min_length=16, repr=False)
     people: list[Person] = pydantic.Field(default_factory=lambda: [Person(id=HOST, place=0)])
-    removed: list[str] = pydantic.Field(
-        default=[], repr=False
-    )  # dead keys, so that their owners are told
+    removed: list[str] = pydantic.Field([], repr=False)  # dead keys, so that their owners are told
+    gone: list[str] = []  # their ids, so that no earlier match waits for them
 
 
 class People:
@@ -54,35 +46,33 @@ class People:
 
     def __init__(self, folder: Path, sharing: bool) -> None:
         self.sharing, self._path = sharing, folder / "private" / "people.json"
-        is_new = not self._path.exists()
+        self._written = self._path.read_bytes() if self._path.exists() else b"{}"
         try:
-            saved = (
-                _Register() if is_new else _Register.model_validate_json(self._path.read_bytes())
-            )
+            saved = _Register.model_validate_json(self._written)
         except pydantic.ValidationError as error:
             raise ValueError(
                 f"{self._path} cannot be read ({first_problem(error)}): delete it to get new links"
             ) from None
-        self.invitation, self._removed = saved.invitation, saved.removed
-        self._people = {each.id: each for each in saved.people}
-        self._ticket: str | None = None
-        self.unsaved = is_new
+        self.invitation, self._removed, self._gone = saved.invitation, saved.removed, saved.gone
+        self.everyone = {each.id: each for each in saved.people}
+        self.host, self._ticket = self.everyone[HOST], ""
         self.flush()
 
-    def flush(self) -> None:
-        if self.unsaved:
-            with contextlib.suppress(
-                OSError
-            ):  # until the disk has room, the keys last for this run
-                self._save()
-
-    @property
-    def host(self) -> Person:
-        return self._people[HOST]
+    def flush(self) -> bool:
+        """Save any change, and return whether all is saved. If not, the keys last for this run."""
+        now = _Register(invitation=self.invitation, removed=self._removed, gone=self._gone)
+        now.people = [*self.everyone.values()]
+        data = now.model_dump_json(indent=1).encode()
+        if data != self._written:
+            with contextlib.suppress(OSError):
+                self._path.parent.mkdir(mode=0o700, exist_ok=True)
+                write_atomically(self._path, data)
+                self._written = data
+        return data == self._written
 
     @property
     def admitted(self) -> dict[str, Person]:
-        return self._people if self.sharing else {HOST: self.host}
+        return self.everyone if self.sharing else {HOST: self.host}
 
     def invitation_link(self, url: str) -> str:
         return f"{url}#invitation={self.invitation}"
@@ -95,7 +85,7 @@ class People:
     def redeem(self, ticket: str) -> Person | None:
         if not (self._ticket and _same(ticket, self._ticket)):
             return None
-        self._ticket = None
+        self._ticket = ""
         return self.host
 
     def owner_of(self, key: str) -> Person | None:
@@ -108,87 +98,74 @@ class People:
         return any(_same(key, each) for each in self._removed)
 
     def join(self, name: str, present: Collection[str]) -> Person:
-        """The name of a guest who is not `present` is free: it may be they, in another browser.
-
-        They are still a new person, with no seat, until the host says otherwise.
-        """
-        rivals = [each for each in self._people.values() if each.id in {*present, HOST}]
-        person = Person(id=secrets.token_hex(4), name=_free_name(name, rivals, _FOR_THE_HOST))
-        if len(self._people) - bool(self._namesakes(person)) > MOST_GUESTS:
+        """The name of a guest who is not `present` is free: it may be they, in another browser."""
+        rivals = [self.everyone[each].name for each in {*present, HOST} & self.everyone.keys()]
+        person = Person(id=secrets.token_hex(4), name=free_name(name, rivals))
+        if len(self.everyone) - bool(self.former_self(person, present)) > MOST_GUESTS:
             raise Refused("table_full", count=MOST_GUESTS)
-        return self._put(person)
+        self.everyone[person.id] = person
+        return person
 
-    def rename(self, person: str, name: str) -> None:
-        own = self._people[person]
-        if name != own.name:
-            rivals = [each for each in self._people.values() if each is not own]
-            name = _free_name(name, rivals, () if person == HOST else _FOR_THE_HOST)
-            self._put(own.model_copy(update={"name": name}))
+    def rename(self, person: Person, name: str) -> None:
+        rivals = [each.name for each in self.everyone.values() if each is not person]
+        if name != person.name:
+            person.name = free_name(name, rivals, is_host=person is self.host)
 
-    def succeed(self, person: str, earlier: str) -> None:
-        """Where the two have one name, they are one guest: the earlier key goes, and its place passes on."""
-        own, before = self._people[person], self._people.get(earlier)
-        if before in self._namesakes(own) and earlier != HOST:
-            self._people[person] = own.model_copy(update={"place": self._people.pop(earlier).place})
-            self._save_revocation()
+    def former_self(self, person: Person, present: Collection[str]) -> Person | None:
+        """Return the absent guest whose name this newcomer has given. The host says if it is they."""
+        absent = (each for each in self.everyone.values() if each.id not in (*present, HOST))
+        same = (each for each in absent if folded(each.name) == folded(person.name))
+        return next((each for each in same if each is not person and person.place is None), None)
 
-    def fit(self, seats: int) -> bool:
-        """Move people from places that such a table lacks to free ones. Return whether all fit."""
-        for person in [*self._people.values()]:
-            free = {*range(seats)} - {each.place for each in self._people.values()}
-            if free and (person.place or 0) >= seats:
-                self.seat(person.id, min(free))
-        return all((each.place or 0) < seats for each in self.admitted.values())
+    def merge(self, newcomer: Person, former: Person) -> None:
+        """Give the former guest the new key, so that they keep their seat in every match."""
+        former.key = self.everyone.pop(newcomer.id).key
+        self._save_revocation()
 
-    def seat(self, person: str, place: int | None) -> None:
-        taken = {each.place for each in self._people.values() if each.id != person}
-        if (place is None and person == HOST) or (place is not None and place in taken):
-            raise Refused("seat_taken")
-        self._put(self._people[person].model_copy(update={"place": place}))
-
-    def remove(self, guest: str) -> None:
+    def remove(self, guest: Person) -> None:
         """The invitation changes too, or the guest could come straight back."""
-        if gone := self._people.pop(guest, None):
-            self._removed = [*self._removed, gone.key][-_REMOVED_KEPT:]
-            self.invitation = _new_secret()
-            self._save_revocation()
+        self._removed = [*self._removed, self.everyone.pop(guest.id).key][-_REMOVED_KEPT:]
+        self._gone, self.invitation = [*self._gone, guest.id], _new_secret()
+        self._save_revocation()
 
-    def _namesakes(self, person: Person) -> list[Person]:
-        others = (each for each in self._people.values() if each.id != person.id)
-        return [each for each in others if _folded(each.name) == _folded(person.name)]
+    def places(self, seats: int) -> dict[str, int]:
+        """Return the seating at a table of this size. Those beyond it take the free seats."""
+        placed = {each.id: each.place for each in self.everyone.values() if each.place is not None}
+        free = [seat for seat in range(seats) if seat not in placed.values()]
+        beyond = [person for person, place in placed.items() if place >= seats]
+        within = {person: place for person, place in placed.items() if place < seats}
+        return within | dict(zip(beyond, free, strict=False))
+
+    def seating(self, seats: int) -> list[Seated]:
+        places = self.places(seats).items()
+        return [Seated(person=id, name=self.everyone[id].name, seat=seat) for id, seat in places]
+
+    def move(self, person: str | None, seat: int, seats: int) -> None:
+        """Seat that person, or nobody. Whoever sat there changes places with them."""
+        places = self.places(seats)
+        for each, place in places.items():
+            self.everyone[each].place = places.get(person or "") if place == seat else place
+        if person:
+            self.everyone[person].place = seat
+
+    def seat_all(self, present: Collection[str], seats: int) -> None:
+        """Give the free seats to those who are present and have none."""
+        for person in self.everyone:
+            places = self.places(seats)
+            free = {*range(seats)} - {*places.values()}
+            if free and person in present and person not in places:
+                self.move(person, min(free), seats)
+
+    def adopt(self, setup: Setup) -> None:
+        """Sit as the people of this match did. One whose key is lost can be given back their seat."""
+        for each in setup.guests:
+            if each.person not in self._gone:
+                self.everyone.setdefault(each.person, Person(id=each.person, name=each.name))
+        self.host.name = self.host.name or setup.host_name
+        for person in self.everyone.values():
+            person.place = setup.seat_of(person.id)
 
     def _save_revocation(self) -> None:
         """A dead key must not come back with a restart. Deleting a file needs no room on the disk."""
-        self.unsaved = True
-        self.flush()
-        if self.unsaved:
+        if not self.flush():
             self._path.unlink(missing_ok=True)
-
-    def _put(self, person: Person) -> Person:
-        before, self._people = self._people, self._people | {person.id: person}
-        try:
-            self._save()
-        except OSError:
-            self._people = before
-            raise
-        return person
-
-    def _save(self) -> None:
-        people = list(self._people.values())
-        register = _Register(invitation=self.invitation, people=people, removed=self._removed)
-        self._path.parent.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(self._path, register.model_dump_json(indent=1).encode())
-        self.unsaved = False
-
-
-def _free_name(text: str, rivals: list[Person], reserved: tuple[str, ...]) -> str:
-    """Without control characters, which could hide or reverse the text round a name."""
-    shown = "".join(each for each in text if unicodedata.category(each) not in ("Cc", "Cf", "Cs"))
-    name = " ".join(shown.split())
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise Refused("bad_name", count=LONGEST_NAME)
-    if _folded(name) in (*reserved, *_FOR_NOBODY):
-        raise Refused("name_reserved")
-    if _folded(name) in (_folded(each.name) for each in rivals):
-        raise Refused("name_taken")
-    return name

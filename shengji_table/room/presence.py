@@ -4,6 +4,8 @@ import asyncio
 import dataclasses
 from collections.abc import Callable
 
+from shengji_env import Rules
+
 RELOAD_SECONDS = 4.0
 
 
@@ -12,6 +14,7 @@ class Page:
     person: str | None  # None until someone with the invitation gives a name
     visible: bool = True  # and not behind another app, or a locked screen
     attentive: bool = False  # visible, and with nothing open over the table
+    plan: Rules | None = None  # while the host has New game open
     stale: asyncio.Event = dataclasses.field(default_factory=asyncio.Event)
 
 

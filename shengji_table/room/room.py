@@ -11,19 +11,22 @@ import time
 from collections.abc import Iterator
 from typing import Protocol
 
-from shengji_env import SEATS
+from shengji_env import Rules
 from shengji_env.arrays import JsonObject
+from shengji_env.envs.whole_moves import PlayerFailed
 
 from ..base import Refused
 from ..play.bots import Bots
 from ..play.moments import can_offer, deal_for, has_news
+from ..play.seating import seated
+from ..play.setup import HOST, VERSION, Setup
 from ..play.sitting import Sitting
 from ..review.analysis import Analyses
 from ..saved import notes
 from ..saved.history import History
 from ..saved.library import Library
 from . import clock
-from .people import People
+from .people import People, Person
 from .presence import Presence
 
 SAVE_RETRY_SECONDS = 3.0
@@ -53,7 +56,6 @@ class Room:
         self.presence = Presence(self.refresh)
         self.pages = self.presence.pages
         self.news: JsonObject | None = None  # the latest thing that everyone is to be told
-        self.next_seats = library.current.match.rules.seats if library.current else SEATS
         self.opened: dict[str, notes.Opened] = {}
         self.pace: clock.Pace = "normal"
         self.offers: dict[int, str] = {}  # by seat: its answer in the timed stage
@@ -62,9 +64,13 @@ class Room:
         self.take_back: TakeBackRequest | None = None
         self.shown: set[int] = set()  # the seats whose pages have shown this timed step in full
         self.bots_failed = False
-        self.usual_opponents = bots.advisor.label
-        if library.current and not (bots.own_model or library.current.setup.guided):
-            self.usual_opponents = bots.playing_for(library.current.setup.opponents).label
+        last = library.current and library.current.setup
+        self.usual_opponents = bots.usual_after(last)
+        # Earlier releases kept two seatings, and a match may be brought here without its keys.
+        if last and (
+            last.version < VERSION or {each.person for each in last.guests} - {*people.everyone}
+        ):
+            self.sit_as_in(last)
         self._announced = False
         self._step: asyncio.Task[None] | None = None
         self._step_key: object = None
@@ -76,10 +82,43 @@ class Room:
             raise Refused("not_now")
         return self.library.current
 
+    @property
+    def rules(self) -> Rules:
+        """Those of the game that people are sitting down to: the host's next, or the one at the table."""
+        plans = [page.plan for page in self.pages if page.plan]
+        current = self.library.current
+        return plans[0] if plans else current.match.rules if current else Rules()
+
+    def person(self, person: str) -> Person:
+        if person not in self.people.everyone:
+            raise Refused("stale")
+        return self.people.everyone[person]
+
+    def former_self(self, person: str) -> Person | None:
+        return self.people.former_self(self.person(person), self.presence.here | {HOST})
+
+    def give_back(self, person: str) -> None:
+        """Accept a newcomer as the absent guest of that name, whose own pages are dismissed."""
+        if former := self.former_self(person):
+            self.people.merge(self.person(person), former)
+            for page in self.pages:
+                page.person = {person: former.id, former.id: person}.get(
+                    page.person or "", page.person
+                )
+            self.presence.update()
+
+    def seat_all(self, seats: int) -> None:
+        for person in self.presence.here & self.people.everyone.keys():
+            self.give_back(person)
+        self.people.seat_all(self.presence.here | {HOST}, seats)
+
+    def sit_as_in(self, setup: Setup) -> None:
+        if setup.shared:
+            self.people.adopt(setup)
+
     def tell(self, code: str, person: str) -> None:
         """Say to everyone what that person has done."""
-        name = self.people.admitted[person].name if person in self.people.admitted else ""
-        self.news = {"code": code, "name": name, "time": time.time()}
+        self.news = {"code": code, "name": self.person(person).name, "time": time.time()}
 
     @property
     def is_held(self) -> bool:
@@ -103,23 +142,32 @@ class Room:
         self.land(draft)
 
     def land(self, sitting: Sitting) -> None:
-        before, names = self.library.current, {k: v.name for k, v in self.people.admitted.items()}
-        if (setup := sitting.setup.renamed(names)) != sitting.setup:
-            sitting = dataclasses.replace(sitting, setup=setup)
+        before, sitting = self.library.current, self._seated(sitting)
         if before is None or before.position != sitting.position:
             self.offers, self.lapsed, self.ready, self.shown = {}, {}, set(), set()
             self.take_back, self._announced = None, bool(before and has_news(before, sitting))
+        else:  # what a seat had asked for goes with the person who asked
+            for seat, each in before.setup.people.items():
+                if sitting.setup.seat_of(each.person) != seat:
+                    self.offers.pop(seat, None)
+                    self.lapsed.pop(seat, None)
+                    self.take_back, self.ready, self.shown = None, self.ready - {seat}, set()
         self.library.keep(sitting)
         self.refresh()
 
+    def _seated(self, sitting: Sitting) -> Sitting:
+        places = self.people.seating(sitting.match.rules.seats)
+        now = seated(sitting, places) if sitting.setup.shared else sitting
+        return sitting if now.setup == sitting.setup else now
+
     def delete(self, match: str) -> None:
-        self.library.delete(match)
+        self.history.delete(match)
         if self.library.current is None:
             self.take_back = None
 
     async def open_record(self, data: bytes) -> str:
         """Return the id under which the record can be reviewed, or played on."""
-        opened = await asyncio.to_thread(notes.from_file, data, self.bots.advisor.label)
+        opened = await asyncio.to_thread(notes.from_file, data, self.bots)
         if await asyncio.to_thread(self.history.shows_live_deal, opened.sitting):
             raise Refused("live_deal")
         latest = list(self.opened.items())[1 - _OPENED_KEPT :]
@@ -127,15 +175,16 @@ class Room:
         return opened.sitting.setup.id
 
     def refresh(self) -> None:
-        """After any change: act on what people have agreed, set the clock, and tell the pages."""
+        """After any change: follow the seating and what is agreed, set the clock, tell the pages."""
         self.presence.update()
-        if self.library.current and self._act_on_agreement():
+        if (current := self.library.current) and self._seated(current) is not current:
+            return self.land(current)
+        if current and self._act_on_agreement():
             return
         self._set_clock()
-        if (self.library.problem or self.people.unsaved) and not self._retry:
-            self._retry = asyncio.get_running_loop().call_later(
-                SAVE_RETRY_SECONDS, self._save_again
-            )
+        if (not self.people.flush() or self.library.problem) and not self._retry:
+            loop = asyncio.get_running_loop()
+            self._retry = loop.call_later(SAVE_RETRY_SECONDS, self._save_again)
         for page in self.pages:
             page.stale.set()
 
@@ -177,7 +226,6 @@ class Room:
     def _save_again(self) -> None:
         self._retry = None
         self.library.flush()
-        self.people.flush()
         self.refresh()
 
     def _is_someone_missing(self) -> bool:
@@ -191,7 +239,7 @@ class Room:
         if self.is_held or self._is_someone_missing():
             self.shown.clear()  # so that everyone has the whole time again
             return False
-        players = {self.people.host.id, *(each.person for each in sitting.setup.guests)}
+        players = {HOST, *(each.person for each in sitting.setup.guests)}
         watched = any(page.attentive and page.person in players for page in self.pages)
         return watched and not (sitting.waits or self.awaited())
 
@@ -205,7 +253,7 @@ class Room:
             return
         if self._step:
             self._step.cancel()
-        self._step_key, self.bots_failed = key, False
+        self._step_key, self.bots_failed = key, self.bots_failed and not key
         self._step = asyncio.create_task(self._take_step()) if key else None
 
     async def _take_step(self) -> None:
@@ -214,10 +262,12 @@ class Room:
         due = time.monotonic() + clock.pause_seconds(before, self.pace, self._announced)
         try:
             draft = await asyncio.to_thread(_advanced, before, self.bots, dict(self.offers))
-        except Exception:
-            logging.getLogger(__name__).exception("A computer player failed")
+        except Exception as error:
+            trace = not isinstance(error, PlayerFailed)
+            logging.getLogger(__name__).error("A bot failed: %s", error, exc_info=trace)
             self.bots_failed = True
-            self.refresh()
+            with self.changing() as sitting:  # ending the pause asks it again
+                sitting.setup = sitting.setup.but(paused=True)
             return
         await asyncio.sleep(due - time.monotonic())
         self._step = self._step_key = None

@@ -8,11 +8,9 @@ from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 from shengji_env.game.rules import CHOICES
 
-from ..play.bots import OWN_MODEL
 from ..play.moments import deal_for, log_before
 from ..play.scene import described
-from ..play.setup import HOST
-from ..play.sitting import Sitting
+from ..play.setup import HOST, Setup
 from . import clock
 from .room import Room
 
@@ -22,43 +20,38 @@ _PRESETS = {"six": described(Rules()), "classic": described(Rules.classic())}
 def state_for(room: Room, person: str | None) -> JsonObject:
     if person is None:
         return {"you": None}
-    sitting = room.library.current
-    seat = viewpoint(sitting, person) if sitting else None
+    setup = room.library.current and room.library.current.setup
+    seat = setup and (setup.seat if setup.watch and person == HOST else setup.seat_of(person))
     return {
         "you": {"id": person, "host": person == HOST},
         "presets": _PRESETS,
         "news": room.news,
-        "next_seats": room.next_seats,
         "host": _for_host(room) if person == HOST else None,
-        "lobby": _lobby(room) if room.people.sharing else None,
-        "table": None if seat is None else _table(room, seat, person),
+        "game": described(room.rules),
+        "people": _people(room, setup),
+        "under_way": setup and ("shared" if setup.shared else "alone"),
+        "table": None if seat is None else _table(room, seat),
     }
 
 
-def viewpoint(sitting: Sitting, person: str) -> int | None:
-    """The seat whose view this person gets. A host who only looks on has one too."""
-    return sitting.setup.seat if person == HOST else sitting.setup.seat_of(person)
-
-
-def _table(room: Room, seat: int, person: str) -> JsonObject:
+def _table(room: Room, seat: int) -> JsonObject:
     sitting, setup = room.sitting, room.sitting.setup
     asked = room.take_back
-    seen, plays = deal_for(sitting, seat), setup.seat_of(person) is not None
-    return seen | {
-        "options": seen["options"] if plays else None,
+    return deal_for(sitting, seat) | {
         "seats": [_occupant(room, each) for each in range(sitting.match.rules.seats)],
         "settings": setup.model_dump(
             include={"single_deal", "watch", "shared", "hints", "guided", "paused", "returns_to"}
         ),
         "open_deals": len(sitting.open_games),
         "has_next_deal": sitting.has_next_deal,
-        "can_take_back": plays and sitting.move_to_take_back(seat) is not None,
-        "warnings": _warnings(room),
+        "can_take_back": not setup.watch and sitting.move_to_take_back(seat) is not None,
+        "warnings": room.bots.warnings(setup, sitting.match.rules, sitting.credits),
+        "bots_failed": room.bots_failed,
         "timed": sitting.is_timed,
         "chance_seconds": clock.chance_seconds(sitting, room.pace) if sitting.bidders else None,
         "awaited": room.awaited(),
-        "offer": room.offers.get(seat) if plays else None,
-        "lapsed": room.lapsed.get(seat) if plays else None,
+        "offer": room.offers.get(seat),
+        "lapsed": room.lapsed.get(seat),
         "take_back": asked
         and {
             "seat": asked.seat,
@@ -71,29 +64,14 @@ def _table(room: Room, seat: int, person: str) -> JsonObject:
 
 def _occupant(room: Room, seat: int) -> JsonObject:
     setup = room.sitting.setup
-    person = setup.people.get(seat)
+    person, bot = setup.people.get(seat), room.bots.playing_for(setup.bot_at(seat))
     return {
-        "bot": room.bots.playing_for(setup.bot_at(seat)).name,
+        "bot": bot.name,
+        "sees_all": bot.recipe.all_seeing and (person is None or seat in setup.autoplay),
         "person": person and {"id": person.person, "name": person.name},
         "autoplay": seat in setup.autoplay,
         "away": person is not None and room.presence.is_away(person.person),
     }
-
-
-def _warnings(room: Room) -> list[str]:
-    setup, rules = room.sitting.setup, room.sitting.match.rules
-    labels = setup.bot_labels(rules.seats)
-    models = {
-        by.model_sha256 for deal in room.sitting.credits for by in deal if by.name == OWN_MODEL
-    }
-    has_model = room.bots.own_model and OWN_MODEL in labels
-    found = {
-        "model_missing": not labels <= set(room.bots.labels),
-        "model_changed": has_model and models - {None, room.bots.advisor.recipe.sha256},
-        "untrained": any(room.bots.playing_for(label).untrained_for(rules) for label in labels),
-        "bots_failed": room.bots_failed,
-    }
-    return [code for code, applies in found.items() if applies]
 
 
 def _for_host(room: Room) -> JsonObject:
@@ -101,6 +79,8 @@ def _for_host(room: Room) -> JsonObject:
     set_aside = room.library.set_aside
     return {
         "opponents": {label: room.bots.playing_for(label).name for label in room.bots.labels},
+        "all_seeing": [x for x in room.bots.labels if room.bots.playing_for(x).recipe.all_seeing],
+        "named": room.bots.named,
         "usual_opponents": room.usual_opponents,
         "rule_choices": CHOICES,
         "set_aside": set_aside and str(set_aside),
@@ -111,10 +91,22 @@ def _for_host(room: Room) -> JsonObject:
     }
 
 
-def _lobby(room: Room) -> list[JsonObject]:
+def _people(room: Room, setup: Setup | None) -> list[JsonObject]:
+    """A table that is not shared lists its guests only while their match is on it."""
+    is_live = setup and setup.shared and not any(page.plan for page in room.pages)
+    places, hands = room.people.places(room.rules.seats), setup.people if setup else {}
+    holds = {each.person: seat for seat, each in hands.items()}
     return [
-        each.model_dump(include={"id", "name", "place"}) | {"away": room.presence.is_away(each.id)}
-        for each in room.people.admitted.values()
+        {
+            "id": person,
+            "name": each.name,
+            "place": places.get(person),
+            "holds": holds.get(person),
+            "autoplay": bool(setup and holds.get(person) in setup.autoplay),
+            "away": room.presence.is_away(person),
+            "returning": room.former_self(person) is not None and person in room.presence.here,
+        }
+        for person, each in (room.people.everyone if is_live else room.people.admitted).items()
     ]
 
 

@@ -4,19 +4,20 @@ import collections
 import contextlib
 import hashlib
 import threading
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pydantic
 
 from shengji_env import Game, __version__
 from shengji_env.arrays import JsonObject
-from shengji_env.files import write_atomically
+from shengji_env.files import first_problem, write_atomically
 from shengji_env.game.credits import Mover
 from shengji_env.game.records import DeckStart
 from shengji_env.game.rules import DEFAULT_RULES
 
 from ..base import Refused
 from ..play.bots import bot_name
+from ..play.outcomes import levels_climbed
 from ..play.setup import HOST
 from ..play.sitting import Sitting
 from .library import Library, Revision
@@ -25,9 +26,11 @@ WITH_PEOPLE, MIXED = "people", "mixed"
 
 
 class _Played(NamedTuple):
+    """A deal whose hands the host has been shown."""
+
     cards: str
     date: float
-    against: str
+    against: str | None  # None if it does not count
     won: bool
     levels: int
 
@@ -36,7 +39,21 @@ class _Digest(NamedTuple):
     row: JsonObject
     played: list[_Played]
     first_cards: str | None  # the tries of one match share them
-    live_cards: str | None  # of a deal that people have yet to finish
+    last_cards: str | None  # of a deal that is not over
+    shared: bool = False
+
+
+class _Trace(pydantic.BaseModel):
+    """What the record and the numbers of the tries need of a deleted match."""
+
+    started: float
+    first_cards: str | None
+    played: list[_Played]
+
+
+class _Deleted(pydantic.BaseModel):
+    version: Literal[1] = 1
+    matches: dict[str, _Trace] = {}
 
 
 class _Index(pydantic.BaseModel):
@@ -55,26 +72,60 @@ class History:
         with contextlib.suppress(OSError, ValueError):
             index = _Index.model_validate_json(self._path.read_bytes())
             self._known = index.digests if index.release == __version__ else {}
+        self._deleted_path, self._deleted = library.folder / "deleted.json", _Deleted()
+        if self._deleted_path.exists():
+            try:
+                self._deleted = _Deleted.model_validate_json(self._deleted_path.read_bytes())
+            except pydantic.ValidationError as error:
+                raise ValueError(
+                    f"{self._deleted_path} cannot be read ({first_problem(error)}): move it away, "
+                    "and your record leaves out the matches that you deleted"
+                ) from None
 
     def listing(self) -> JsonObject:
         digests = self._digests()
-        # A deal counts once, as first played: a replay knows the cards.
+        traces = self._deleted.matches | {each.row["id"]: _trace(each) for each in digests}
+        # A deal counts once, as first finished: any later try knows the cards.
         firsts: dict[str, _Played] = {}
-        for deal in sorted((d for each in digests for d in each.played), key=lambda d: d.date):
+        for deal in sorted((d for t in traces.values() for d in t.played), key=lambda d: d.date):
             firsts.setdefault(deal.cards, deal)
         record: dict[str, list[JsonObject]] = {}
         for _, date, against, won, levels in firsts.values():
-            record.setdefault(against, []).append({"date": date, "won": won, "levels": levels})
-        in_all, rows = collections.Counter(each.first_cards for each in digests), []
-        left = in_all.copy()
-        for row, _, cards, _ in sorted(digests, key=lambda each: -each.row.get("started", 0)):
-            rows.append(row | {"attempt": left[cards]} if cards and in_all[cards] > 1 else row)
-            left[cards] -= 1
+            if against:
+                record.setdefault(against, []).append({"date": date, "won": won, "levels": levels})
+        tries = collections.defaultdict(list)
+        for match, trace in sorted(traces.items(), key=lambda each: each[1].started):
+            tries[trace.first_cards or match].append(match)
+        attempts = {id: n for ids in tries.values() if ids[1:] for n, id in enumerate(ids, 1)}
+        rows = sorted((each.row for each in digests), key=lambda row: -row.get("started", 0))
+        for at, row in enumerate(rows):
+            rows[at] = row | {"attempt": attempts[row["id"]]} if row["id"] in attempts else row
         return {"matches": rows, "record": record}
 
+    def delete(self, match: str) -> None:
+        """Delete a match's moves, once its results are safe."""
+        for digest in self._digests():
+            if digest.row["id"] == match and digest.first_cards:
+                deleted = _Deleted(matches=self._deleted.matches | {match: _trace(digest)})
+                write_atomically(self._deleted_path, deleted.model_dump_json().encode())
+                self._deleted = deleted
+        self._library.delete(match)
+
     def shows_live_deal(self, sitting: Sitting) -> bool:
-        live = {each.live_cards for each in self._digests()}
+        live = {each.last_cards for each in self._digests() if each.shared}
         return any(_cards(game) in live for game in sitting.match.games)
+
+    def knows_cards(self, sitting: Sitting) -> bool:
+        """Return whether the host has seen other hands of this match's deal, or could in another try."""
+        setup, deal = sitting.setup, len(sitting.match.games) - 1
+        if setup.watch or setup.guided or setup.returns_to is not None:
+            return True
+        others = [each for each in self._digests() if each.row["id"] != setup.id]
+        played = (d.cards for t in (*others, *self._deleted.matches.values()) for d in t.played)
+        known = {*played, *(each.last_cards for each in others)}
+        return not sitting.game.result and (
+            deal in setup.foreknown or _cards(sitting.game) in known
+        )
 
     def _digests(self) -> list[_Digest]:
         with self._lock:
@@ -106,47 +157,44 @@ def _cards(game: Game) -> str:
     return hashlib.sha256(cards.encode()).hexdigest()[:32]
 
 
+def _trace(digest: _Digest) -> _Trace:
+    started = digest.row.get("started", 0)
+    return _Trace(started=started, first_cards=digest.first_cards, played=digest.played)
+
+
 def _digest(sitting: Sitting) -> _Digest:
-    setup, match = sitting.setup, sitting.match
+    setup, match, result = sitting.setup, sitting.match, sitting.game.result
     bots = {bot_name(each.name, each.model_sha256) for each in _bots_in(sitting, -1)}
-    won = None
-    if (result := sitting.game.result) and not sitting.has_next_deal:
-        won = result.has_won(setup.seat) if setup.single_deal else setup.seat in match.winners
+    winners = None
+    if result and not sitting.has_next_deal:
+        seats = range(match.rules.seats)
+        winners = [*filter(result.has_won, seats)] if setup.single_deal else match.winners
     row = {
         "id": setup.id,
         "started": setup.started,
         "bots": sorted(bots or setup.bot_labels(match.rules.seats)),
         "seats": match.rules.seats,
         "decks": match.rules.decks,
-        "guests": [each.name for each in setup.guests],
+        "fixed_teams": match.rules.teams == "fixed",
+        "guests": [{"name": each.name, "seat": each.seat} for each in setup.guests],
         "watch": setup.watch,
         "guided": setup.guided,
-        "seat": setup.seat,
+        "seat": setup.seat_of(HOST),
         "last_level": None if setup.single_deal else match.rules.last_level,
         "levels": match.levels,
         "deals": len(match.games),
         "tricks": None if result else len(sitting.game.tricks),
         "open_deals": len(sitting.open_games),
-        "won": won,
+        "winners": winners,
     }
-    played = [
-        _Played(
-            _cards(game),
-            date,
-            _against(sitting, number),
-            game.result.has_won(setup.seat),
-            game.result.levels_for(setup.seat),
-        )
-        for number, game in enumerate(match.games)
-        if game.result and (date := _played_on(sitting, number))
-    ]
-    live = _cards(sitting.game) if setup.shared and not sitting.game.result else None
-    return _Digest(row, played, _cards(match.games[0]), live)
+    played = [deal for number in range(len(match.games)) if (deal := _played(sitting, number))]
+    last = None if result else _cards(sitting.game)
+    return _Digest(row, played, _cards(match.games[0]), last, setup.shared)
 
 
 def _bots_in(sitting: Sitting, deal: int) -> set[Mover]:
     """Those that really moved in the other seats, which a restart may have changed."""
-    own = sitting.setup.seat
+    own = sitting.setup.seat_in(deal % len(sitting.credits), HOST)
     moves = zip(sitting.match.games[deal].movers, sitting.credits[deal], strict=True)
     others = {id(by): by for seat, by in moves if seat != own}  # a Mover is slow to hash
     return {by for by in others.values() if by.kind == "bot"}
@@ -161,12 +209,19 @@ def _against(sitting: Sitting, deal: int) -> str:
     return name if is_default else f"{name}@{seats}x{decks}"
 
 
-def _played_on(sitting: Sitting, deal: int) -> float | None:
-    """When the host finished this deal, if it was new to them and they made most of its moves."""
-    setup = sitting.setup
-    moves = zip(sitting.match.games[deal].movers, sitting.credits[deal], strict=True)
-    by_hand = [mover.kind in ("person", "hint") for seat, mover in moves if seat == setup.seat]
-    is_fair = setup.seat_of(HOST) is not None and not setup.guided and deal not in setup.foreknown
-    if not is_fair or 2 * sum(by_hand) <= len(by_hand):
+def _played(sitting: Sitting, deal: int) -> _Played | None:
+    """A deal that was finished here counts if it was new to the host, who made most of its moves."""
+    setup, game = sitting.setup, sitting.match.games[deal]
+    date = setup.ended[deal] if deal < len(setup.ended) else setup.started
+    if not game.result or date is None:
         return None
-    return setup.ended[deal] if deal < len(setup.ended) else setup.started
+    seat = setup.seat_in(deal, HOST)
+    by_hand = [
+        mover.kind in ("person", "hint")
+        for move, mover in zip(game.moves, sitting.credits[deal], strict=True)
+        if move.seat == seat and move.text != "pass"  # the clock passes, as the cards run
+    ]
+    if seat is None or setup.guided or deal in setup.foreknown or 2 * sum(by_hand) <= len(by_hand):
+        return _Played(_cards(game), date, None, False, 0)
+    won, levels = game.result.has_won(seat), levels_climbed(game, seat)
+    return _Played(_cards(game), date, _against(sitting, deal), won, levels)

@@ -13,9 +13,9 @@ from shengji_env.game.records import FORMAT, VERSION
 
 from ..base import Refused
 from ..play import stages
-from ..play.bots import LABELS
+from ..play.bots import Bots, label_of
+from ..play.setup import LABELS, Setup
 from ..play.setup import VERSION as TABLE_VERSION
-from ..play.setup import Setup
 from ..play.sitting import Sitting
 
 _EXPORTED = {"version", "opponents", "single_deal", "watch", "seat", "bots"}
@@ -54,7 +54,7 @@ def from_save(record: Record, **known: object) -> Sitting:
     return _resumed(record, setup, _seat_names(setup, _seats_of(record)))
 
 
-def from_file(data: bytes, default_bot: str) -> Opened:
+def from_file(data: bytes, loaded: Bots) -> Opened:
     record = _read(data)
     names, seats = credits.players_in(record), _seats_of(record)
     try:
@@ -66,7 +66,8 @@ def from_file(data: bytes, default_bot: str) -> Opened:
     except (KeyError, TypeError, ValueError):
         setup = _guessed_setup(record, names or [])
     wanted = [setup.bot_at(seat) for seat in range(seats)]
-    bots = [label if label in LABELS else default_bot for label in wanted]
+    known = {*LABELS, *loaded.labels}
+    bots = [label if label in known else loaded.advisor.label for label in wanted]
     setup = setup.but(
         opponents=collections.Counter(bots).most_common(1)[0][0],
         bots=bots if len(set(bots)) > 1 else None,
@@ -79,7 +80,7 @@ def from_file(data: bytes, default_bot: str) -> Opened:
         if place:
             raise Refused("bad_move", deal=place[1], move=place[2], detail=str(error)) from None
         raise Refused("damaged", detail=str(error)) from None
-    return Opened(sitting, sorted({label for label in wanted if label} - set(LABELS)))
+    return Opened(sitting, sorted({label for label in wanted if label} - known))
 
 
 def _notes(sitting: Sitting, deals: int, table: JsonObject) -> JsonObject:
@@ -113,11 +114,11 @@ def _seat_names(setup: Setup, seats: int) -> list[str]:
 
 def _guessed_setup(record: Record, names: list[str]) -> Setup:
     """From a name for each seat, as the arena writes them and as the table once exported them."""
-    bots = [name[:40] for name in names if name != UNNAMED_PERSON]
+    bots = [label_of(name) for name in names if name != UNNAMED_PERSON]
     usual = collections.Counter(bots or [""]).most_common(1)[0][0]
     return Setup(
         opponents=usual,
-        bots=[usual if name == UNNAMED_PERSON else name[:40] for name in names] or None,
+        bots=[usual if name == UNNAMED_PERSON else label_of(name) for name in names] or None,
         single_deal=record.kind == "deal",
         seat=names.index(UNNAMED_PERSON) if UNNAMED_PERSON in names else 0,
     )

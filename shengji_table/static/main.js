@@ -34,7 +34,7 @@ function screen() {
   if (!server.you) return welcomeScreen();
   if (review) return reviewScreen(review);
   if (table) return tableScreen(table);
-  if (!isHost()) return lobbyScreen();
+  if (!isHost() || server.under_way) return lobbyScreen();
   return plainScreen(
     "empty",
     el("button.primary", { id: "primary", onClick: showNewGame }, t("new_game")),
@@ -103,7 +103,7 @@ startLink((server) => {
   const isFirst = !state.server;
   follow(server);
   // The invitation is in that dialog too.
-  const awaitsGuests = server.lobby?.length === 1 && !server.table?.settings.shared;
+  const awaitsGuests = server.host?.invitation && server.under_way !== "shared";
   if (isFirst && restoreReview()) return;
-  if (isFirst && isHost() && (!server.table || awaitsGuests)) showNewGame();
+  if (isFirst && isHost() && (!server.under_way || awaitsGuests)) showNewGame();
 });

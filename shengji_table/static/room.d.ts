@@ -2,6 +2,7 @@
 
 interface Occupant {
   bot: string;
+  sees_all: boolean;
   person: { id: string; name: string } | null;
   autoplay: boolean;
   away: boolean;
@@ -29,6 +30,7 @@ interface Table {
   has_next_deal: boolean;
   can_take_back: boolean;
   warnings: string[];
+  bots_failed: boolean;
   timed: boolean;
   chance_seconds: number | null;
   awaited: number[];
@@ -40,6 +42,8 @@ interface Table {
 
 interface Host {
   opponents: Record<string, string>;
+  named: string[];
+  all_seeing: string[];
   usual_opponents: string;
   rule_choices: Record<string, Rules[string][]>;
   set_aside: string | null;
@@ -47,15 +51,26 @@ interface Host {
   invitation: { link: string; code: string[]; addresses: string[] } | null;
 }
 
-type Person = { id: string; name: string; place: number | null; away: boolean };
+interface Person {
+  id: string;
+  name: string;
+  // Where they sit, and whose hand they have in this deal. These differ until a move takes effect.
+  place: number | null;
+  holds: number | null;
+  autoplay: boolean;
+  away: boolean;
+  // They gave the name of an absent guest, and the host has yet to say that it is they.
+  returning: boolean;
+}
 
 interface ServerState {
   you: { id: string; host: boolean } | null;
   presets?: Record<"six" | "classic", Described>;
   news?: { code: string; name: string; time: number } | null;
-  next_seats?: number;
+  game?: Described;
+  under_way?: "alone" | "shared" | null;
   host?: Host | null;
-  lobby?: Person[] | null;
+  people?: Person[];
   table?: Table | null;
 }
 
@@ -75,23 +90,30 @@ interface SavedMatch {
   decks: number;
   tricks: number | null;
   bots: string[];
-  guests: string[];
+  fixed_teams: boolean;
+  guests: { name: string; seat: number }[];
   watch: boolean;
   guided: boolean;
-  seat: number;
+  seat: number | null;
   last_level: string | null;
   levels: string[];
   deals: number;
   open_deals: number;
-  won: boolean | null;
+  winners: number[] | null;
 }
 
 type PlayedDeal = { date: number; won: boolean; levels: number };
 type Listing = { matches: SavedMatch[]; record: Record<string, PlayedDeal[]> };
 
+interface Sheet {
+  deals: { outcome: Outcome; people: string[][]; own_seat: number | null }[];
+  single: boolean;
+}
+
 interface NewGame {
   length: string;
   opponents: string;
+  bots: Record<number, string | undefined>;
   watch: boolean;
   hints: boolean;
   rules: Rules;
@@ -103,7 +125,7 @@ type Dialog =
   | { kind: "new_game"; form: NewGame }
   | { kind: "summary"; table: Table }
   | { kind: "matches"; listing: Listing | null; deleting: string | null }
-  | { kind: "sheet"; deals: Outcome[]; names: string[]; single: boolean }
+  | { kind: "sheet"; sheet: Sheet }
   | { kind: "complaint"; failure: Failure };
 
 interface Preferences {
@@ -115,7 +137,15 @@ interface Preferences {
 }
 
 interface State {
-  link: "connecting" | "starting" | "open" | "offline" | "unknown" | "removed" | "crowded";
+  link:
+    | "connecting"
+    | "starting"
+    | "open"
+    | "offline"
+    | "unknown"
+    | "uninvited"
+    | "removed"
+    | "crowded";
   server: ServerState | null;
   // Names the timed step, while this page's time for it runs.
   chance: string | null;
@@ -147,7 +177,7 @@ interface Replies {
   matches: Listing;
   export: { text: string; left_out: number | null };
   play_on: { replaced: string[]; was_over: boolean };
-  sheet: { deals: Outcome[] };
+  sheet: Sheet;
   review: ReviewedDeal;
   analyse: Analysis;
   [other: string]: unknown;

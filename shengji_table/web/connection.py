@@ -22,7 +22,12 @@ from ..room.state import state_for
 from ..saved.library import cause_of
 from . import limits
 
-UNKNOWN, REMOVED, CROWDED = 4401, 4403, 4429  # close codes, which the page explains
+UNKNOWN, REMOVED, UNINVITED, CROWDED = (
+    4401,
+    4403,
+    4410,
+    4429,
+)  # close codes, which the page explains
 _STARTING_SECONDS = 0.5
 # One for each person, apart from those in which the bots think.
 _SLOW_THREADS = ThreadPoolExecutor(MOST_GUESTS + 1)
@@ -83,7 +88,10 @@ class Door:
         people = self._people
         person = people.redeem(hello.ticket) or people.owner_of(hello.key)
         if not person and not people.invites(hello.invitation):
-            return REMOVED if people.was_removed(hello.key) else UNKNOWN
+            is_outdated = people.sharing and hello.invitation and not hello.key
+            return (
+                REMOVED if people.was_removed(hello.key) else UNINVITED if is_outdated else UNKNOWN
+            )
         await _tell(socket, {"welcome": {"key": person and person.key}})
         while not self._room.done():
             await _tell(socket, {"starting": True})
@@ -94,17 +102,15 @@ class Door:
         room, page = self._room.result(), Page(person.id if person else None)
         if person and sum(each.person == person.id for each in room.pages) >= limits.PAGES_A_PERSON:
             return CROWDED
-        connection = _Connection(self, socket, room, page, hello.invitation)
+        connection = _Connection(self, socket, room, page)
         await connection.run()
         return REMOVED if people.was_removed(connection.key) else UNKNOWN
 
 
 class _Connection:
-    def __init__(
-        self, door: Door, socket: WebSocket, room: Room, page: Page, invitation: str
-    ) -> None:
+    def __init__(self, door: Door, socket: WebSocket, room: Room, page: Page) -> None:
         self._door, self._socket, self._room, self._page = door, socket, room, page
-        self._invitation, self.key = invitation, ""
+        self.key = ""
         self._sent: JsonObject | None = None
         self._sending = asyncio.Lock()
 
@@ -122,10 +128,11 @@ class _Connection:
             self._room.refresh()
 
     def _check_welcome(self) -> None:
-        people, person = self._room.people, self._page.person
-        if not (person in people.admitted if person else people.invites(self._invitation)):
-            raise Dismissed
-        self.key = people.admitted[person].key if person else ""
+        """Someone who is still typing their name stays, even if the invitation changes."""
+        if person := self._page.person:
+            if person not in self._room.people.admitted:
+                raise Dismissed
+            self.key = self._room.people.admitted[person].key
 
     async def _push(self) -> None:
         """Only the newest state is ever waiting, so a page that stalls costs nothing."""

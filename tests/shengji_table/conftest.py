@@ -4,8 +4,8 @@ import shutil
 import warnings
 
 import pytest
-from browsing import DESK
-from playwright.sync_api import sync_playwright
+from browsing import DESK, UPRIGHT, press
+from playwright.sync_api import expect, sync_playwright
 from rig import PATIENCE, Table
 
 from agents import review
@@ -105,3 +105,18 @@ def visit(browser, table, hasty_reviews):
     for context in contexts:
         context.close()
     assert not problems
+
+
+@pytest.fixture
+def join(table, visit):
+    """Open the invitation on a phone, and give a name."""
+
+    def join(name, size=UPRIGHT, locale="en-GB", url=None):
+        link = table.server.people.invitation_link(url or table.server.guests_url)
+        page = visit(size, locale, link)
+        page.fill("#name", name)
+        press(page, "#give-name")
+        expect(page.locator("#welcome")).to_have_count(0)
+        return page
+
+    return join

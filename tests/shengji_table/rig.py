@@ -92,7 +92,7 @@ class Table:
         guest = self.client(invitation=self.invitation)
         guest.key = guest.ask("name", name=name)["key"]
         if place is not None:
-            guest.ask("sit", person=guest.id, place=place)
+            guest.ask("sit", person=guest.id, seat=place)
         return guest
 
     def http(self, path, data=None, **headers):

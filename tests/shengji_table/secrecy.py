@@ -21,7 +21,7 @@ TABLE_KEYS = {
         "settings",
     ),
     *("lapsed", "open_deals", "has_next_deal", "can_take_back", "warnings", "chance_seconds"),
-    *("offer", "take_back", "waiting_for", "timed", "awaited"),
+    *("offer", "take_back", "waiting_for", "timed", "awaited", "bots_failed"),
 }
 
 

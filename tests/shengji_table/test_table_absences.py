@@ -3,30 +3,14 @@
 import errno
 
 import pytest
-from browsing import SMALLEST, UPRIGHT, go_to, look, make_move, press
+from browsing import SMALLEST, go_to, look, make_move, press
 from playwright.sync_api import expect
-from rig import HeldClock, Refusal, dealt_first, eventually, played_out, short_position, usual_bots
+from rig import HeldClock, Refusal, dealt_first, eventually, short_position, usual_bots
 from websockets.exceptions import ConnectionClosed
 
-from shengji_env import Game, Rules
+from shengji_env import Rules
 from shengji_table.play.moments import deal_for
 from shengji_table.room import clock, people, presence
-
-
-@pytest.fixture
-def join(table, visit):
-    def join(name, size=UPRIGHT, locale="en-GB"):
-        page = visit(size, locale, table.server.people.invitation_link(table.server.guests_url))
-        page.fill("#name", name)
-        press(page, "#give-name")
-        expect(page.locator("#welcome")).to_have_count(0)
-        return page
-
-    return join
-
-
-def give(host, seat, name):
-    host.select_option(f"#give-{seat}", label=name)
 
 
 def test_three_people_stop_in_the_bidding_and_return_one_by_one_at_another_address(
@@ -44,17 +28,16 @@ def test_three_people_stop_in_the_bidding_and_return_one_by_one_at_another_addre
     table.start(share=["127.0.0.2"])
 
     pages = {0: visit()}
-    for seat, name, waited_for in ((1, "Ann", "Ann, Bo, who are"), (3, "Bo", "Bo, who is")):
-        expect(pages[0].locator("#prompt")).to_contain_text(f"Waiting for {waited_for} away")
+    for seat, name, waited_for in ((1, "Ann", "Ann, Bo"), (3, "Bo", "Bo")):
+        expect(pages[0].locator("#awaited")).to_contain_text(f"Waiting for {waited_for} to see")
         pages[seat] = join(name)
         assert "127.0.0.2" in pages[seat].url and "#invitation=" in pages[seat].url
         expect(pages[0].locator("#notice")).to_have_text(f"{name} has arrived.")
         assert not table.room.is_stepping and table.saved().game.moves == []
-        go_to(pages[0], "people")
+        expect(pages[seat].locator("#lobby-help")).to_contain_text("to give you your seat")
         look(pages[0], "reseating")
-        give(pages[0], seat, name)
+        pages[0].click(".give_back")
         expect(pages[seat].locator(".place-0")).to_have_attribute("data-seat", str(seat))
-        pages[0].click("#dialog-close")
 
     clients = {
         seat: table.client(key=table.room.people.admitted[each.person].key).attend()
@@ -105,8 +88,7 @@ def test_anyone_may_pause_and_everyone_is_told_of_that_and_of_take_backs(
 ):
     table.start(share=True)
     host, ann = visit(), join("Ann", SMALLEST)
-    press(ann, "#next-seats li:nth-child(2) .sit_here")
-    expect(host.locator("#next-seats li").nth(1)).to_contain_text("Ann")
+    expect(host.locator(".people")).to_contain_text("Ann a free seat at the start")
     next_opening(short_position())
     host.click("#dialog-start")
     press(ann, "#pause")
@@ -152,34 +134,18 @@ def test_a_bid_that_an_earlier_one_rules_out_gets_a_word(table, visit, party, mo
     expect(page.locator("#notice")).to_contain_text("your bid was not made")
 
 
-def test_any_seat_of_a_match_begun_alone_can_be_given_with_its_level(table):
-    game = played_out(Game(3, dealer=0, levels="256789"), stop=lambda now: now.phase == "play")
-    host = table.start(game, share=True).client()
-    ann = table.guest("Ann")
-    for seat, level in ((4, "8"), (0, "2")):
-        host.ask("give_seat", person=ann.id, seat=seat)
-        scene = ann.attend(False).table["scene"]
-        assert (scene["seat"], scene["levels"][seat], ann.table["settings"]["shared"]) == (
-            seat,
-            level,
-            True,
-        )
-    assert ann.table["options"] and not host.table["options"]
-    with pytest.raises(Refusal, match="not_allowed"):
-        host.move(game.hand(0)[0])
-    host.ask("give_seat", person=host.id, seat=2)
-    table.restart(share=True)
-    seated = [each["person"] and each["person"]["id"] for each in table.client().table["seats"]]
-    assert seated == [ann.id, None, "host", None, None, None]
-
-
 def test_a_namesake_gets_no_seat_by_itself(table, party):
     host, ann, _ = party(short_position())
     ann.close()
     eventually(lambda: ann.id not in table.room.presence.here)
     other = table.guest("ann")
     assert other.table is None and table.client(key=ann.key).table["scene"]["seat"] == 1
-    host.ask("give_seat", person=other.id, seat=1)
+    table.clients[-1].close()
+    eventually(lambda: ann.id not in table.room.presence.here)
+    with pytest.raises(Refusal, match="not_now"):
+        other.ask("sit", person=other.id, seat=2)
+    host.ask("give_back", person=other.id)
+    assert other.until(bool)["scene"]["seat"] == 1
     with pytest.raises(ConnectionClosed, match="4401"):
         table.client(key=ann.key)
 
@@ -194,7 +160,7 @@ def test_a_key_removed_on_a_full_disk_stays_dead(table, visit, party, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr(people, "write_atomically", full)
         go_to(page, "people")
-        page.locator("#next-seats li", has_text="Bo").locator(".remove").click()
+        page.locator(".remove").last.click()
         page.click("#dialog-remove")
         eventually(lambda: bo.id not in table.room.people.admitted)
         if not recovers:
@@ -213,22 +179,3 @@ def test_the_host_chooses_another_address_on_the_page(table, visit, join):
     host.select_option("#address", "127.0.0.3")
     expect(host.locator("#invitation")).to_contain_text("127.0.0.3")
     assert "127.0.0.3" in join("Ann").url
-
-
-def test_the_lobby_follows_the_size_of_the_next_table(table, visit):
-    table.start(share=True)
-    guests = [
-        table.guest(name, place) for name, place in (("Ann", 5), ("Bo", 4), ("Cy", 3), ("Di", 2))
-    ]
-    host = visit()
-    host.select_option("#game", "classic")
-    host.click("#dialog-start")
-    expect(host.locator("#notice")).to_contain_text("More people are seated than the 4 seats")
-    guests[1].ask("sit", person=guests[1].id, place=None)
-    go_to(host, "new_game")
-    host.select_option("#game", "classic")
-    expect(host.locator("#next-seats .soft")).to_have_text(
-        [*(f"Seat {n}" for n in range(4)), "No seat"]
-    )
-    host.click("#dialog-start")
-    assert guests[0].until(bool)["scene"]["seat"] == 1

@@ -294,6 +294,9 @@ def test_stored_matches_resume_whole_with_their_settings(table, stored):
         [old] = [each for each in originals if each.deals == now.deals]
         assert old.rules.items() <= now.rules.items() and now.seed == old.seed
         assert (old.notes["table"] | {"version": 4}).items() <= now.notes["table"].items()
+        people = {each["name"]: each["place"] for each in host.state["people"]}
+        for guest in old.notes["table"].get("guests", []):
+            assert people[guest["name"]] == guest["seat"]
         assert bool(host.table["scene"]["hands"]) == old.notes["table"]["watch"]
     assert len(resumed) == len(originals) == len([*table.folder.rglob("match*.json")])
 
@@ -324,14 +327,10 @@ def test_no_match_is_lost_when_the_disk_fills_between_two(table, monkeypatch, wr
 def test_the_record_counts_each_deal_once_and_only_if_you_played_it(table):
     host = table.start(short_position(), single_deal=True).client().attend()
 
-    def play_by_hand():
-        while host.until(lambda now: now["options"] or now["outcome"])["options"]:
-            host.move(usual_bots().advisor.move(table.game))
-
-    play_by_hand()
+    play_by_hand(table, host)
     result = table.game.result
     host.ask("replay")
-    play_by_hand()
+    play_by_hand(table, host)
     host.ask(
         "play_on",
         seat=0,
@@ -344,6 +343,54 @@ def test_the_record_counts_each_deal_once_and_only_if_you_played_it(table):
     [deal] = listing["record"]["baseline"]
     assert len(listing["matches"]) == 3
     assert (deal["won"], abs(deal["levels"])) == (result.rewards[0] > 0, max(result.level_gains))
+
+
+def play_by_hand(table, host):
+    while host.attend().until(lambda now: now["options"] or now["outcome"])["options"]:
+        host.move(usual_bots().advisor.move(table.game))
+
+
+def test_deleting_a_match_changes_neither_the_record_nor_the_numbers_of_the_tries(table):
+    host = table.start(short_position(), single_deal=True).client()
+    for _ in range(2):
+        play_by_hand(table, host)
+        host.ask("replay")
+    before = host.ask("matches")
+    host.ask("delete", match=before["matches"].pop()["id"])
+    table.restart()
+    assert [row["attempt"] for row in before["matches"]] == [3, 2] and before["record"]
+    assert table.client().ask("matches") == before
+
+
+@pytest.mark.parametrize("tidies", [False, True])
+def test_a_deal_does_not_count_once_another_try_has_shown_its_hands(table, tidies):
+    host = table.start(short_position(), single_deal=True).client()
+    first = host.table["match"]
+    host.ask("replay")
+    host.finish_deal()
+    if tidies:
+        host.ask("delete", match=host.table["match"])
+    host.ask("resume", match=first)
+    play_by_hand(table, host)
+    assert host.ask("matches")["record"] == {}
+
+
+def test_the_record_counts_the_levels_that_were_really_climbed(table):
+    hands = ["BJ BJ", "H3 H4", "C3 C4", "D3 D4"]
+    game = Game.from_position(hands, trump="S", rules=Rules.classic(last_level="3"))
+    play_by_hand(table, host := table.start(game).client())
+    [[deal]] = host.ask("matches")["record"].values()
+    assert (table.game.result.levels_for(0), deal["levels"]) == (3, 1)
+
+
+def test_play_on_in_a_finished_match_starts_the_deal_that_is_shown(table):
+    match = Match(5, Rules.classic(last_level="3"))
+    while played_out(match.game) and not match.winners:
+        match.next_deal()
+    host = table.start().client()
+    opened = table.upload(match.to_record().to_json())["result"]
+    assert host.ask("play_on", seat=0, deal=1, **opened)["was_over"] and len(match.games) > 1
+    assert [each.start for each in table.saved().games] == [match.games[0].start]
 
 
 def test_the_review_finds_a_blunder_and_says_what_the_model_scored(table):
@@ -450,6 +497,8 @@ def test_both_languages_have_every_phrase():
     ("arguments", "words"),
     [
         ("--port {taken}", "in use"),
+        ("--port 0 --player exec:./no-such-bot", "could not start"),
+        ("--port 0 --player nobody", "unknown player"),
         ("--port 0 --model heuristic", "takes a model file"),
         ("--port 0 --model pretrained+endgame@8", "takes a model file"),
     ],

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import socket
 import threading
 
@@ -35,6 +36,7 @@ from shengji_table.play.moments import deal_for
 from shengji_table.room import clock
 from shengji_table.room.commands import COMMANDS, matches
 from shengji_table.web import limits, network
+from shengji_table.web.app import STATIC
 
 
 def test_three_people_play_a_deal_through_a_swap_a_drop_and_a_restart(
@@ -49,8 +51,8 @@ def test_three_people_play_a_deal_through_a_swap_a_drop_and_a_restart(
         pages[seat].fill("#name", name)
         look(pages[seat], "welcome")
         press(pages[seat], "#give-name")
-        press(pages[seat], f"#next-seats li:nth-child({seat + 1}) .sit_here")
-        expect(host.locator("#next-seats li").nth(seat)).to_contain_text(name)
+        press(pages[seat], f'[data-place="{seat}"] .sit_here')
+        expect(host.locator(f"#seat-{seat} option:checked")).to_have_text(name)
         look(pages[seat], "lobby")
     look(host, "invite")
     next_opening(dealt_first({0: "S2", 2: "BJ BJ BJ BJ"}, rules=Rules(packet=35)))
@@ -180,13 +182,13 @@ def test_a_guest_has_none_of_the_hosts_powers_and_no_other_seat(table, party):
         "guide": {},
         "matches": {},
         "replay": {},
-        "plan": {"seats": 4},
+        "let_in": {},
         "share_at": {"address": "127.0.0.1"},
         "remove": {"person": bo.id},
-        "give_seat": {"person": standing.id, "seat": 2},
+        "give_back": {"person": standing.id},
         "play_on": {"match": old, "seat": 0},
         "autoplay": {"seat": 0, "on": True},
-        "sit": {"person": bo.id, "place": 5},
+        "sit": {"person": bo.id, "seat": 5},
         **{command: {"match": match} for command in ("resume", "delete", "export")},
         **{command: {"match": old} for command in ("sheet", "review", "analyse")},
         **{command: {"match": old, "move": 0} for command in ("line", "try_from")},
@@ -262,16 +264,16 @@ def test_the_host_hands_a_seat_to_a_bot_and_back_and_removes_a_guest(table, part
 
     old_invitation, waiting = table.invitation, table.client(invitation=table.invitation)
     host.ask("remove", person=bo.id)
-    for dismissed, code in ((bo, "4403"), (waiting, "4401")):
-        with pytest.raises(ConnectionClosed, match=code):
-            while True:
-                dismissed.listen()
+    with pytest.raises(ConnectionClosed, match="4403"):
+        while True:
+            bo.listen()
     host.until(lambda now: now["scene"]["turn"] == 1)
-    cy = table.guest("Cy")
-    host.ask("give_seat", person=cy.id, seat=3)
-    assert cy.until(bool)["scene"]["seat"] == 3
+    assert (host.state["news"]["code"], host.state["news"]["name"]) == ("removed", "Bo")
+    waiting.ask("name", name="Cy")
+    host.ask("sit", person=waiting.id, seat=3)
+    assert waiting.until(bool)["scene"]["seat"] == 3
     table.restart(share=True)
-    for secrets, code in (({"key": bo.key}, "4403"), ({"invitation": old_invitation}, "4401")):
+    for secrets, code in (({"key": bo.key}, "4403"), ({"invitation": old_invitation}, "4410")):
         with pytest.raises(ConnectionClosed, match=code):
             table.client(**secrets)
     table.restart()
@@ -282,13 +284,18 @@ def test_the_host_hands_a_seat_to_a_bot_and_back_and_removes_a_guest(table, part
 def test_names_and_seats_are_checked(table):
     table.start(share=True)
     ann = table.guest(" A\u202enn\n", 2)
-    assert ann.state["lobby"][1]["name"] == "Ann"
+    assert ann.state["people"][1]["name"] == "Ann"
     for name, code in (("ann", "name_taken"), (" ", "bad_name"), ("x" * 17, "bad_name")):
         with pytest.raises(Refusal, match=code):
             table.guest(name)
-    for name in ("You", "ＨＯＳＴ", "你", "桌主"):
+    words = "".join(path.read_text("utf-8") for path in STATIC.glob("text/*.js"))
+    bots = re.findall(
+        r'(?:nickname_\d|bot_(?:pretrained|heuristic|baseline|model)\S*): "(.*)"', words
+    )
+    assert len(bots) == 22
+    for name in ("You", "ＨＯＳＴ", "你", "桌主", *(each for each in bots if len(each) <= 16)):
         with pytest.raises(Refusal, match="name_reserved"):
-            table.guest(name)
+            ann.ask("name", name=name)
     with pytest.raises(Refusal, match="seat_taken"):
         table.guest("Bo", 2)
     with pytest.raises(Refusal, match="table_full"):

@@ -6,24 +6,24 @@ from shengji_env import Rules
 from shengji_env.arrays import JsonObject
 
 from ...base import Refused, Seat
-from ...play.setup import Setup
 from ..clock import Pace
-from ..room import Room
 from .base import Asker, Command
 
 
 class Attend(Command):
-    """Also a page's heartbeat. The pace is the host's to set."""
+    """Also a page's heartbeat. The pace, and the rules in an open New game, are the host's."""
 
     open_to = "the invited"
     attentive: bool
     visible: bool = True
     pace: Pace | None = None
+    plan: JsonObject | None = None
 
     def run(self, asker: Asker) -> None:
         asker.page.attentive, asker.page.visible = self.attentive, self.visible
-        if asker.is_host and self.pace:
-            asker.room.pace = self.pace
+        if asker.is_host:
+            asker.room.pace = self.pace or asker.room.pace
+            asker.page.plan = None if self.plan is None else Rules.from_dict(self.plan)
 
 
 class GiveName(Command):
@@ -33,24 +33,12 @@ class GiveName(Command):
     def run(self, asker: Asker) -> JsonObject | None:
         room = asker.room
         if asker.page.person:
-            room.people.rename(asker.person, self.name)
-            if room.library.current:
-                room.land(room.sitting)
+            room.people.rename(room.person(asker.person), self.name)
             return None
         guest = room.people.join(self.name, room.presence.here)
         asker.page.person = guest.id
         room.tell("arrived", guest.id)
         return {"key": guest.key}
-
-
-class Plan(Command):
-    """How many seats the lobby offers for the next match."""
-
-    seats: int
-
-    def run(self, asker: Asker) -> None:
-        asker.room.next_seats = Rules(seats=self.seats).seats
-        asker.room.people.fit(self.seats)
 
 
 class ShareAt(Command):
@@ -63,64 +51,59 @@ class ShareAt(Command):
 
 
 class Sit(Command):
-    """In the lobby, for the next match. The host may move anyone."""
+    """A guest may take a free seat. The host may give any seat to anyone, or to nobody."""
 
     open_to = "people"
-    person: str
-    place: Seat | None
-
-    def run(self, asker: Asker) -> None:
-        allowed = asker.is_host or self.person == asker.person
-        if not allowed or self.person not in asker.room.people.admitted:
-            raise Refused("not_allowed")
-        asker.room.people.seat(self.person, self.place)
-
-
-class GiveSeat(Command):
-    """Any seat of the match at the table, with its level, to anyone in the lobby. Everyone is told."""
-
-    person: str
+    person: str | None
     seat: Seat
 
     def run(self, asker: Asker) -> None:
-        room, before = asker.room, asker.room.sitting.setup
-        if self.person not in room.people.admitted or self.seat >= room.sitting.match.rules.seats:
+        room, seats = asker.room, asker.room.rules.seats
+        others = [at for each, at in room.people.places(seats).items() if each != self.person]
+        if not asker.is_host and self.person != asker.person:
+            raise Refused("not_allowed")
+        if not asker.is_host and self.seat in others:
+            raise Refused("seat_taken")
+        if self.seat >= seats or (self.person and room.former_self(self.person)):
             raise Refused("not_now")
-        if self.seat in before.people:
-            room.people.succeed(self.person, before.people[self.seat].person)
-        _reseat(room, before.with_seat_given(self.seat, self.person))
-        room.tell("seated", self.person)
+        room.people.move(self.person, self.seat, seats)
+
+
+class GiveBack(Command):
+    person: str
+
+    def run(self, asker: Asker) -> None:
+        asker.room.give_back(self.person)
+
+
+class LetIn(Command):
+    """Share a match that was begun alone."""
+
+    def run(self, asker: Asker) -> None:
+        room = asker.room
+        if not room.sitting.setup.shared and room.history.knows_cards(room.sitting):
+            raise Refused("cards_known")
+        room.seat_all(room.sitting.match.rules.seats)
+        with room.changing() as sitting:
+            sitting.setup = sitting.setup.but(shared=True)
 
 
 class Remove(Command):
     person: str
 
     def run(self, asker: Asker) -> None:
-        room = asker.room
         if self.person == asker.person:
             raise Refused("not_now")
-        if room.library.current and room.sitting.setup.seat_of(self.person) is not None:
-            _reseat(room, room.sitting.setup.without(self.person))
-        room.people.remove(self.person)
-
-
-def _reseat(room: Room, setup: Setup) -> None:
-    """What a seat had asked for goes with the person who asked."""
-    kept = {
-        seat for seat, each in room.sitting.setup.people.items() if setup.people.get(seat) == each
-    }
-    room.offers = {seat: bid for seat, bid in room.offers.items() if seat in kept}
-    room.take_back, room.ready, room.shown = None, room.ready & kept, room.shown & kept
-    with room.changing() as sitting:
-        sitting.setup = setup
+        asker.room.tell("removed", self.person)
+        asker.room.people.remove(asker.room.person(self.person))
 
 
 COMMANDS: dict[str, type[Command]] = {
     "attend": Attend,
     "name": GiveName,
-    "plan": Plan,
     "share_at": ShareAt,
     "sit": Sit,
-    "give_seat": GiveSeat,
+    "give_back": GiveBack,
+    "let_in": LetIn,
     "remove": Remove,
 }

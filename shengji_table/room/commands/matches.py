@@ -13,7 +13,7 @@ from ...base import Refused, Seat
 from ...play import outcomes
 from ...play.bots import bot_name
 from ...play.guide import GUIDE_OPPONENTS, guided_deal
-from ...play.setup import HOST, Label, Seated, Setup
+from ...play.setup import HOST, Label, Setup
 from ...play.sitting import Sitting
 from ...review.frames import replayed
 from ...saved import notes
@@ -22,31 +22,25 @@ from .base import Asker, Command, Slow
 
 class Start(Command):
     opponents: Label
+    bots: list[Label] | None = None  # by seat, if they differ
     single_deal: bool = False
     watch: bool = False
     hints: bool = True
     rules: JsonObject = {}
 
     def run(self, asker: Asker) -> None:
-        room = asker.room
-        if self.opponents not in room.bots.labels:
+        room, rules = asker.room, Rules.from_dict(self.rules)
+        if not {self.opponents, *(self.bots or [])} <= {*room.bots.labels}:
             raise Refused("no_such_bot")
-        rules = Rules.from_dict(self.rules)
-        if not self.watch and not room.people.fit(rules.seats):
-            raise Refused("too_many_people", count=rules.seats)
-        guests = [
-            Seated(person=each.id, name=each.name, seat=each.place)
-            for each in room.people.admitted.values()
-            if each.id != HOST and each.place is not None and not self.watch
-        ]
-        setup = Setup(
-            **self.model_dump(exclude={"rules"}),
-            seat=0 if self.watch else room.people.host.place or 0,
-            guests=guests,
-            shared=bool(guests),
-        )
+        setup = Setup(**self.model_dump(exclude={"rules"}))
+        setup.check_seats(rules.seats)
+        if not self.watch:
+            room.seat_all(rules.seats)
+            places = room.people.places(rules.seats)
+            shared = room.people.sharing and places.keys() != {HOST}
+            setup = setup.but(seat=places.get(HOST, 0), shared=shared)
         match = Match(rules=rules, opening=Game.draw(rules=rules) if self.single_deal else None)
-        room.usual_opponents, room.next_seats = self.opponents, rules.seats
+        room.usual_opponents = self.opponents
         room.land(Sitting.begin(match, setup))
 
 
@@ -85,7 +79,10 @@ class AboutMatch(Command):
 
 class Resume(AboutMatch):
     def run(self, asker: Asker) -> None:
-        asker.room.land(asker.room.library.load(self.match))
+        room, sitting = asker.room, asker.room.library.load(self.match)
+        if sitting is not room.library.current:
+            room.sit_as_in(sitting.setup)
+        room.land(sitting)
 
 
 class Delete(AboutMatch):
@@ -141,7 +138,7 @@ class ScoreSheet(AboutMatch):
 
     def run(self, asker: Asker) -> Slow:
         read = self.source(asker)
-        return lambda: {"deals": [outcomes.outcome(game) for game in read()[1] if game.result]}
+        return lambda: outcomes.score_sheet(read()[0], asker.person)
 
 
 class AboutDeal(AboutMatch):
@@ -152,15 +149,15 @@ class AboutDeal(AboutMatch):
     def deal_source(self, asker: Asker) -> Callable[[], tuple[Sitting, int, int, int]]:
         """It gives the sitting, how many deals are open, the deal's index, and the seat."""
         read = self.source(asker)
-        if not asker.is_host and self.seat not in (None, asker.seat):
-            raise Refused("not_allowed")
-        seat = self.seat if asker.is_host else asker.seat
 
         def choose() -> tuple[Sitting, int, int, int]:
             sitting, games = read()
             if not 0 < (deal := self.deal or len(games)) <= len(games):
                 raise Refused("no_finished_deal")
-            chosen = sitting.setup.seat if seat is None else seat
+            own = sitting.setup.seat_in(deal - 1, asker.person)
+            own = (sitting.setup.seat if asker.is_host else asker.seat) if own is None else own
+            if (chosen := own if self.seat is None else self.seat) != own and not asker.is_host:
+                raise Refused("not_allowed")
             return sitting, len(games), deal - 1, seat_number(chosen, sitting.match.rules.seats)
 
         return choose
@@ -177,7 +174,7 @@ class Review(AboutDeal):
                 "deals": deals,
                 "deal": index + 1,
                 "seat": seat,
-                "own_seat": sitting.setup.seat_of(person),
+                "own_seat": sitting.setup.seat_in(index, person),
                 "movers": [
                     [
                         {"name": bot_name(each.name, each.model_sha256), "kind": each.kind}

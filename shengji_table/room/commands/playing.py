@@ -14,7 +14,6 @@ from ...play.moments import can_offer, deal_for
 from ..room import TakeBackRequest
 from .base import Asker, Command, Slow
 
-_NO_SEAT = -1
 _WIDTH_OWED = {"follow_pair": 2, "follow_triple": 3, "follow_bomb": 4}
 
 
@@ -145,8 +144,7 @@ class NextDeal(Command):
 
     def run(self, asker: Asker) -> None:
         sitting = asker.room.sitting
-        looks_on = asker.is_host and sitting.setup.seat_of(asker.person) is None
-        seat = _NO_SEAT if looks_on else asker.seat
+        seat = sitting.setup.seat if sitting.setup.watch and asker.is_host else asker.seat
         is_shown = self.match in (None, sitting.setup.id) and self.after == len(sitting.credits)
         if not (is_shown and sitting.has_next_deal):
             raise Refused("stale")

@@ -6,7 +6,7 @@ const RETRY_MS = 700;
 const HEARTBEAT_MS = 5000;
 const SILENCE_MS = 15000;
 /** @type {Record<number, State["link"]>} */
-const FINAL_CLOSES = { 4401: "unknown", 4403: "removed", 4429: "crowded" };
+const FINAL_CLOSES = { 4401: "unknown", 4403: "removed", 4410: "uninvited", 4429: "crowded" };
 // These name the moment that they answer, or change nothing, so sending one twice does no harm.
 const REPEATABLE = [
   "move",
@@ -131,7 +131,13 @@ export const isAttentive = () => !state.hidden && !state.dialog && !state.review
 
 /** The bots wait while nobody is looking at the table, and the clock while any player cannot. */
 export function reportAttention() {
-  const report = { attentive: isAttentive(), visible: !state.hidden, pace: state.preferences.pace };
+  const plan = state.dialog?.kind === "new_game" ? state.dialog.form.rules : null;
+  const report = {
+    attentive: isAttentive(),
+    visible: !state.hidden,
+    pace: state.preferences.pace,
+    plan,
+  };
   if (state.link !== "open" || attention === JSON.stringify(report)) return;
   attention = JSON.stringify(report);
   ask("attend", report).catch(() => {});

@@ -12,8 +12,9 @@ import { matchesDialog } from "./matches.js";
 import { menuDialog } from "./menu.js";
 import { newGameDialog } from "./new-game.js";
 import { peopleDialog } from "./people.js";
-import { sheetDialog, summaryDialog } from "./results.js";
+import { summaryDialog } from "./results.js";
 import { rulesDialog } from "./rules.js";
+import { sheetDialog } from "./sheet.js";
 
 /** @param {Table} table */
 function lastTrick(table) {
@@ -41,7 +42,7 @@ function contents(dialog) {
     case "matches":
       return matchesDialog(dialog.listing, dialog.deleting);
     case "sheet":
-      return sheetDialog(dialog.deals, dialog.names, dialog.single);
+      return sheetDialog(dialog.sheet);
     case "summary":
       return dialog.table.outcome && summaryDialog(dialog.table, dialog.table.outcome);
     case "log":

@@ -8,7 +8,7 @@ import { line, plot } from "../review/plot.js";
 import { botName, dateText, list, percent, rankText, signed, sizeText, t } from "../text/text.js";
 import { frame } from "./frame.js";
 import { bringToTable, lengthText, showNewGame } from "./new-game.js";
-import { showSheet } from "./results.js";
+import { showSheet } from "./sheet.js";
 
 const LARGEST_RECORD = 4 * 2 ** 20;
 const DOWNLOAD_MS = 60_000;
@@ -99,21 +99,47 @@ function recordAgainst(against, deals) {
   );
 }
 
+/** Who played, and with fixed teams, on whose side. @param {SavedMatch} match */
+function title({ bots, guests, watch, guided, seat, fixed_teams }) {
+  if (guided) return t("guide");
+  const partners = guests.filter(
+    (each) => fixed_teams && seat !== null && (each.seat - seat) % 2 === 0,
+  );
+  const others = guests.filter((each) => !partners.includes(each)).map(({ name }) => name);
+  const names = list([...others, ...bots.map(botName)]);
+  if (watch) return t("watched", { names });
+  const key = partners.length
+    ? "with_against"
+    : guests.length && !fixed_teams
+      ? "among"
+      : "against";
+  return t(key, { names, partners: list(partners.map(({ name }) => name)) });
+}
+
+/** @param {SavedMatch} match */
+function levelsReached({ levels, seat, fixed_teams, winners, last_level }) {
+  const byTeam = fixed_teams && seat !== null;
+  const seats = byTeam ? [seat, (seat + 1) % levels.length] : range(levels.length);
+  return seats.map((at) => {
+    const [own, level] = [at === seat, rankText(levels[at])];
+    const who = byTeam ? t(own ? "our_level" : "their_level") : own && t("you");
+    const isPast = last_level && winners?.includes(at);
+    return el("span", { marks: { own } }, who && `${who} `, isPast ? t("past", { level }) : level);
+  });
+}
+
 /** @param {SavedMatch} match */
 function description(match) {
-  const { bots, guests, watch, guided, seat, levels, deals, last_level, won, id } = match;
-  const { attempt, tricks } = match;
-  const names = list([...guests, ...bots.map(botName)]);
-  const own = watch ? -1 : seat;
+  const { seat, deals, last_level, winners, id, attempt, tricks } = match;
   const marks = [
     id === liveTable()?.match && "at_table",
-    !watch && won !== null && `match_result_${won}`,
+    seat !== null && winners && `match_result_${winners.includes(seat)}`,
   ];
   return [
     el(
       ".row",
       {},
-      el("b", {}, guided ? t("guide") : t(watch ? "watched" : "against", { names })),
+      el("b", {}, title(match)),
       attempt && el("span.badge", {}, t("attempt", { attempt })),
       marks.map((key) => key && el("span.badge", {}, t(key))),
     ),
@@ -130,28 +156,18 @@ function description(match) {
         .filter(Boolean)
         .join(" · "),
     ),
-    el(
-      ".row.levels",
-      {},
-      el("span.soft", {}, t("levels")),
-      levels.map((level, at) =>
-        el("span", { marks: { own: at === own } }, at === own && `${t("you")} `, rankText(level)),
-      ),
-    ),
+    el(".row.levels", {}, el("span.soft", {}, t("levels")), levelsReached(match)),
   ];
 }
 
 /** @param {SavedMatch} match @param {Listing} listing @param {boolean} isDeleting */
 function matchItem(match, listing, isDeleting) {
-  const { id, unreadable, open_deals, seat, watch, last_level } = match;
+  const { id, unreadable, open_deals } = match;
   /** @param {string} key @param {() => void} onClick @param {unknown} usable */
   const button = (key, onClick, usable = true) =>
     el(`button.${key}`, { key, onClick, disabled: !usable }, t(key));
   /** @param {string | null} deleting */
   const confirm = (deleting) => () => show({ kind: "matches", listing, deleting });
-  const names = range(match.seats ?? 0).map((at) =>
-    at === seat && !watch ? t("you") : t("seat_number", { seat: at }),
-  );
   const question = [
     el("span.warning", {}, t("delete_question")),
     button("cancel", confirm(null)),
@@ -164,7 +180,7 @@ function matchItem(match, listing, isDeleting) {
   const usual = [
     button("resume", () => bringToTable("resume", { match: id }), !unreadable),
     button("review", () => openReview(id, false, null), open_deals),
-    button("sheet", () => showSheet(id, names, !last_level), open_deals),
+    button("sheet", () => showSheet(id), open_deals),
     button("export", () => exportMatch(id), open_deals),
     button("delete", confirm(id)),
   ];

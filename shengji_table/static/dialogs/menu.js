@@ -5,11 +5,11 @@ import { hasSeat, isHost, liveTable, PACES, prefer, state } from "../core/store.
 import { openReview } from "../review/loading.js";
 import { setAutoplay } from "../table/moves.js";
 import { sound } from "../table/sounds.js";
-import { seatNames, t } from "../text/text.js";
+import { t } from "../text/text.js";
 import { frame } from "./frame.js";
 import { exportMatch, openFile, showMatches } from "./matches.js";
 import { bringToTable, showNewGame } from "./new-game.js";
-import { showSheet } from "./results.js";
+import { showSheet } from "./sheet.js";
 
 const IN_HEADER = ["new_game", "matches", "people", "replay", "review", "open", "save", "rules"];
 
@@ -28,7 +28,7 @@ function places() {
     new_game: host && showNewGame,
     matches: host && showMatches,
     people:
-      table && (state.server?.lobby || table.settings.shared)
+      table?.settings.shared || (state.server?.under_way && state.server.host?.invitation)
         ? () => show({ kind: "people" })
         : null,
     replay:
@@ -41,10 +41,7 @@ function places() {
     save: host && shown && (() => exportMatch(shown.match)),
     rules: ready && (() => show({ kind: "rules" })),
     log: table && !state.review && (() => show({ kind: "log" })),
-    sheet:
-      table &&
-      shown?.match === table.match &&
-      (() => showSheet(table.match, seatNames(table), table.settings.single_deal)),
+    sheet: table && shown?.match === table.match && (() => showSheet(table.match)),
     guide: host && (() => bringToTable("guide")),
   };
   return Object.entries(actions).flatMap(([key, action]) => (action ? [[key, action]] : []));

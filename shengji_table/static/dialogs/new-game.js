@@ -1,28 +1,32 @@
-import { checkbox, el, select } from "../core/dom.js";
+import { checkbox, el, range, select } from "../core/dom.js";
 import { command, confirmFirst, show } from "../core/notices.js";
 import { liveTable, state, update } from "../core/store.js";
 import { botName, rankText, t } from "../text/text.js";
 import { field, frame } from "./frame.js";
 import { houseRules, tableChoice } from "./house-rules.js";
-import { invitation, nextSeats } from "./people.js";
+import { invitation, ownName } from "./people.js";
+import { seating } from "./seating.js";
 
 const ONE_DEAL = "deal";
 
-/** The lobby offers as many seats as the form has. @param {NewGame} form */
+/** Its rules keep only what can be chosen, since the table is told of them. @param {NewGame} form */
 function showForm(form) {
-  const { lobby, next_seats } = state.server ?? {};
-  if (lobby && form.rules.seats !== next_seats) command("plan", { seats: form.rules.seats });
-  show({ kind: "new_game", form });
+  const names = Object.keys(state.server?.host?.rule_choices ?? {});
+  const rules = Object.fromEntries(names.map((name) => [name, form.rules[name]]));
+  show({ kind: "new_game", form: { ...form, rules } });
 }
 
 export function showNewGame() {
-  const [{ host, presets } = {}, table] = [state.server ?? undefined, liveTable()];
-  if (!host || !presets) return;
+  const [{ host, presets, game } = {}, table] = [state.server ?? undefined, liveTable()];
+  if (!host || !presets || !game) return;
   const last = table?.settings.guided ? null : table;
-  const rules = last?.scene.rules ?? presets.six;
+  const rules = table?.settings.guided ? presets.six : game;
   const length = last?.settings.single_deal ? ONE_DEAL : String(rules.last_level);
   const hints = !last?.settings.shared || last.settings.hints;
-  showForm({ length, opponents: host.usual_opponents, watch: false, hints, rules });
+  const labels = Object.keys(host.opponents);
+  const before = last?.seats.map(({ bot }) => labels.find((each) => host.opponents[each] === bot));
+  const bots = new Set(before).size > 1 ? { ...before } : {};
+  showForm({ length, opponents: host.usual_opponents, bots, watch: false, hints, rules });
 }
 
 /**
@@ -71,26 +75,38 @@ export function newGameDialog(form, host) {
     each,
     lengthText(each),
   ]);
+  /** @param {string} label */
+  const nameOf = (label) => {
+    const name = botName(host.opponents[label]);
+    return host.all_seeing.includes(label) ? t("all_seeing", { name }) : name;
+  };
+  const labels = Object.keys(host.opponents);
   /** @type {[string, string][]} */
-  const bots = Object.entries(host.opponents).map(([label, name]) => [
+  const bots = labels.map((label) => [
     label,
-    t(`about_${label}`, { name: botName(name) }),
+    host.named.includes(label) ? nameOf(label) : t(`about_${label}`, { name: nameOf(label) }),
   ]);
+  /** @param {number} seat */
+  const botAt = (seat) => form.bots[seat] ?? form.opponents;
+  const seats = seating({
+    entries: labels.map((label) => [label, nameOf(label)]),
+    at: botAt,
+    watch: form.watch,
+    choose: (seat, label) => edit({ bots: { ...form.bots, [seat]: label } }),
+  });
   const start = () => {
     const { length, rules, ...others } = form;
     const single_deal = length === ONE_DEAL;
     const last_level = single_deal ? levels[levels.length - 1] : length;
-    const named = Object.keys(host.rule_choices).map((name) => [name, rules[name]]);
-    replaceMatch("start", {
-      ...others,
-      single_deal,
-      rules: { ...Object.fromEntries(named), last_level },
-    });
+    const chosen = range(Number(rules.seats)).map(botAt);
+    const bots = chosen.some((label) => label !== form.opponents) ? chosen : null;
+    replaceMatch("start", { ...others, bots, single_deal, rules: { ...rules, last_level } });
   };
+  const isOpen = host.named.length > 0 || undefined;
   const content = [
     host.set_aside && el("p.warning", {}, t("set_aside", { path: host.set_aside })),
     tableChoice(form.rules, host, setRules),
-    host.invitation && !form.watch && [invitation(host.invitation), nextSeats()],
+    host.invitation && [!form.watch && [invitation(host.invitation), ownName()], seats],
     field(
       "length",
       "length",
@@ -99,8 +115,10 @@ export function newGameDialog(form, host) {
     field(
       "opponents",
       "opponents",
-      select("opponents", bots, form.opponents, (opponents) => edit({ opponents })),
+      select("opponents", bots, form.opponents, (opponents) => edit({ opponents, bots: {} })),
     ),
+    !host.invitation &&
+      el("details", { id: "seats", open: isOpen }, el("summary", {}, t("who_sits_where")), seats),
     host.invitation &&
       field(
         "hints",

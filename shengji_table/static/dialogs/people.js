@@ -1,11 +1,12 @@
-// The lobby: the invitation, names, the seats for the next match, and who has those in this one.
-import { el, plainScreen, range, select } from "../core/dom.js";
+// The lobby and People: the invitation, names, and the seating.
+import { el, plainScreen, select } from "../core/dom.js";
 import { ask, keep } from "../core/link.js";
-import { command, confirmFirst, report } from "../core/notices.js";
-import { isHost, liveTable, state } from "../core/store.js";
-import { setAutoplay } from "../table/moves.js";
-import { botName, seatNames, t } from "../text/text.js";
+import { command, report } from "../core/notices.js";
+import { state } from "../core/store.js";
+import { t } from "../text/text.js";
 import { field, frame } from "./frame.js";
+import { gameName } from "./house-rules.js";
+import { everyone, isOwn, seating } from "./seating.js";
 
 const QUIET_ZONE = 4;
 const LONGEST_NAME = 16;
@@ -63,97 +64,41 @@ function nameForm(action, current) {
   );
 }
 
-/** @param {string} key @param {() => void} onClick @param {Values} [values] */
-const small = (key, onClick, values) => el(`button.${key}`, { onClick }, t(key, values));
-
-/** @param {Child} place @param {Child} who @param {Child[]} buttons */
-const line = (place, who, ...buttons) =>
-  el("li.row", {}, el("span.soft", {}, place), el("span.grow", {}, who), buttons);
-
-/** @param {string} name @param {boolean} away */
-const named = (name, away) => [el("b", {}, name), away && el("span.warning", {}, ` ${t("away")}`)];
-
-/** @param {Person} person @param {Child} place */
-function personLine({ id, name, away, place: seat }, place) {
-  const [isOwn, isGuest] = [id === state.server?.you?.id, id !== "host"];
-  const remove = () => command("remove", { person: id });
-  const canStand = isGuest && seat !== null && (isOwn || isHost());
-  return line(
-    place,
-    named(name || t("host"), away),
-    canStand && small("stand_up", () => command("sit", { person: id, place: null })),
-    isGuest && isHost() && small("remove", () => confirmFirst("remove", remove, { name })),
-  );
-}
-
-export function nextSeats() {
-  const people = state.server?.lobby ?? [];
-  const own = people.find(({ id }) => id === state.server?.you?.id);
-  const count = Math.max(
-    state.server?.next_seats ?? 0,
-    ...people.map(({ place }) => (place ?? 0) + 1),
-  );
-  const seats = range(count).map((seat) => {
-    const [place, person] = [
-      t("seat_number", { seat }),
-      people.find((each) => each.place === seat),
-    ];
-    const sit = () => command("sit", { person: own?.id, place: seat });
-    return person
-      ? personLine(person, place)
-      : line(place, t("empty_seat"), small("sit_here", sit));
-  });
-  const standing = people.filter(({ place }) => place === null);
-  return [
-    nameForm("rename", own?.name ?? ""),
-    el("h3", {}, t("next_seats")),
-    el(
-      "ul.people",
-      { id: "next-seats" },
-      seats,
-      standing.map((each) => personLine(each, t("standing"))),
-    ),
-  ];
-}
-
-/** @param {Table} table */
-function presentSeats(table) {
-  const [names, lobby] = [seatNames(table), state.server?.lobby ?? []];
-  const seated = table.seats.map(({ person }) => person?.id);
-  const lines = table.seats.map(({ person, bot, away, autoplay }, seat) => {
-    /** @param {string} id */
-    const give = (id) => {
-      const send = () => command("give_seat", { person: id, seat });
-      const name = lobby.find((each) => each.id === id)?.name || t("host");
-      // A seat that is free or empty can go to a newcomer with no harm done.
-      if ((!person || away) && !seated.includes(id)) send();
-      else confirmFirst("give_seat", send, { name, seat });
-    };
-    /** @type {[string, string][]} */
-    const others = lobby
-      .filter(({ id }) => id !== person?.id)
-      .map(({ id, name, away }) => [id, `${name || t("host")}${away ? ` (${t("away")})` : ""}`]);
-    const hand = small(autoplay ? "hand_back" : "hand_to_bot", () => setAutoplay(seat, !autoplay));
-    const giving = select(`give-${seat}`, [["", t("give_to")], ...others], "", give, t("give_to"));
-    return line(
-      t("seat_number", { seat }),
-      person ? named(names[seat], away) : `${names[seat]} · ${botName(bot)}`,
-      isHost() && [person && hand, others.length > 0 && giving],
-    );
-  });
-  return [el("h3", {}, t("this_match")), el("ul.people", { id: "present-seats" }, lines)];
-}
+export const ownName = () => nameForm("rename", everyone().find(isOwn)?.name ?? "");
 
 export function peopleDialog() {
-  const [table, invited] = [liveTable(), state.server?.host?.invitation];
+  const invited = state.server?.host?.invitation;
+  const isAlone = state.server?.under_way === "alone" && everyone().length > 1;
   return frame(t("people"), [
-    table && presentSeats(table),
+    isAlone && el("p.callout", {}, t("playing_alone")),
+    seating(),
+    ownName(),
     invited && invitation(invited),
-    state.server?.lobby && nextSeats(),
   ]);
 }
 
 export const welcomeScreen = () =>
   plainScreen("welcome", el("p", {}, t("welcome")), nameForm("join", ""));
 
-export const lobbyScreen = () => plainScreen("lobby", el("p", {}, t("lobby_help")), nextSeats());
+/** What someone who has no hand is waiting for. @param {Described} game */
+function lobbyHelp(game) {
+  const own = everyone().find(isOwn);
+  const isLive = state.server?.under_way === "shared";
+  if (own?.returning) return "lobby_returning";
+  if (own?.place !== null) return isLive ? "lobby_next_deal" : "lobby_seated";
+  if (everyone().filter(({ place }) => place !== null).length === game.seats) return "lobby_full";
+  return isLive ? "lobby_join" : "lobby_help";
+}
+
+export function lobbyScreen() {
+  const game = state.server?.game;
+  return plainScreen(
+    "lobby",
+    game && [
+      el("h2", {}, gameName(game)),
+      el("p", { id: "lobby-help", role: "status" }, t(lobbyHelp(game))),
+    ],
+    seating(),
+    ownName(),
+  );
+}

@@ -6,6 +6,7 @@ import { entryPhrase } from "../table/log.js";
 import { setAutoplay, setPaused } from "../table/moves.js";
 import { list, seatNames, t } from "../text/text.js";
 import { leaveSideGame } from "./matches.js";
+import { everyone, isOwn, nameOf } from "./seating.js";
 
 /** @param {string} key @param {() => void} action @param {Values} [values] */
 const button = (key, action, values) =>
@@ -52,14 +53,41 @@ function awaited(table) {
   ];
 }
 
+const goOn = () => button("go_on", () => setPaused(false));
+
+/** Guests whom only the host can bring in. @param {Table | null} table */
+function atTheDoor(table) {
+  const guests = everyone().filter((each) => !isOwn(each) && !each.away);
+  const returning = guests.filter((each) => each.returning);
+  const { shared, watch, guided, returns_to } = table?.settings ?? {};
+  const isOpen = !(shared || watch || guided) && returns_to === null;
+  const canJoin = isOpen && (!table?.outcome || table.has_next_deal);
+  const names = list(guests.map(nameOf));
+  return [
+    returning.map(({ id, name }) =>
+      request(
+        `back-${id}`,
+        t("is_back", { name }),
+        button("give_back", () => command("give_back", { person: id })),
+      ),
+    ),
+    canJoin &&
+      guests.length > 0 &&
+      state.dialog?.kind !== "new_game" &&
+      request(
+        "at-door",
+        t("at_door", { names }),
+        button("let_in", () => command("let_in")),
+      ),
+  ];
+}
+
 /** @param {Table} table */
 function amongPeople(table) {
   const { seat } = table.scene;
-  const goOn = button("go_on", () => setPaused(false));
   const reclaim = button("reclaim", () => setAutoplay(seat, false));
   return [
-    table.take_back && takeBack(table, table.take_back),
-    table.settings.paused && request("paused", t("paused_for_all"), goOn),
+    table.settings.paused && !table.bots_failed && request("paused", t("paused_for_all"), goOn()),
     !table.outcome && awaited(table),
     hasSeat(table) &&
       table.seats[seat].autoplay &&
@@ -73,7 +101,10 @@ export function requests() {
   return el(
     ".requests",
     { key: "requests", role: "alert" },
+    table?.take_back && takeBack(table, table.take_back),
+    table?.bots_failed && request("bots-failed", t("bots_failed"), goOn()),
     table?.settings.shared && amongPeople(table),
+    isHost() && atTheDoor(table),
     isSideGame && request("side-game", t("side_game"), button("leave_side_game", leaveSideGame)),
   );
 }

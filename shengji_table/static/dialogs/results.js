@@ -1,15 +1,14 @@
 // A deal's summary, and the match's score sheet.
 import { el } from "../core/dom.js";
-import { ask } from "../core/link.js";
-import { report, show } from "../core/notices.js";
 import { hasSeat, isHost } from "../core/store.js";
 import { openReview } from "../review/loading.js";
-import { callText, chips, fan, SYMBOLS } from "../table/cards.js";
+import { callText, chips, fan } from "../table/cards.js";
 import { role } from "../table/felt.js";
 import { nextDeal } from "../table/moves.js";
 import { list, phrase, rankText, seatNames, t } from "../text/text.js";
-import { cells, frame, grid, readingFrame } from "./frame.js";
+import { cells, frame, grid } from "./frame.js";
 import { bringToTable, showNewGame } from "./new-game.js";
+import { showSheet } from "./sheet.js";
 
 /** @param {Outcome} outcome @param {number} seat */
 const hasWon = (outcome, seat) => outcome.dealer_side.includes(seat) === outcome.dealer_won;
@@ -84,36 +83,10 @@ export function summaryDialog(table, outcome) {
           "replay",
           () => bringToTable("replay", { match: table.match, deal: table.deal }),
         ],
-      !settings.single_deal && ["sheet", () => showSheet(table.match, names, false)],
+      !settings.single_deal && ["sheet", () => showSheet(table.match)],
       ["review", () => openReview(table.match, false, table.deal)],
       has_next_deal ? ["next_deal", () => nextDeal(table)] : isHost() && ["new_game", showNewGame],
     ],
     "title",
   );
-}
-
-/** @param {string} match @param {string[]} names @param {boolean} single */
-export const showSheet = (match, names, single) =>
-  ask("sheet", { match }).then(
-    ({ deals }) => show({ kind: "sheet", deals, names, single }),
-    report,
-  );
-
-/** @param {Outcome[]} deals @param {string[]} names @param {boolean} single */
-export function sheetDialog(deals, names, single) {
-  const marks = { dealer: "★", friend: "☆", opponent: "" };
-  const rows = deals.map((deal, index) => {
-    const trump = `${rankText(deal.level)} ${deal.trump ? SYMBOLS[deal.trump] : t("no_trump")}`;
-    const levels = names.map((_, seat) => {
-      const level = single ? rankText(deal.levels_after[seat]) : levelAfter(deal, seat);
-      return el("td", { marks: { won: hasWon(deal, seat) } }, level, marks[role(deal, seat)]);
-    });
-    return el("tr", {}, cells([index + 1, trump, deal.opponent_points]), levels);
-  });
-  const sheet = grid(
-    ["#", t("trump"), t("points"), ...names.map((name) => el("span", {}, name))],
-    rows,
-  );
-  const content = deals.length ? [sheet, el("p.soft", {}, t("sheet_help"))] : t("sheet_empty");
-  return readingFrame(t("sheet"), el(".sheet", {}, content));
 }

@@ -111,7 +111,7 @@ function sections(rules) {
 
 export function rulesDialog() {
   const scene = state.review?.shown?.frames[0].scene ?? liveTable()?.scene;
-  const rules = scene?.rules ?? state.server?.presets?.six;
+  const rules = scene?.rules ?? state.server?.game;
   const content = [scene && el("p.soft", {}, t("rules_in_force")), rules && sections(rules)];
   return frame(
     t("rules"),
