@@ -201,7 +201,7 @@ def test_matches_of_the_first_release_are_listed_resumed_exported_and_deleted(ta
 def test_chinese_has_no_english_in_new_game_or_for_a_wrong_file(table, visit):
     table.start()
     page = visit(locale="zh-CN")
-    page.click("summary")
+    page.click("#house-rules summary")
     assert not re.search("[A-Za-z]{2}", page.text_content("dialog"))
     page.keyboard.press("Escape")
     record = json.loads((STORED / "record-v1.json").read_bytes())

@@ -176,7 +176,7 @@ def test_the_rules_page_follows_the_house_rules(table, visit):
     assert page.locator("dialog .card").count() > 30
     page.keyboard.press("Escape")
     go_to(page, "new_game")
-    page.click("summary")
+    page.click("#house-rules summary")
     assert page.locator("[id^=rule-]").count() == len(CHOICES) - 1
     page.uncheck("#rule-swaps")
     page.uncheck("#rule-throws")
