@@ -1,39 +1,101 @@
-"""Deals a second of training on a GPU, and on the same machine's cores alone, for two sizes of network."""
+"""Training's speed on a GPU, and where the time of the thread that feeds it goes."""
 
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+import argparse
+import collections
+import os
+import time
+from collections.abc import Callable
+from typing import Any
+from unittest import mock
 
+import numpy as np
 import torch
 from tabulate import tabulate
 
-from shengji_env.cli import usable_cores
-from train.running.records import read_metrics
+from agents.neural import gpu, running
+from agents.neural.built_in import BuiltIn
+from agents.neural.running import TorchNetwork
+from shengji_env import cli
+from train.loop import Trainer
+from train.optimizing.ranks import Ranks
+from train.running.starting import first_model
+from train.settings import Settings, make_config
 
-_RUN = (
-    "-m train.selfplay --config cuda --init pretrained --updates 2 --evaluations 0 --final-deals 0"
-)
-_SIZES = {
-    "pretrained": "",
-    "--config cuda": "--width 512 --action-width 256 --critic-width 512",
-}
-_CORES_ALONE = f"--device cpu --workers {usable_cores()} --deals 4096"
+_UPDATES = 5  # are timed, after one that sets things up
+_RUN = {"init": "pretrained", "forks": 0.5, "learning_rate": 1.5e-3, "entropy": 0.018}
+_WIDE = {"width": 512, "action_width": 256, "critic_width": 512}
 
 
-def deals_per_second(flags: str) -> float:
-    """Of the second update, since the first also sets things up."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, *f"{_RUN} {flags}".split(), "--run-dir", folder]
-        if status := subprocess.run(command).returncode:
-            sys.exit(status)
-        return read_metrics(Path(folder))[-1]["speed/deals_per_second"]
+def measure(settings: Settings, device: str, threads: int) -> dict[str, float]:
+    spent = collections.Counter[str]()
+
+    def timed(part: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            started, returned = time.perf_counter(), function(*arguments)
+            if device != "cpu":
+                torch.cuda.synchronize()
+            spent[part] += time.perf_counter() - started
+            return returned
+
+        return call
+
+    def network_of(module: BuiltIn) -> TorchNetwork:
+        """On a CPU too it takes a GPU's way through the actor, so that this can be rehearsed."""
+        network = TorchNetwork(module)
+        network.batch_size, network.pinned = gpu.BATCH_SIZE, network.pinned or np.empty
+        outputs = timed("calls", network.outputs)
+
+        def counted(inputs: Any) -> Any:
+            spent["picks"] += len(getattr(inputs, "situation", ()))
+            return outputs(inputs)
+
+        network.outputs = counted  # type: ignore[method-assign]
+        return network
+
+    with (
+        Ranks().computing_on(device, threads) as ranks,
+        mock.patch("train.loop.network_of", network_of),
+        mock.patch("train.collecting.collector.network_of", network_of),
+        mock.patch.object(running, "as_tensors", timed("copies", running.as_tensors)),
+        mock.patch.object(Trainer, "_fit_critic", timed("learning", Trainer._fit_critic)),
+    ):
+        config, model, _ = first_model(make_config(_RUN | settings), ranks.device)
+        trainer = Trainer(config, model, ranks)
+        trainer.update(0, 0.0)
+        spent.clear()
+        for number in range(1, 1 + _UPDATES):
+            figures = trainer.update(number, 0.0)
+            seconds = config.deals / figures["speed/deals_per_second"]
+            spent.update(seconds=seconds, learning=seconds * figures["time/learning"])
+    seconds = spent["seconds"]
+    shares = {
+        "cores": seconds - spent["calls"] - spent["learning"],
+        "copies": spent["copies"],
+        "network": spent["calls"] - spent["copies"],
+        "learning": spent["learning"],
+    }
+    speeds = {"deals/s": _UPDATES * config.deals / seconds, "picks/s": spent["picks"] / seconds}
+    return speeds | {f"{part}, %": 100 * each / seconds for part, each in shares.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="cuda", help="or cpu, to rehearse (default: cuda)")
+    parser.add_argument("--deals", type=cli.at_least(4), default=4096, help="default: 4096")
+    options = parser.parse_args()
+    cores, size = cli.usable_cores(), {"deals": options.deals, "minibatch": 2 * options.deals}
+    rows = {
+        f"pretrained's widths, {cores} cores": measure(size, options.device, cores),
+        f"--config cuda's, {cores} cores": measure(size | _WIDE, options.device, cores),
+    }
+    if hasattr(os, "sched_setaffinity"):  # as a hosted notebook has
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    smaller = size | {"deals": options.deals // 4}
+    rows["pretrained's widths, two cores"] = measure(smaller, options.device, 2)
+    name = "no GPU" if options.device == "cpu" else torch.cuda.get_device_name()
+    print(f"PyTorch {torch.__version__}, {name}")
+    print(tabulate([{"": case} | row for case, row in rows.items()], "keys", floatfmt=",.0f"))
 
 
 if __name__ == "__main__":
-    rows = []
-    for name, widths in _SIZES.items():
-        gpu, cores = deals_per_second(widths), deals_per_second(f"{widths} {_CORES_ALONE}")
-        rows.append((name, gpu, cores, gpu / cores))
-    print(f"\nPyTorch {torch.__version__}, {torch.cuda.get_device_name()}, {usable_cores()} cores")
-    print(tabulate(rows, ["widths of", "with the GPU", "cores alone", "ratio"], floatfmt=".2f"))
+    cli.run(main)

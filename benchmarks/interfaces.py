@@ -1,8 +1,4 @@
-"""Time every job in `jobs.py` on one thread, beside the least work that it needs. The worst is first.
-
-The least work is counted in units that are timed in the same run: a call into NumPy, a byte copied,
-a large product's flop, and a row of a large batch in the engine, the heuristic and the model.
-"""
+"""Time every job in `jobs.py` on one thread."""
 
 import argparse
 import json
@@ -14,7 +10,6 @@ import tempfile
 import timeit
 from collections.abc import Callable
 
-import numpy as np
 from releases import run
 from tabulate import tabulate
 
@@ -36,22 +31,10 @@ def measure(only: str, is_earlier: bool) -> dict[str, dict[str, float]]:
     from shengji_env import Rules
 
     tables = {"six": Rules()} | ({} if is_earlier else {"classic": Rules.classic()})
-    found: dict[str, dict[str, float]] = {table: {} for table in ("six", "classic", "least")}
-    small, square, step = np.ones(9), np.ones((512, 512), np.float32), jobs.spread(Rules(), 1024)[1]
-    units = {
-        "calls": microseconds(lambda: small + small, 1),
-        "bytes": microseconds(square.copy, square.nbytes),
-        "flops": microseconds(lambda: square @ square, 2 * 512**3),
-        "picks": microseconds(*jobs.batch_steps(Rules(), 1024)),
-        "rule_picks": microseconds(lambda: jobs.HEURISTIC.act_batch(*step[:2]), 1024),
-        "model_picks": microseconds(lambda: jobs.MODEL.act_batch(*step[:2]), 1024),
-    }
+    found: dict[str, dict[str, float]] = {table: {} for table in ("six", "classic")}
     for job in (each for each in jobs.JOBS if re.search(only, each.name)):
         for size in job.sizes:
             name = f"{job.name}|{size}"
-            found["least"][name] = sum(units[unit] * count for unit, count in job.least.items())
-            if len(job.sizes) > 1:  # a batch also costs a dozen calls, whatever its size
-                found["least"][name] += 12 * units["calls"] / size
             for table, rules in tables.items():
                 try:
                     found[table][name] = microseconds(*job.prepare(rules, size))
@@ -73,9 +56,8 @@ def rounded(value: float | None) -> str:
 
 def report(now: list[dict[str, dict[str, float]]], before: dict[str, float] | None) -> str:
     """A row for each job, with a figure for each of its sizes."""
-    six, classic, least = (medians(now, table) for table in ("six", "classic", "least"))
-    gaps = {name: six[name] / least[name] for name in six}
-    columns = {"six seats, µs": six, "classic, µs": classic, "times the least": gaps}
+    six, classic = (medians(now, table) for table in ("six", "classic"))
+    columns = {"six seats, µs": six, "classic, µs": classic}
     if before:
         columns["gain"] = {name: before[name] / six[name] for name in six.keys() & before.keys()}
     by_job: dict[str, list[str]] = {}
@@ -87,7 +69,7 @@ def report(now: list[dict[str, dict[str, float]]], before: dict[str, float] | No
             "; ".join(f"{int(name.partition('|')[2]):,}" for name in names) * (len(names) > 1),
             *("; ".join(rounded(each.get(name)) for name in names) for each in columns.values()),
         ]
-        for job, names in sorted(by_job.items(), key=lambda x: -max(map(gaps.__getitem__, x[1])))
+        for job, names in by_job.items()
     ]
     return tabulate(rows, ["job", "sizes", *columns], "github", disable_numparse=True)
 

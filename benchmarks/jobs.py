@@ -33,19 +33,17 @@ class Job(NamedTuple):
     name: str
     prepare: Prepare
     sizes: tuple[int, ...]
-    least: dict[str, float]  # an item's unavoidable work, in the units of `interfaces.py`
 
 
 JOBS: list[Job] = []
 HEURISTIC, MODEL = agents.load("heuristic"), agents.load("pretrained")
 SCRATCH = tempfile.TemporaryDirectory()
-_BELIEF_FLOPS, _CRITIC_FLOPS = 1.1e6, 0.8e6
 
 
-def job(name: str, *sizes: int, **least: float) -> Callable[[Prepare], Prepare]:
+def job(name: str, *sizes: int) -> Callable[[Prepare], Prepare]:
 
     def register(prepare: Prepare) -> Prepare:
-        JOBS.append(Job(name, prepare, sizes or (1,), least))
+        JOBS.append(Job(name, prepare, sizes or (1,)))
         return prepare
 
     return register
@@ -85,54 +83,51 @@ def each_observation(rules: Rules, do: Callable[[Any], object]) -> Timed:
     return lambda: [*map(do, seen)], len(seen)
 
 
-def simple(name: str, do: Callable[[Game], object], **least: float) -> None:
-    job(name, **least)(lambda rules, size: each_moment(rules, do))
+def simple(name: str, do: Callable[[Game], object]) -> None:
+    job(name)(lambda rules, size: each_moment(rules, do))
 
 
-def asked(name: str, do: Callable[[Any], object], **least: float) -> None:
-    job(name, **least)(lambda rules, size: each_observation(rules, do))
+def asked(name: str, do: Callable[[Any], object]) -> None:
+    job(name)(lambda rules, size: each_observation(rules, do))
 
 
-def batched(name: str, do: Callable[[Step], object], **least: float) -> None:
+def batched(name: str, do: Callable[[Step], object]) -> None:
     def prepare(rules: Rules, size: int) -> Timed:
         return functools.partial(do, spread(rules, size)[1]), size
 
-    job(f"{name}, a row", 8, 1024, 10240, **least)(prepare)
+    job(f"{name}, a row", 8, 1024, 10240)(prepare)
 
 
 _FIELDS = [each.name for each in dataclasses.fields(View)]
-simple("`game.observe`", lambda game: game.observe(0), calls=3, picks=1)
-simple("`game.view(seat).hand`", lambda game: game.view(0).hand, calls=6)
+simple("`game.observe`", lambda game: game.observe(0))
+simple("`game.view(seat).hand`", lambda game: game.view(0).hand)
 simple(
     "every field of a `View`",
     lambda game: [*map(functools.partial(getattr, game.view(0)), _FIELDS)],
-    calls=2 * len(_FIELDS),
 )
-simple("`str(view)`", lambda game: str(game.view(0)), calls=4 * len(_FIELDS))
-simple("`game.picture()`", Game.picture, calls=200, bytes=4e6)
-asked("`heuristic.act`", HEURISTIC.act, calls=3, rule_picks=1)
-asked("`pretrained.act`", MODEL.act, calls=12, model_picks=1)
-asked("`beliefs.read`", lambda seen: load_beliefs().read(seen), calls=60, flops=_BELIEF_FLOPS)
-batched("`heuristic.act_batch`", lambda step: HEURISTIC.act_batch(*step[:2]), rule_picks=1)
-batched("`pretrained.act_batch`", lambda step: MODEL.act_batch(*step[:2]), model_picks=1)
-batched("`action_features`", lambda step: action_features(*step[:2]), rule_picks=1, bytes=8e3)
-batched(
-    "`beliefs.read_batch`", lambda step: load_beliefs().read_batch(step[0]), flops=_BELIEF_FLOPS
-)
+simple("`str(view)`", lambda game: str(game.view(0)))
+simple("`game.picture()`", Game.picture)
+asked("`heuristic.act`", HEURISTIC.act)
+asked("`pretrained.act`", MODEL.act)
+asked("`beliefs.read`", lambda seen: load_beliefs().read(seen))
+batched("`heuristic.act_batch`", lambda step: HEURISTIC.act_batch(*step[:2]))
+batched("`pretrained.act_batch`", lambda step: MODEL.act_batch(*step[:2]))
+batched("`action_features`", lambda step: action_features(*step[:2]))
+batched("`beliefs.read_batch`", lambda step: load_beliefs().read_batch(step[0]))
 
 
-@job("`Game.draw`", calls=12, picks=20)
+@job("`Game.draw`")
 def drawing(rules: Rules, size: int) -> Timed:
     return lambda: Game.draw(5, rules=rules), 1
 
 
-@job("`game.step`", calls=1, picks=1)
+@job("`game.step`")
 def stepping(rules: Rules, size: int) -> Timed:
     start, actions = moments(rules)[0], [x for move in deal(rules).moves for x in move.actions]
     return lambda: [*map(start.copy().step, actions)], len(actions)
 
 
-@job("`game.play`", calls=6, picks=1.5)
+@job("`game.play`")
 def playing(rules: Rules, size: int) -> Timed:
     start, moves = moments(rules)[0], [move.text for move in deal(rules).moves]
     return lambda: [*map(start.copy().play, moves)], len(moves)
@@ -147,41 +142,41 @@ def match_of(rules: Rules, deals: int) -> Match:
     return match
 
 
-@job("opening a record, a deal", 1, 12, calls=200, picks=250)
+@job("opening a record, a deal", 1, 12)
 def opening(rules: Rules, size: int) -> Timed:
     text = (match := match_of(rules, size)).to_record().to_json()
     return lambda: Match.from_record(Record.from_json(text)), len(match.games)
 
 
-@job("writing a record, a deal", 1, 12, calls=200)
+@job("writing a record, a deal", 1, 12)
 def writing(rules: Rules, size: int) -> Timed:
     match = match_of(rules, size)
     return lambda: match.to_record().to_json(), len(match.games)
 
 
-@job("`game.transcript()`", calls=1000)
+@job("`game.transcript()`")
 def telling(rules: Rules, size: int) -> Timed:
     return deal(rules).transcript, 1
 
 
-@job("`View.from_record`, late in a deal", calls=2000, picks=250)
+@job("`View.from_record`, late in a deal")
 def replaying(rules: Rules, size: int) -> Timed:
     return functools.partial(View.from_record, str(moments(rules)[-1].to_record(seat=0))), 1
 
 
-@job("`BatchEnv.step`, a row", 8, 1024, 10240, picks=1)
+@job("`BatchEnv.step`, a row", 8, 1024, 10240)
 def batch_steps(rules: Rules, size: int) -> Timed:
     batch = BatchEnv(size, rules=rules)
     steps = [batch.reset(games=spread(rules, size)[0].positions())]
     return lambda: steps.append(batch.step(steps.pop().action_mask.argmax(1))), size
 
 
-@job("`critic_features`, a row", 8, 1024, 10240, rule_picks=1, bytes=4e3)
+@job("`critic_features`, a row", 8, 1024, 10240)
 def for_the_critic(rules: Rules, size: int) -> Timed:
     return functools.partial(critic_features, spread(rules, size)[0].state()), size
 
 
-@job("a PettingZoo step", calls=12, picks=1)
+@job("a PettingZoo step")
 def at_the_table(rules: Rules, size: int) -> Timed:
     table = shengji_env.env(rules=rules)
 
@@ -215,14 +210,13 @@ def one_seat(opponent: object, rules: Rules, size: int) -> Timed:
     return play, play()
 
 
-for _name, _opponent, _unit in (("heuristic", HEURISTIC, "rule"), ("pretrained", MODEL, "model")):
-    _least = {"picks": 1, f"{_unit}_picks": 4}
+for _name, _opponent in (("heuristic", HEURISTIC), ("pretrained", MODEL)):
     _prepare = functools.partial(one_seat, _opponent)
-    job(f"a `SingleSeat` step against `{_name}`", calls=12, **_least)(_prepare)
-    job(f"a single-seat `make_vec` against `{_name}`, a row", 8, 256, **_least)(_prepare)
+    job(f"a `SingleSeat` step against `{_name}`")(_prepare)
+    job(f"a single-seat `make_vec` against `{_name}`, a row", 8, 256)(_prepare)
 
 
-@job("an OpenSpiel action", calls=12, picks=1)
+@job("an OpenSpiel action")
 def in_open_spiel(rules: Rules, size: int) -> Timed:
     named = rules.to_dict() | {"last_level": 14}
     start = importlib.import_module("shengji_env.openspiel").ShengjiGame(named).new_initial_state()
@@ -243,26 +237,32 @@ def midgame(rules: Rules) -> Game:
     return moments(rules)[-5]
 
 
-@job("`sample_positions`, a deal", 8, 1024, picks=10)
+@job("`sample_positions`, a deal", 8, 1024)
 def sampling(rules: Rules, size: int) -> Timed:
     game = midgame(rules)
     return functools.partial(sample_positions, game.observe(game.seat), size), size
 
 
-@job("`played_by` the heuristic, a whole deal", 8, 1024, rule_picks=150)
+@job("`played_by` the heuristic, a whole deal", 8, 1024)
 def rolling_out(rules: Rules, size: int) -> Timed:
     starts = Positions.of([moments(rules)[0]] * size)
     return functools.partial(starts.played_by, HEURISTIC.compiled_mover()), size
 
 
-@job("`pretrained.values`, a row", 8, 1024, model_picks=3, flops=_CRITIC_FLOPS)
+@job("`pretrained.values`, a row", 8, 1024)
 def valuing(rules: Rules, size: int) -> Timed:
     return functools.partial(MODEL.values, spread(rules, size)[0].positions()), size
 
 
-@job("`pretrained+search.act`", model_picks=4800)
+@job("`pretrained+search.act`")
 def searching(rules: Rules, size: int) -> Timed:
     return each_observation(rules, agents.load("pretrained+search").act)
+
+
+@job("the review, a deal")
+def reviewing(rules: Rules, size: int) -> Timed:
+    judge = importlib.import_module("agents.review").judge_moves
+    return lambda: [*judge(MODEL, deal(rules), 0)], 1
 
 
 def in_the_arena(player: str, stats: bool, rules: Rules, size: int) -> Timed:
@@ -270,13 +270,13 @@ def in_the_arena(player: str, stats: bool, rules: Rules, size: int) -> Timed:
     return functools.partial(compare, stats=stats), compare()["games"]
 
 
-for _name, _player, _stats, _least in (
-    ("`heuristic`", "heuristic", False, {}),
-    ("`heuristic` with `--stats`", "heuristic", True, {}),
-    ("`pretrained`", "pretrained", False, {"model_picks": 30}),
+for _name, _player, _stats in (
+    ("`heuristic`", "heuristic", False),
+    ("`heuristic` with `--stats`", "heuristic", True),
+    ("`pretrained`", "pretrained", False),
 ):
     _prepare = functools.partial(in_the_arena, _player, _stats)
-    job(f"the arena, a game of {_name}", 8, 256, picks=150, rule_picks=150, **_least)(_prepare)
+    job(f"the arena, a game of {_name}", 8, 256)(_prepare)
 
 
 @functools.cache
@@ -290,7 +290,7 @@ def data_set(rules: Rules, deals: int) -> Path:
     return folder
 
 
-@job("a shuffled `DataLoader` of so many deals, a row", 64, 640, calls=2, bytes=7e3)
+@job("a shuffled `DataLoader` of so many deals, a row", 64, 640)
 def loading(rules: Rules, size: int) -> Timed:
     from torch.utils.data import DataLoader, RandomSampler
 
@@ -301,7 +301,7 @@ def loading(rules: Rules, size: int) -> Timed:
     return lambda: [len(batch["action"]) for batch in loader], 4096
 
 
-@job("`train.Collector`, a deal", 8, 256, model_picks=150)
+@job("`train.Collector`, a deal", 8, 256)
 def collecting(rules: Rules, size: int) -> Timed:
     import train
     from agents.neural import load_model

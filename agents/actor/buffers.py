@@ -1,11 +1,12 @@
 """The arrays that the actor fills for one player, again and again."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from shengji_env import ACTIONS, OBSERVATION_SIZE, STATE_SIZE, Positions
-from shengji_env.arrays import Array, Floats, Records, records_in
+from shengji_env.arrays import Array, Flags, Floats, Records, Rows, Seeds, records_in
 from shengji_env.features import ACTION_FEATURES, MATCH_FEATURES, SITUATION_FEATURES
 from shengji_env.features.layout import ACTION, MATCH, SITUATION
 from shengji_env.observation import as_records, as_state_records, history_shape
@@ -26,6 +27,9 @@ class Batch(NamedTuple):
     first_row: int = 0  # of the decisions in the inputs, which may hold other threads' too
     positions: Positions | None = None  # all the deals in play, which `decisions["lane"]` index
     memories: Floats | None = None  # [lanes, 6, its `memory_size`], for it to change
+    seats_of: Callable[[Rows], tuple[Flags, Seeds]] | None = (
+        None  # its seats in deals, and their seeds
+    )
 
 
 class Buffers:

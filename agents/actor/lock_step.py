@@ -45,7 +45,7 @@ class _Group(Generic[Kept]):
         work = self._work
         for number, buffers in self._buffers[0].items():
             if len((batch := buffers.taken()).decisions):
-                buffers.logits = work.players[number].logits(work.with_memories(number, batch))
+                buffers.logits = work.ask(number, batch)
         self._buffers.rotate()
         for stretch in self.stretches:
             if stretch.unvalued and work.value_rests:

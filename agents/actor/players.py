@@ -9,13 +9,10 @@ import numpy as np
 from shengji_env import CALLER, SEATS, Agent, AgentError, Lineup, Step
 from shengji_env.arrays import (
     AllSeeingStates,
-    Flags,
     Floats,
     Histories,
     Masks,
     Observations,
-    Rows,
-    Seeds,
     as_array,
 )
 from shengji_env.envs.contracts import ScoresActions
@@ -29,9 +26,6 @@ from .kernels.records import ASKED, BASELINE, HEURISTIC
 from .recall import Recall
 
 Returned = TypeVar("Returned")
-SeatsOf = Callable[
-    [Rows], tuple[Flags, Seeds]
-]  # for these deals: a player's seats, and their seeds
 
 
 @dataclasses.dataclass
@@ -52,7 +46,7 @@ class Player:
     # By the name of a phase: the number of another player, who has its seats in that phase.
     stand_ins: dict[str, int] = dataclasses.field(default_factory=dict)
 
-    def begin(self, lanes: int, seats_of: SeatsOf) -> None:
+    def begin(self, lanes: int) -> None:
         """Hear that deals are about to be played, in so many lanes."""
 
     def logits(self, batch: Batch) -> Floats:
@@ -136,14 +130,15 @@ class AgentPlayer(Player):
         if offered.all_seeing:
             self.needs |= Needs.STATES
 
-    def begin(self, lanes: int, seats_of: SeatsOf) -> None:
+    def begin(self, lanes: int) -> None:
         self._lineup.seat(np.full((lanes, SEATS), CALLER))
-        self._seats_of, self._deal_in_lane = seats_of, np.full(lanes, -1)
+        self._deal_in_lane = np.full(lanes, -1)
 
     def logits(self, batch: Batch) -> Floats:
         inputs, decisions = batch.inputs, batch.decisions
         if len(new := decisions[self._deal_in_lane[decisions["lane"]] != decisions["deal"]]):
-            seated, seeds = self._seats_of(new["deal"])
+            assert batch.seats_of
+            seated, seeds = batch.seats_of(new["deal"])
             self._deal_in_lane[new["lane"]] = new["deal"]
             self._lineup.seating[new["lane"]] = np.where(seated, 0, CALLER)
             self._named_on_failure(lambda: self._lineup.start_deals(new["lane"], seeds))

@@ -59,7 +59,7 @@ class Stretch(Generic[Kept]):
             else:
                 own = self._own_buffers[number]
                 rows = own.fill(number, *self._waiting)
-                own.logits = work.players[number].logits(work.with_memories(number, own.taken()))
+                own.logits = work.ask(number, own.taken())
                 self._commit(number, own, *rows)
 
     def finished(self) -> tuple[Positions, Rows]:

@@ -65,8 +65,8 @@ class Work(Generic[Kept]):
             memories = cast(Floats, each.seat_states) if has_memories else _NO_MEMORIES
             arrays = *each.memory, memories.reshape(len(memories), SEATS * self._memory_size)
             self.for_advancing += map(np.ascontiguousarray, arrays)
-        for number, player in enumerate(self.players):
-            player.begin(count, functools.partial(self._seats_of, number))
+        for player in self.players:
+            player.begin(count)
 
     def players_table(self) -> Records:
         rows = [
@@ -81,13 +81,16 @@ class Work(Generic[Kept]):
         ]
         return np.array(rows, PLAYER)
 
-    def with_memories(self, number: int, batch: Batch) -> Batch:
-        """Each player has its own columns of the seats' states."""
-        if not (size := self.players[number].memory_size):
-            return batch
-        start = sum(each.memory_size for each in self.players[:number])
-        memories = cast(Floats, self.in_lanes.seat_states)[..., start : start + size]
-        return batch._replace(positions=self.in_lanes, memories=memories)
+    def ask(self, number: int, batch: Batch) -> Floats:
+        """Return a player's logits. Each player has its own columns of the seats' states."""
+        player, memories = self.players[number], None
+        if player.memory_size:
+            start = sum(each.memory_size for each in self.players[:number])
+            memories = cast(Floats, self.in_lanes.seat_states)[
+                ..., start : start + player.memory_size
+            ]
+        seats_of = functools.partial(self._seats_of, number)
+        return player.logits(Batch(*batch[:3], self.in_lanes, memories, seats_of))
 
     def _seats_of(self, number: int, deals: Rows) -> tuple[Flags, Seeds]:
         """Return which seats of these deals a player has, if only as a stand-in; and their seeds."""

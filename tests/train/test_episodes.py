@@ -144,7 +144,7 @@ def test_a_match_keeps_its_seating_and_is_worth_its_reward_plus_what_is_ahead():
     def critic(inputs):
         return np.tile(np.arange(1, 7), (len(inputs.deal), 1))
 
-    critic.needs, critic.batch_size = trainer.model.critic.needs, 5
+    critic.needs, critic.batch_size, critic.thread_safe = trainer.model.critic.needs, 5, True
     seeds, result = np.arange(12), first.ends.states["result"]
     paid, finals = Payoffs(trainer.config, 1.0, critic).of(first.ends, first.bot_seats, seeds)
     movers = dealt(seeds, Rules(), (result["levels"], result["next_dealer"])).seats

@@ -86,11 +86,13 @@ def test_a_gpu_multiplies_in_tf32_and_pytorchs_own_query_says_so():
     assert torch.get_float32_matmul_precision() == "highest"
 
 
-def test_a_caller_who_chose_tf32_in_the_other_way_keeps_it(monkeypatch):
-    monkeypatch.setattr(torch.backends.cuda.matmul, "fp32_precision", "tf32")
+def test_a_caller_who_chose_tf32_in_the_other_way_keeps_it():
+    matmul = torch.backends.cuda.matmul
+    before, matmul.fp32_precision = matmul.fp32_precision, "tf32"
     with Ranks().computing_on("cuda", 1):
         pass
-    assert torch.backends.cuda.matmul.fp32_precision == "tf32"
+    after, matmul.fp32_precision = matmul.fp32_precision, before
+    assert after == "tf32"
 
 
 @pytest.mark.parametrize(("is_built", "cause"), [(False, "for the CPU only"), (True, "too old")])

@@ -25,6 +25,7 @@ import train
 from agents.arena import compare
 from agents.neural import FeatureTensors, save_model
 from shengji_env import OBSERVATION_SIZE, PASS, Game, block
+from train import tuning
 from train.losses.forks import fork_regret
 from train.losses.kl_penalty import kl_penalty
 from train.losses.ppo import PPO
@@ -58,14 +59,16 @@ def test_a_fork_favours_the_better_option_and_leaves_the_others_alone():
 
 
 def test_the_kl_penalty_pulls_only_the_picks_before_the_play_towards_the_average():
-    logits, average = torch.zeros(2, 2, requires_grad=True), torch.tensor([[1.0, 0]] * 2)
-    batch = SimpleNamespace(
-        log_probs=logits.log_softmax(1),
-        reference_log_probs=average.log_softmax(1),
-        in_play=torch.tensor([False, True]),
+    trainer = trainer_for({"deals": 2})
+    with torch.no_grad():
+        trainer.model.policy.score.weight.mul_(30)
+    batch = whole_batch(trainer, explored(trainer, thins=False))
+    average = batch.reference_log_probs
+    divergence = (average.exp() * (average - batch.log_probs)).sum(1)
+    assert divergence[batch.in_play].max() > 0.01 < divergence[~batch.in_play].max()
+    assert torch.allclose(
+        kl_penalty(batch), tuning.KL_PENALTY * divergence * ~batch.in_play, atol=1e-6
     )
-    (gradient,) = torch.autograd.grad(kl_penalty(batch).sum(), logits)
-    assert gradient.sign().tolist() == [[-1, 1], [0, 0]]
 
 
 def test_a_users_objective_decides_what_is_learned(tmp_path):

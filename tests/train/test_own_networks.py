@@ -153,7 +153,7 @@ def test_a_network_that_asks_sees_every_hand_is_marked_and_can_teach_a_fair_one(
     ]
     one, other = (agent.probabilities(Positions.of([game])) for game in games)
     assert not np.array_equal(one, other)
-    with pytest.raises(ValueError, match="wants the state"):
+    with pytest.raises(ValueError, match="action_mask, state"):
         agent.act(games[0].observe(0))
     with pytest.raises(ValueError, match="cannot build on a player that sees them"):
         agents.SearchAgent(agent)

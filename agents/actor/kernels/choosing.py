@@ -81,8 +81,8 @@ def commit(
         decision.choice = choose(own_logits, own, temperature, decision.seed)
         if decision.choice == NOTHING:
             return False
-        if lane.view_hash:
-            note_best(best_picks, lane.view_hash, own[choose(own_logits, own, 0.0, 0)])
+        if decision.view_hash:
+            note_best(best_picks, decision.view_hash, own[choose(own_logits, own, 0.0, 0)])
         lane.pick = pick_for(states[decision.lane].table, own[decision.choice])
         lane.waits_for = READY
     return True

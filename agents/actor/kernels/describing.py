@@ -101,7 +101,7 @@ def describe_waiting(
         rows[first:stop], decision = row, decisions[row]
         decision.lane, decision.deal, decision.seat = index, lane.deal, own.seat
         decision.seed, decision.order, decision.rests = lane.stream[0], lane.choices, lane.rests
-        decision.first, decision.count = first, lane.options
+        decision.first, decision.count, decision.view_hash = first, lane.options, lane.view_hash
         if len(situations):
             describe_decision(table, own, actions[first:stop], situations[row], described[first:])
         if len(matches):

@@ -60,6 +60,7 @@ STRETCH = np.dtype(
 DECISION = np.dtype(
     [
         ("seed", "i8"),
+        ("view_hash", "i8"),  # its lane's
         ("lane", "i8"),
         ("deal", "i8"),
         ("seat", "i8"),
