@@ -81,7 +81,7 @@ def _count(deals: int | None, matches: int | None) -> int:
 
 
 def compare(
-    candidate: Player | Sequence[Player],
+    candidate: Player | list[Player],
     against: Player,
     deals: int | None = None,
     seed: int = 0,
@@ -92,7 +92,7 @@ def compare(
     **options: Unpack[Options],
 ) -> JsonObject:
     """Play one seat against the rest; or with `team`, a player or a list of partners as a team."""
-    ours = candidate if isinstance(candidate, list | tuple) else [candidate]
+    ours = candidate if isinstance(candidate, list) else [candidate]
     contest = contest_of(ours, against, matches is not None, seed=seed, rules=rules, **options)
     return run(contest, _count(deals, matches), workers)
 

@@ -24,7 +24,7 @@ def _t(degrees: float) -> float:
     return float(stdtrit(degrees, 0.975))
 
 
-def _degrees(pulls: Floats, times: Array) -> float:
+def _degrees(pulls: Floats, times: Integers) -> float:
     """Return Satterthwaite's degrees of freedom: few, if few clusters make most of the variance."""
     return max(1.0, float((times @ pulls**2) ** 2 / (times @ pulls**4)) - 1)
 
@@ -43,7 +43,7 @@ def across_runs(results: Sequence[float]) -> JsonObject:
 
 
 def mean_interval(
-    mean: float, pulls: Floats, times: Array, clusters: int, always: bool = False
+    mean: float, pulls: Floats, times: Integers, clusters: int, always: bool = False
 ) -> JsonObject:
     """Return a t interval, from the clusters' pulls on the mean, each of which occurred `times`.
 
@@ -112,7 +112,7 @@ class Estimate:
         if not (size := float(self.counts[0])):
             return _figure(None)
         totals, counts, times = map(np.ravel, self._kinds())
-        share, clusters = times @ totals / size, times @ (counts > 0)
+        share, clusters = float(times @ totals / size), int(times @ (counts > 0))
         pulls = (totals - share * counts) / size
         if (squares := times @ pulls**2) > _NO_SPREAD:
             widening = (_t(_degrees(pulls, times)) / _t(math.inf)) ** 2 * clusters / (clusters - 1)

@@ -49,7 +49,7 @@ class Ladder:
         misfits = cells - (ratings[:, None] - ratings)
         row, column = np.unravel_index(abs(misfits).argmax(), misfits.shape)
         squares, whole = float((misfits**2).sum()), float((cells**2).sum())
-        once = np.ones(len(self._pulls))
+        once = np.ones(len(self._pulls), np.int64)
         return {
             "ratings": [
                 {

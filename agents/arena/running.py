@@ -14,7 +14,7 @@ from shengji_env.provenance import provenance
 from .behaviour import Behaviour
 from .contest import MOST_DEALS, Contest, deal_seed
 from .estimate import Estimate, by_cluster
-from .shards import REWARD_UNIT, ROLES, SLIPS, Games, Results, Shard, joined_games
+from .shards import REWARD_UNIT, ROLES, SLIPS, BotFailure, Games, Results, Shard, joined_games
 from .workers import play_shards
 
 REPORT_VERSION = 1
@@ -98,7 +98,8 @@ def run(
     if contest.is_quick and count <= size // 8:
         workers = 1  # starting a process would take longer
     tallies = [_Tally(player, contest) for player in range(len(contest.players))]
-    rotations, failures, games, finished = [], [], 0, 0
+    failures: list[BotFailure] = []
+    rotations, games, finished = [], 0, 0
     with contextlib.closing(play(contest, shards, workers)) as played:
         for results in played:
             for tally in tallies:

@@ -56,8 +56,8 @@ def _told(lineup: Lineup, turn: Turn, states: AllSeeingStates) -> dict[str, Floa
 
 def _for_each_mover(shard: dict[str, Array]) -> dict[str, Array]:
     """Return each row's return, and the row of its seat's next decision in that deal, or -1."""
-    deal, seat, next_row = shard["deal"], shard["seat"], np.full(len(shard["deal"]), -1)
-    order = np.lexsort((seat, deal))
+    deal, seat = shard["deal"], shard["seat"].astype(np.int64)
+    order, next_row = np.lexsort((seat, deal)), np.full(len(deal), -1)
     goes_on = (np.diff(deal[order]) == 0) & (np.diff(seat[order]) == 0)
     next_row[order[:-1][goes_on]] = order[1:][goes_on]
     return {"return": shard["rewards"][np.arange(len(seat)), seat], "next_row": next_row}

@@ -19,7 +19,7 @@ _TAIL_BYTES = 1000  # enough for a message above a stack trace
 @functools.cache
 def _keeper(owner: int) -> "subprocess.Popen[bytes]":
     """Start keeper.py, once for each process of ours."""
-    command = [sys.executable, "-I", "-S", Path(__file__).with_name("keeper.py")]
+    command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))]
     quiet = subprocess.DEVNULL
     return subprocess.Popen(command, 0, None, subprocess.PIPE, quiet, quiet, start_new_session=True)
 
