@@ -1,6 +1,5 @@
 """The game and its states, as OpenSpiel asks for them."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Callable
 
@@ -14,7 +13,7 @@ from ..game.notation import CARD_NAMES, RANK_NAMES
 from ..game.rules import DEFAULT_RULES, Rules
 from ..knowledge.guessing import sample_positions
 from . import small_game
-from .recall import Choice, Observer
+from .recall import Choice, Node, Observer
 
 try:
     import pyspiel
@@ -110,27 +109,12 @@ class ShengjiGame(pyspiel.Game):
         return Observer(self.rules, kind.perfect_recall) if is_one_seats else None
 
 
-@dataclasses.dataclass(frozen=True)
-class _Node:
-    """Nothing changes one, so OpenSpiel's many clones may share it."""
-
-    deck: tuple[int, ...] = ()
-    deal: Game | None = None  # once chance has dealt it
-    choices: tuple[Choice, ...] = ()
-
-    def choices_of(self, seat: int) -> tuple[Choice, ...]:
-        return tuple(choice for choice in self.choices if choice.seat == seat)
-
-    def __deepcopy__(self, memo: object) -> "_Node":
-        return self
-
-
 class ShengjiState(pyspiel.State):
     """Chance lays out the deck, card by card. Then each action is a pick that is not forced."""
 
     def __init__(self, game: ShengjiGame) -> None:
         super().__init__(game)
-        self.node = _Node()
+        self.node = Node()
 
     @property
     def deal(self) -> Game | None:
@@ -161,9 +145,9 @@ class ShengjiState(pyspiel.State):
             self.node = self._after_chance(action)
             return
         replay(deal := before.copy(), [action])
-        self.node = _Node((), deal, (*self.node.choices, Choice.of(before, action)))
+        self.node = Node((), deal, (*self.node.choices, Choice.of(before, action)))
 
-    def _after_chance(self, outcome: int) -> _Node:
+    def _after_chance(self, outcome: int) -> Node:
         game, deck = self.get_game(), (*self.node.deck, outcome)
         if not 0 <= outcome < game.max_chance_outcomes():
             raise ValueError(f"chance has no outcome {outcome}")
@@ -172,12 +156,12 @@ class ShengjiState(pyspiel.State):
         if game.is_small:
             deal = small_game.game_of([*small_game.deals()][outcome])
         elif len(deck) < game.rules.deck_size:
-            return _Node(deck)
+            return Node(deck)
         else:
             cards = [CARD_NAMES[card] for card in deck]
             deal = Game(deck=cards, level=game.level, dealer=game.dealer, rules=game.rules)
         replay(deal, [])
-        return _Node((), deal)
+        return Node((), deal)
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != pyspiel.PlayerId.CHANCE:
@@ -197,7 +181,7 @@ class ShengjiState(pyspiel.State):
         state = ShengjiState(self.get_game())
         if not len(samples):
             raise ValueError("no deal was found that fits this seat's view")
-        state.node = _Node((), samples.game(0), self.node.choices_of(player))
+        state.node = Node((), samples.game(0), self.node.choices_of(player))
         return state
 
     def __str__(self) -> str:

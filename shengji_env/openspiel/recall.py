@@ -1,8 +1,9 @@
 """What a seat remembers, as OpenSpiel's strings and tensors."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,9 +14,6 @@ from ..game.game import Game
 from ..game.reading import parse_cards
 from ..game.rules import Rules
 from ..observation import history_shape
-
-if TYPE_CHECKING:
-    from .game import ShengjiState
 
 # A seat's history has none of these, so a resampled deal would not either.
 _UNTOLD = ("dealer", "bottom", "reveal")
@@ -39,6 +37,25 @@ class Choice(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.moment} [{self.hand}] {self.action}" if self.moment else str(self.action)
+
+
+@dataclasses.dataclass(frozen=True)
+class Node:
+    """Nothing changes one, so OpenSpiel's many clones may share it."""
+
+    deck: tuple[int, ...] = ()
+    deal: Game | None = None  # once chance has dealt it
+    choices: tuple[Choice, ...] = ()
+
+    def choices_of(self, seat: int) -> tuple[Choice, ...]:
+        return tuple(choice for choice in self.choices if choice.seat == seat)
+
+    def __deepcopy__(self, memo: object) -> "Node":
+        return self
+
+
+class HasNode(Protocol):
+    node: Node
 
 
 def _told(deal: Game, seat: int) -> list[str]:
@@ -71,7 +88,7 @@ class Observer:
         parts = zip(shapes.items(), np.split(self.tensor, ends[:-1]), strict=True)
         self.dict: dict[str, Floats] = {name: part.reshape(shape) for (name, shape), part in parts}
 
-    def set_from(self, state: "ShengjiState", player: int) -> None:
+    def set_from(self, state: HasNode, player: int) -> None:
         self.tensor[:] = 0
         if deal := state.node.deal:
             seen = deal.observe(player, self._recalls)
@@ -87,7 +104,7 @@ class Observer:
             for card, copies in Counter(parse_cards(choice.hand) if choice.hand else ()).items():
                 self.dict["choices_held"][card, :copies] += 1
 
-    def string_from(self, state: "ShengjiState", player: int) -> str:
+    def string_from(self, state: HasNode, player: int) -> str:
         if (deal := state.node.deal) is None:
             return f"seat {player}"
         if not self._recalls:
