@@ -20,6 +20,7 @@ from shengji_env.features import (
     critic_features,
     match_features,
 )
+from shengji_env.features.reference import CARRIERS
 from shengji_env.game.notation import CARD_NAMES
 
 
@@ -257,3 +258,26 @@ def test_match_features_say_how_near_each_seat_is_to_winning():
         match_features(game.state()[None])
         == match_features(game.observe(game.seat)["observation"][None])
     ).all()
+
+
+def test_the_manual_lists_every_family_that_carries_a_fact():
+    batch, bot, steps = BatchEnv(48), agents.load("heuristic"), []
+    step = batch.reset()
+    for _ in range(300):
+        step = batch.step(bot.act_batch(step.observation, step.action_mask))
+        steps.append(step)
+    seen, masks = (np.concatenate([each[column] for each in steps]) for column in (0, 1))
+    known = action_features(seen, masks)
+    blocks = ["fed"], ["points"], ["shown"], ["dealer_side"], ["void", "no_pair"]
+    for listed, names in zip(CARRIERS.values(), blocks, strict=True):
+        forgotten = seen.copy()
+        for name in names:
+            block(forgotten, name)[:] = block(seen, "dealer") if name == "dealer_side" else 0
+        tables = (SITUATION_FEATURES, ACTION_FEATURES), known, action_features(forgotten, masks)
+        changed = {
+            column.split(".")[0]
+            for columns, before, after in zip(*tables, strict=False)
+            for column in np.array(columns)[(before != after).any(0)]
+        }
+        rare = {"points_to_line", "trick_crosses_line", "crosses_line"}
+        assert changed <= {*listed.split()} <= changed | rare
