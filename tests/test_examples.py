@@ -92,6 +92,11 @@ def test_maskable_ppo_beats_random(tmp_path):
     assert against_random("examples.maskable_ppo:Bot", 500, tmp_path)["low"] > 0
 
 
+def test_self_play_ppo_soon_beats_random(tmp_path):
+    example("self_play_ppo", "--num-iterations=6", "--num-envs=32", "--rules=classic", cwd=tmp_path)
+    assert against_random("examples.self_play_ppo:Bot", 40, tmp_path)["low"] > 0
+
+
 def test_the_manuals_seeded_pettingzoo_game_repeats(capsys):
     page = (ROOT / "docs/environment.md").read_text(encoding="utf-8")
     code, printed = re.search(r"```python\n(import pettingzoo.*?)```", page, re.DOTALL)[1], []
