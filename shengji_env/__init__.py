@@ -22,8 +22,8 @@ from .game.notation import CARD_NAMES
 from .game.positions import Positions
 from .game.records import Record, RecordError
 from .game.rules import Rules, RulesLike, as_rules
+from .game.seat_observation import assumptions_in, observation_in
 from .game.seat_record import SeatRecord
-from .game.seat_replay import assumptions_in, observation_in
 from .game.stream import public_events
 from .game.view import View
 from .observation import block, slot_actions

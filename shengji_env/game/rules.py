@@ -158,9 +158,6 @@ def as_rules(given: RulesLike) -> Rules:
     return given if isinstance(given, Rules) else Rules.from_dict(named_rules(given))
 
 
-checked_rules = as_rules
-
-
 def named_rules(given: RulesLike) -> JsonObject:
     """Return only the rules that are set, unchecked. One that is named wins over `classic`."""
     if isinstance(given, Rules):

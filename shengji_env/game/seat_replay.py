@@ -4,26 +4,22 @@ Until the play, every other seat holds all the cards that can bid, so it is aske
 In the play, it holds just what it is about to play. Nothing public depends on the rest of a hand.
 """
 
-import contextlib
-import dataclasses
 import itertools
 from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import CardCounts, Seen
+from ..arrays import CardCounts
 from ..engine import single
 from ..engine.cards import STRENGTH_AT, SUIT_AT
 from ..engine.constants import AFTER_PACKET, DECKS, NO_TRUMP, NOBODY, NOTHING, PASS
 from ..engine.history import open_log
 from . import starts
 from .actions import make_action
-from .illegal import explain_action, naming_rule
+from .illegal import explain_action
 from .notation import CARD_NAMES, SUIT_NAMES, to_row
 from .reading import parse_calls, parse_cards, parse_trump
-from .records import RecordError
-from .rules import Rules
 from .seat_gaps import Gaps
 from .seat_lines import SeenMove
 from .seat_proofs import Proofs
@@ -35,52 +31,7 @@ _BIDDING = ("bid", "swap")
 _JOKERS = parse_cards("LJ BJ")
 
 
-def observation_in(record: SeatRecord | str, history: bool = False) -> Seen:
-    """Return what `Game.observe` would, for the seat whose record, or record's text, this is."""
-    replay = _replayed(record)
-    return replay.deal.observe(replay.record.seat, history)
-
-
-def assumptions_in(record: SeatRecord | str) -> list[str]:
-    """Return a sentence for each thing that a record leaves out, and that had to be assumed."""
-    return _replayed(record).assumed
-
-
-def _replayed(record: SeatRecord | str) -> "_Replay":
-    if not isinstance(record, SeatRecord | str):
-        raise RecordError(f"a seat's record or its text is needed, not {type(record).__name__}")
-    record = SeatRecord.from_text(record) if isinstance(record, str) else record
-    replay = _Replay(record)
-    try:
-        replay.run()
-    except ValueError as error:
-        number, moves = replay.number, record.moves
-        place = f"after move {len(moves)}" if number else "the start"
-        if 0 < number <= len(moves):
-            place = f"move {number} ({str(moves[number - 1])!r:.60})"
-        rule = "" if getattr(error, "lifted_by", "") else _rule_that_lifts(record, number)
-        raise RecordError(naming_rule(f"{place}: {error}", rule)) from None
-    return replay
-
-
-def _rule_that_lifts(record: SeatRecord, refused: int) -> str:
-    """Return the change of rules that gets the record furthest past the refused move, if any does."""
-    best, furthest = "", refused or len(record.moves) + 1  # any rule gets past a mere start
-    highest_seat = max([record.seat, *(move.seat for move in record.moves)])
-    for word, rules in (*record.rules.neighbours(), ("classic", Rules.classic())):
-        levels = " ".join((record.start.levels.split() * rules.seats)[: rules.seats])
-        start = record.start.model_copy(update={"levels": levels})
-        replay = _Replay(dataclasses.replace(record, rules=rules, start=start))
-        with contextlib.suppress(ValueError):
-            if highest_seat < rules.seats:
-                replay.run()
-                return word
-        if replay.number > furthest:
-            best, furthest = word, replay.number
-    return best
-
-
-class _Replay:
+class Replay:
     def __init__(self, record: SeatRecord) -> None:
         self.record, self._me, self._gaps = record, record.seat, Gaps(record)
         self.number = 0  # of the move that is being made

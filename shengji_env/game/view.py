@@ -16,8 +16,8 @@ from .illegal import explain_action
 from .notation import Cards
 from .raw_deal import RawDeal
 from .seat_facts import SeatFacts
+from .seat_observation import observation_in
 from .seat_record import SeatRecord
-from .seat_replay import observation_in
 from .spelling import is_legal, spell
 
 
