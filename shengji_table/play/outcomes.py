@@ -59,7 +59,7 @@ def score_sheet(sitting: Sitting, person: str) -> JsonObject:
             own = None  # the seat changed hands, so its players go by their names
         for each in sitting.setup.people.values():  # a bot may have made all of their moves
             seat = sitting.setup.seat_in(number, each.person)
-            if seat is not None and not people[seat]:
-                people[seat] = [each.name or credits.UNNAMED_PERSON]
+            if seat is not None and not any(by.kind == "person" for by in movers[seat]):
+                people[seat].append(each.name or credits.UNNAMED_PERSON)
         deals.append({"outcome": outcome(game), "people": people, "own_seat": own})
     return {"deals": deals, "single": sitting.setup.single_deal}

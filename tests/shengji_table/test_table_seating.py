@@ -153,7 +153,7 @@ def test_a_move_waits_for_the_next_deal_and_a_seat_given_away_is_seen_no_more(ta
 
     host.ask("remove", person=bo.id)
     [deal] = host.ask("sheet", match=host.table["match"])["deals"]
-    assert deal["own_seat"] is None and deal["people"][:2] == [["Cy"], ["Ann"]]
+    assert deal["own_seat"] is None and deal["people"][:2] == [["human", "Cy"], ["Ann"]]
     host.ask("start", opponents="baseline")
     seated = {seat: each.name for seat, each in table.room.sitting.setup.people.items()}
     assert seated == {0: "Cy", 4: "Ann", 5: ""}
