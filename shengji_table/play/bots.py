@@ -22,6 +22,7 @@ from agents.players.search.player import SearchAgent
 from agents.registry import Recipe, resolve
 from agents.review import judge_moves
 from shengji_env import SEATS, BatchAgent, Game, Rules
+from shengji_env.arrays import JsonObject
 from shengji_env.cli import usable_cores
 from shengji_env.envs.lineup import AgentError, Lineup
 from shengji_env.envs.playing import finish_move, play_game
@@ -169,6 +170,14 @@ class Bots:
         self.named = [each.label for each in named]
         self._bots = {each.label: each for each in named} | self._bots
         self.labels = [*self._bots]
+
+    def on_offer(self) -> JsonObject:
+        """Describe them for New game, by their labels."""
+        return {
+            "opponents": {label: bot.name for label, bot in self._bots.items()},
+            "all_seeing": [label for label, bot in self._bots.items() if bot.recipe.all_seeing],
+            "named": self.named,
+        }
 
     def usual_after(self, last: Setup | None) -> str:
         """Return the opponents that New game offers first: the host's own, or else the last ones."""

@@ -2,11 +2,14 @@
 
 from collections import Counter
 
-from shengji_env import PASS, Game, action_text, split_action
+from shengji_env import PASS, Game, IllegalMove, action_text, split_action
 from shengji_env.arrays import JsonObject
 from shengji_env.game.choices import playable_and_forced
 
+from ..base import Refused
 from . import stages
+
+_WIDTH_OWED = {"follow_pair": 2, "follow_triple": 3, "follow_bomb": 4}
 
 
 def options(game: Game) -> JsonObject:
@@ -27,3 +30,10 @@ def early_bids(seat: int, game: Game, stage: int) -> JsonObject | None:
     later = options(chance)["bids"] if chance else []
     bids = [bid for bid in later if Counter(bid.split()) <= held]
     return {"bids": bids} if bids else None
+
+
+def refusal(move: str, error: IllegalMove) -> Refused:
+    """Return the engine's reason for the page. A move that has one pair, and owes two, is told so."""
+    owed, widths = _WIDTH_OWED.get(error.reason), Counter(move.split()).values()
+    code = error.reason + "_more" * (owed is not None and max(widths) >= owed)
+    return Refused(code, cards=error.cards, count=error.count, detail=error.detail)

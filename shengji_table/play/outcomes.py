@@ -7,6 +7,7 @@ from shengji_env.arrays import JsonObject
 from shengji_env.game import credits
 from shengji_env.game.notation import RANK_NAMES
 
+from .bots import bot_name
 from .sitting import Sitting
 
 
@@ -48,6 +49,15 @@ def outcome(game: Game) -> JsonObject | None:
     }
 
 
+def players(sitting: Sitting, deal: int, person: str) -> JsonObject:
+    """Say who moved in each seat of that deal, and which seat was this person's."""
+    movers = [
+        [{"name": bot_name(each.name, each.model_sha256), "kind": each.kind} for each in moved]
+        for moved in credits.by_seat([sitting.match.games[deal]], [sitting.credits[deal]])
+    ]
+    return {"own_seat": sitting.setup.seat_in(deal, person), "movers": movers}
+
+
 def score_sheet(sitting: Sitting, person: str) -> JsonObject:
     """List the finished deals, each with the people who played it, whoever has their seats now."""
     deals = []
@@ -55,7 +65,7 @@ def score_sheet(sitting: Sitting, person: str) -> JsonObject:
         movers = credits.by_seat([game], [sitting.credits[number]])
         people = [[by.name for by in moved if by.kind == "person"] for moved in movers]
         own = sitting.setup.seat_in(number, person)
-        if sitting.setup.held and [*sitting.setup.held[number].values()].count(own) > 1:
+        if sitting.setup.held and sum(at == own for at in sitting.setup.held[number].values()) > 1:
             own = None  # the seat changed hands, so its players go by their names
         for each in sitting.setup.people.values():  # a bot may have made all of their moves
             seat = sitting.setup.seat_in(number, each.person)

@@ -67,6 +67,10 @@ class Setup(Checked):
     def seat_of(self, person: str) -> int | None:
         return next((seat for seat, each in self.people.items() if each.person == person), None)
 
+    def viewpoint(self, person: str) -> int | None:
+        """Return the seat from which the person sees the deal. A host who watches has one too."""
+        return self.seat if self.watch and person == HOST else self.seat_of(person)
+
     def seat_in(self, deal: int, person: str) -> int | None:
         """Return the seat that the person had in that deal, which counts from 0."""
         return self.held[deal].get(person) if deal < len(self.held) else self.seat_of(person)

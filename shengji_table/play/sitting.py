@@ -5,12 +5,12 @@ import dataclasses
 import time
 from collections.abc import Mapping
 
-from shengji_env import Game, Match
+from shengji_env import Game, IllegalMove, Match
 from shengji_env.game.credits import UNNAMED_PERSON, Credits, Mover
 from shengji_env.seeds import seed_number
 
 from ..base import Refused
-from . import stages
+from . import choices, stages
 from .bots import Bots
 from .setup import Setup, stamped
 
@@ -94,7 +94,10 @@ class Sitting:
     def play(self, seat: int, move: str) -> None:
         if self.is_timed or not self.decision(seat):
             raise Refused("not_your_turn")
-        self._make(move, self._person_at(seat))
+        try:
+            self._make(move, self._person_at(seat))
+        except IllegalMove as error:
+            raise choices.refusal(move, error) from None
         self.stop_alone(False)
 
     def stop_alone(self, stopped: bool) -> None:

@@ -156,8 +156,13 @@ class People:
             if free and person in present and person not in places:
                 self.move(person, min(free), seats)
 
+    def knows(self, setup: Setup) -> bool:
+        return all(each.person in self.everyone for each in setup.guests)
+
     def adopt(self, setup: Setup) -> None:
-        """Sit as the people of this match did. One whose key is lost can be given back their seat."""
+        """Sit as a shared match's people did. One whose key is lost can be given back their seat."""
+        if not setup.shared:
+            return
         for each in setup.guests:
             if each.person not in self._gone:
                 self.everyone.setdefault(each.person, Person(id=each.person, name=each.name))

@@ -19,7 +19,7 @@ from ..base import Refused
 from ..play.bots import Bots
 from ..play.moments import can_offer, deal_for, has_news
 from ..play.seating import seated
-from ..play.setup import HOST, VERSION, Setup
+from ..play.setup import HOST, VERSION
 from ..play.sitting import Sitting
 from ..review.analysis import Analyses
 from ..saved import notes
@@ -64,15 +64,13 @@ class Room:
         self.take_back: TakeBackRequest | None = None
         self.shown: set[int] = set()  # the seats whose pages have shown this timed step in full
         self.bots_failed = False
-        last = library.current and library.current.setup
+        last = library.current.setup if library.current else None
         self.usual_opponents = bots.usual_after(last)
         # Earlier releases kept two seatings, and a match may be brought here without its keys.
-        if last and (
-            last.version < VERSION or {each.person for each in last.guests} - {*people.everyone}
-        ):
-            self.sit_as_in(last)
+        if last and (last.version < VERSION or not people.knows(last)):
+            people.adopt(last)
         self._announced = False
-        self._step: asyncio.Task[None] | None = None
+        self.step: asyncio.Task[None] | None = None
         self._step_key: object = None
         self._retry: asyncio.TimerHandle | None = None
 
@@ -101,20 +99,14 @@ class Room:
         """Accept a newcomer as the absent guest of that name, whose own pages are dismissed."""
         if former := self.former_self(person):
             self.people.merge(self.person(person), former)
-            for page in self.pages:
-                page.person = {person: former.id, former.id: person}.get(
-                    page.person or "", page.person
-                )
+            for page in (each for each in self.pages if each.person in (person, former.id)):
+                page.person = former.id if page.person == person else person
             self.presence.update()
 
     def seat_all(self, seats: int) -> None:
         for person in self.presence.here & self.people.everyone.keys():
             self.give_back(person)
         self.people.seat_all(self.presence.here | {HOST}, seats)
-
-    def sit_as_in(self, setup: Setup) -> None:
-        if setup.shared:
-            self.people.adopt(setup)
 
     def tell(self, code: str, person: str) -> None:
         """Say to everyone what that person has done."""
@@ -124,10 +116,6 @@ class Room:
     def is_held(self) -> bool:
         """Whether nobody may move, and no time may run."""
         return self.sitting.setup.paused or self.take_back is not None
-
-    @property
-    def is_stepping(self) -> bool:
-        return self._step is not None
 
     def awaited(self) -> list[int]:
         """Return the seats whose pages have yet to show this timed step, while the clock runs."""
@@ -159,11 +147,6 @@ class Room:
         places = self.people.seating(sitting.match.rules.seats)
         now = seated(sitting, places) if sitting.setup.shared else sitting
         return sitting if now.setup == sitting.setup else now
-
-    def delete(self, match: str) -> None:
-        self.history.delete(match)
-        if self.library.current is None:
-            self.take_back = None
 
     async def open_record(self, data: bytes) -> str:
         """Return the id under which the record can be reviewed, or played on."""
@@ -251,10 +234,10 @@ class Room:
             key = sitting.position, self.pace, askers
         if key == self._step_key:
             return
-        if self._step:
-            self._step.cancel()
+        if self.step:
+            self.step.cancel()
         self._step_key, self.bots_failed = key, self.bots_failed and not key
-        self._step = asyncio.create_task(self._take_step()) if key else None
+        self.step = asyncio.create_task(self._take_step()) if key else None
 
     async def _take_step(self) -> None:
         """The bots think during the pause, so that it hides how long they took."""
@@ -270,7 +253,7 @@ class Room:
                 sitting.setup = sitting.setup.but(paused=True)
             return
         await asyncio.sleep(due - time.monotonic())
-        self._step = self._step_key = None
+        self.step = self._step_key = None
         offers = self.offers
         self.land(draft if self.sitting is before else draft.with_settings_of(self.sitting))
         self._carry_over(offers, before)

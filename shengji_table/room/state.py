@@ -1,4 +1,4 @@
-"""All that a page is told without asking. `static/types.d.ts` describes it for the page."""
+"""All that a page is told without asking. `static/room.d.ts` describes it for the page."""
 
 import functools
 
@@ -20,8 +20,8 @@ _PRESETS = {"six": described(Rules()), "classic": described(Rules.classic())}
 def state_for(room: Room, person: str | None) -> JsonObject:
     if person is None:
         return {"you": None}
-    setup = room.library.current and room.library.current.setup
-    seat = setup and (setup.seat if setup.watch and person == HOST else setup.seat_of(person))
+    setup = room.library.current.setup if room.library.current else None
+    seat = setup.viewpoint(person) if setup else None
     return {
         "you": {"id": person, "host": person == HOST},
         "presets": _PRESETS,
@@ -77,10 +77,7 @@ def _occupant(room: Room, seat: int) -> JsonObject:
 def _for_host(room: Room) -> JsonObject:
     link = room.people.invitation_link(room.sharing.guests_url)
     set_aside = room.library.set_aside
-    return {
-        "opponents": {label: room.bots.playing_for(label).name for label in room.bots.labels},
-        "all_seeing": [x for x in room.bots.labels if room.bots.playing_for(x).recipe.all_seeing],
-        "named": room.bots.named,
+    return room.bots.on_offer() | {
         "usual_opponents": room.usual_opponents,
         "rule_choices": CHOICES,
         "set_aside": set_aside and str(set_aside),

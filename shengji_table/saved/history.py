@@ -121,7 +121,8 @@ class History:
         if setup.watch or setup.guided or setup.returns_to is not None:
             return True
         others = [each for each in self._digests() if each.row["id"] != setup.id]
-        played = (d.cards for t in (*others, *self._deleted.matches.values()) for d in t.played)
+        traces = [*map(_trace, others), *self._deleted.matches.values()]
+        played = (each.cards for trace in traces for each in trace.played)
         known = {*played, *(each.last_cards for each in others)}
         return not sitting.game.result and (
             deal in setup.foreknown or _cards(sitting.game) in known

@@ -33,7 +33,7 @@ def test_three_people_stop_in_the_bidding_and_return_one_by_one_at_another_addre
         pages[seat] = join(name)
         assert "127.0.0.2" in pages[seat].url and "#invitation=" in pages[seat].url
         expect(pages[0].locator("#notice")).to_have_text(f"{name} has arrived.")
-        assert not table.room.is_stepping and table.saved().game.moves == []
+        assert not table.room.step and table.saved().game.moves == []
         expect(pages[seat].locator("#lobby-help")).to_contain_text("to give you your seat")
         look(pages[0], "reseating")
         pages[0].click(".give_back")
@@ -74,9 +74,9 @@ def test_the_clock_stops_for_someone_who_could_not_even_bid_until_a_bot_has_the_
     held = HeldClock(table, monkeypatch)
     host, _, bo = party(dealt_first({3: "H3456 C3"}))
     host.attend()
-    assert table.room.is_stepping
+    assert table.room.step
     leave(bo)
-    eventually(lambda: not table.room.is_stepping)
+    eventually(lambda: not table.room.step)
     assert not host.attend().table["seats"][3]["away"]  # it may be only a reload
     host.ask("autoplay", seat=3, on=True)
     held.tick()

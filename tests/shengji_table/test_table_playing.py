@@ -294,11 +294,9 @@ def test_bots_wait_behind_a_dialog_and_watch_remembers_its_pause(table, visit):
     page = visit(pace="slow")
     page.wait_for_selector(".open-hand .tile:visible")
     go_to(page, "rules")
-    eventually(
-        lambda: not table.room.is_stepping and not any(each.attentive for each in table.room.pages)
-    )
+    eventually(lambda: not table.room.step and not any(each.attentive for each in table.room.pages))
     page.keyboard.press("Escape")
-    eventually(lambda: table.room.is_stepping)
+    eventually(lambda: table.room.step)
     page.click("#pause")
     expect(page.locator("#prompt")).to_have_text("Paused.")
     look(page, "watch")
@@ -306,7 +304,7 @@ def test_bots_wait_behind_a_dialog_and_watch_remembers_its_pause(table, visit):
     page.reload()
     expect(page.locator("#pause")).to_be_checked()
     eventually(lambda: any(each.attentive for each in table.room.pages))
-    assert not table.room.is_stepping
+    assert not table.room.step
 
 
 def test_play_and_start_wait_for_a_restarted_server(table, visit):

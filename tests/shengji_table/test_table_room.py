@@ -111,10 +111,10 @@ class Evening:
     async def run_clock(self):
         """Let the table take its steps, and check each pass that it makes for a person."""
         for _ in range(3):
-            if not self.room.is_stepping:
+            if not self.room.step:
                 return
             before = self.room.sitting
-            await self.room._step
+            await self.room.step
             now, first = self.room.sitting, before.game.moves_made
             bids = [{"kind": "bid"} for move in before.game.moves if is_bid(move)]
             for move, by in zip(now.game.moves[first:], now.credits[-1][first:], strict=True):

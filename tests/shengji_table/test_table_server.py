@@ -140,7 +140,7 @@ def test_a_lone_player_stops_the_cards_and_a_bid_or_a_take_back_starts_or_stops_
     host = table.start(dealt_first({0: "D2"})).client().attend(shows=False)
     host.until(lambda now: now["options"])
     host.ask("pause", on=True)
-    assert host.attend().table["stage"] == 1 and not table.room.is_stepping
+    assert host.attend().table["stage"] == 1 and not table.room.step
     host.attend(shows=False).move("D2")
     host.ask("shown", moment=host.table["moment"])
     host.until(lambda now: now["log"])
@@ -299,6 +299,22 @@ def test_stored_matches_resume_whole_with_their_settings(table, stored):
             assert people[guest["name"]] == guest["seat"]
         assert bool(host.table["scene"]["hands"]) == old.notes["table"]["watch"]
     assert len(resumed) == len(originals) == len([*table.folder.rglob("match*.json")])
+
+
+def test_a_stored_trace_of_a_deleted_match_stays_in_the_record(table):
+    shutil.copytree(STORED / "table-v4", table.folder, dirs_exist_ok=True)
+    assert len(table.start().client().ask("matches")["record"]["baseline"]) == 1
+
+
+def test_the_people_of_an_earlier_release_keep_their_keys_and_the_seats_of_their_match(table):
+    shutil.copytree(STORED / "table-v3", table.folder, dirs_exist_ok=True)
+    mei = {"id": "50258fdb", "key": "m" * 22, "name": "Mei", "place": 5}
+    people = [{"id": "host", "key": "h" * 22, "name": "", "place": 1}, mei]
+    register = {"version": 2, "invitation": "i" * 22, "people": people, "removed": []}
+    (table.folder / "private").mkdir()
+    (table.folder / "private/people.json").write_text(json.dumps(register))
+    state = table.start(share=True).client(key=mei["key"]).state
+    assert [(each["place"], each["holds"]) for each in state["people"]] == [(0, 0), (2, 2)]
 
 
 @pytest.mark.parametrize("writes_left", [0, 1])

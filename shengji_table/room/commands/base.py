@@ -10,6 +10,7 @@ from ...play.setup import HOST
 from ..presence import Page
 from ..room import Room
 
+Audience = Literal["host", "people", "the invited"]
 Slow = Callable[[], JsonObject]  # work for a thread, which must not change the room
 
 
@@ -36,7 +37,7 @@ class Asker(NamedTuple):
 
 
 class Command(Checked):
-    open_to: ClassVar[Literal["host", "people", "the invited"]] = "host"
+    open_to: ClassVar[Audience] = "host"
 
     def run_for(self, asker: Asker) -> JsonObject | Slow | None:
         known = asker.page.person is not None

@@ -1,23 +1,22 @@
 """Commands about whole matches: new ones, saved ones, and opened records."""
 
 from collections.abc import Callable
+from typing import ClassVar, NamedTuple
 
 import pydantic
 
 from shengji_env import Game, Match, Rules
 from shengji_env.arrays import JsonObject
-from shengji_env.game import credits
 from shengji_env.game.notation import seat_number
 
 from ...base import Refused, Seat
-from ...play import outcomes
-from ...play.bots import bot_name
 from ...play.guide import GUIDE_OPPONENTS, guided_deal
+from ...play.outcomes import players, score_sheet
 from ...play.setup import HOST, Label, Setup
 from ...play.sitting import Sitting
 from ...review.frames import replayed
 from ...saved import notes
-from .base import Asker, Command, Slow
+from .base import Asker, Audience, Command, Slow
 
 
 class Start(Command):
@@ -81,13 +80,13 @@ class Resume(AboutMatch):
     def run(self, asker: Asker) -> None:
         room, sitting = asker.room, asker.room.library.load(self.match)
         if sitting is not room.library.current:
-            room.sit_as_in(sitting.setup)
+            room.people.adopt(sitting.setup)
         room.land(sitting)
 
 
 class Delete(AboutMatch):
     def run(self, asker: Asker) -> None:
-        asker.room.delete(self.match)
+        asker.room.history.delete(self.match)
 
 
 class Export(AboutMatch):
@@ -138,80 +137,57 @@ class ScoreSheet(AboutMatch):
 
     def run(self, asker: Asker) -> Slow:
         read = self.source(asker)
-        return lambda: outcomes.score_sheet(read()[0], asker.person)
+        return lambda: score_sheet(read()[0], asker.person)
+
+
+class Deal(NamedTuple):
+    sitting: Sitting
+    number: int  # from 0
+    seat: int
 
 
 class AboutDeal(AboutMatch):
-    open_to = "people"
+    open_to: ClassVar[Audience] = "people"
     deal: int | None = pydantic.Field(None, ge=1)  # by default, the last
     seat: Seat | None = None  # by default, one's own
 
-    def deal_source(self, asker: Asker) -> Callable[[], tuple[Sitting, int, int, int]]:
-        """It gives the sitting, how many deals are open, the deal's index, and the seat."""
+    def run(self, asker: Asker) -> Slow | None:
         read = self.source(asker)
+        return lambda: self.answer(asker, self.chosen(asker, *read()))
 
-        def choose() -> tuple[Sitting, int, int, int]:
-            sitting, games = read()
-            if not 0 < (deal := self.deal or len(games)) <= len(games):
-                raise Refused("no_finished_deal")
-            own = sitting.setup.seat_in(deal - 1, asker.person)
-            own = (sitting.setup.seat if asker.is_host else asker.seat) if own is None else own
-            if (chosen := own if self.seat is None else self.seat) != own and not asker.is_host:
-                raise Refused("not_allowed")
-            return sitting, len(games), deal - 1, seat_number(chosen, sitting.match.rules.seats)
+    def answer(self, asker: Asker, deal: Deal) -> JsonObject:
+        raise NotImplementedError
 
-        return choose
+    def chosen(self, asker: Asker, sitting: Sitting, games: list[Game]) -> Deal:
+        if not 0 < (deal := self.deal or len(games)) <= len(games):
+            raise Refused("no_finished_deal")
+        own = sitting.setup.seat_in(deal - 1, asker.person)
+        own = (sitting.setup.seat if asker.is_host else asker.seat) if own is None else own
+        if (seat := own if self.seat is None else self.seat) != own and not asker.is_host:
+            raise Refused("not_allowed")
+        return Deal(sitting, deal - 1, seat_number(seat, sitting.match.rules.seats))
 
 
 class Review(AboutDeal):
-    def run(self, asker: Asker) -> Slow:
-        choose, person = self.deal_source(asker), asker.person
-
-        def review() -> JsonObject:
-            sitting, deals, index, seat = choose()
-            game, movers = sitting.match.games[index], sitting.credits[index]
-            return {
-                "deals": deals,
-                "deal": index + 1,
-                "seat": seat,
-                "own_seat": sitting.setup.seat_in(index, person),
-                "movers": [
-                    [
-                        {"name": bot_name(each.name, each.model_sha256), "kind": each.kind}
-                        for each in moved
-                    ]
-                    for moved in credits.by_seat([game], [movers])
-                ],
-                **replayed(game, seat),
-            }
-
-        return review
+    def answer(self, asker: Asker, deal: Deal) -> JsonObject:
+        sitting, number, seat = deal
+        games = sitting.match.games if self.match in asker.room.opened else sitting.open_games
+        heading = {"deals": len(games), "deal": number + 1, "seat": seat}
+        return heading | players(sitting, number, asker.person) | replayed(games[number], seat)
 
 
 class Analyse(AboutDeal):
     """Each request judges one more move, so that a page can show progress, or lose interest."""
 
-    def run(self, asker: Asker) -> Slow:
-        choose = self.deal_source(asker)
-
-        def analyse() -> JsonObject:
-            sitting, _, index, seat = choose()
-            return asker.room.analyses.continued(sitting, index, seat)
-
-        return analyse
+    def answer(self, asker: Asker, deal: Deal) -> JsonObject:
+        return asker.room.analyses.continued(*deal)
 
 
 class BetterLine(AboutDeal):
     move: pydantic.NonNegativeInt
 
-    def run(self, asker: Asker) -> Slow:
-        choose = self.deal_source(asker)
-
-        def line() -> JsonObject:
-            sitting, _, index, seat = choose()
-            return asker.room.analyses.line(sitting, index, seat, self.move)
-
-        return line
+    def answer(self, asker: Asker, deal: Deal) -> JsonObject:
+        return asker.room.analyses.line(*deal, self.move)
 
 
 class TryFrom(AboutDeal):
@@ -219,8 +195,8 @@ class TryFrom(AboutDeal):
     move: pydantic.NonNegativeInt
 
     def run(self, asker: Asker) -> None:
-        (sitting, _, index, seat), now = self.deal_source(asker)(), asker.room.library.current
-        asker.room.land(sitting.side_game(index, self.move, seat, now))
+        sitting, number, seat = self.chosen(asker, *self.source(asker)())
+        asker.room.land(sitting.side_game(number, self.move, seat, asker.room.library.current))
 
 
 COMMANDS: dict[str, type[Command]] = {

@@ -1,20 +1,16 @@
 """Commands about the deal on the table."""
 
-from collections import Counter
+import functools
 
 import pydantic
 
-from agents.players.search import advice
-from shengji_env import Game, IllegalMove
-from shengji_env.arrays import JsonObject
+from shengji_env import Game
 
 from ...base import Refused, Seat
-from ...play import guide
+from ...play.hints import hint
 from ...play.moments import can_offer, deal_for
 from ..room import TakeBackRequest
 from .base import Asker, Command, Slow
-
-_WIDTH_OWED = {"follow_pair": 2, "follow_triple": 3, "follow_bomb": 4}
 
 
 class Decision(Command):
@@ -73,17 +69,7 @@ class MakeMove(Decision):
         if asker.room.is_held and asker.room.sitting.setup.shared:
             raise Refused("held")
         with asker.room.changing() as sitting:
-            try:
-                sitting.play(asker.seat, self.move)
-            except IllegalMove as error:
-                raise self._refusal(error) from None
-
-    def _refusal(self, error: IllegalMove) -> Refused:
-        """A move that has one pair, and owes two, is told so."""
-        owed, widths = _WIDTH_OWED.get(error.reason), Counter(self.move.split()).values()
-        another = owed is not None and max(widths) >= owed
-        code = error.reason + "_more" * another
-        return Refused(code, cards=error.cards, count=error.count, detail=error.detail)
+            sitting.play(asker.seat, self.move)
 
 
 class Hint(Decision):
@@ -94,19 +80,7 @@ class Hint(Decision):
         if asker.seat not in room.sitting.hinted:
             with room.changing() as sitting:
                 sitting.hinted |= {asker.seat}
-
-        is_taught = room.sitting.setup.guided and game.phase != "bid"
-
-        def best() -> JsonObject:
-            if is_taught:
-                move = room.bots.playing_for(guide.TEACHER).move(game)
-                reasons = guide.reasons_for(game, move)
-                return {"best": [{"move": move, "probability": 1}], "reasons": reasons}
-            moves = advice.best_moves(room.bots.model_at(game.rules), game)
-            listed = [{"move": each.move, "probability": each.probability} for each in moves]
-            return {"best": listed, "reasons": []}
-
-        return best
+        return functools.partial(hint, room.bots, game, room.sitting.setup.guided)
 
 
 class TakeBack(Command):
