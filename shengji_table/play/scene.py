@@ -71,6 +71,7 @@ def scene(game: Game, stage: int, seat: int, open_hands: bool = False) -> JsonOb
         "bottom": game.bottom if open_hands and view.phase != "bid" else view.bottom,
         "tricks": len(game.tricks),
         "trick": [play._asdict() for play in view.trick],
+        "trick_points": sum(view.points_of(card) for play in view.trick for card in play.cards),
         "winner": view.winner,
         "last_trick": _last_trick(game),
         "unseen": view.unseen(),

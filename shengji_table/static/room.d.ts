@@ -121,6 +121,7 @@ interface NewGame {
 
 type Dialog =
   | { kind: "menu" | "rules" | "people" | "log" | "last_trick" }
+  | { kind: "seat"; seat: number }
   | { kind: "question"; key: string; action: () => void; values?: Values }
   | { kind: "new_game"; form: NewGame }
   | { kind: "summary"; table: Table }
@@ -163,13 +164,15 @@ interface State {
   refusal: Failure | null;
   sending: boolean;
   summarySeen: boolean;
+  // The news whose turn it is.
+  announced: Entry | null;
+  // A guided match's id, and the last of its opening lessons that has been read.
+  lessonRead: string;
   notice: { key: string; values?: Values; failure?: Failure } | null;
   dismissed: string[];
   dialog: Dialog | null;
   review: Review | null;
 }
-
-/** What the felt needs, in a live deal or a reviewed one. */
 
 interface Replies {
   hint: { best: Suggestion[]; reasons: string[] };
@@ -180,5 +183,6 @@ interface Replies {
   sheet: Sheet;
   review: ReviewedDeal;
   analyse: Analysis;
+  line: Line;
   [other: string]: unknown;
 }

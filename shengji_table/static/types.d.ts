@@ -37,6 +37,7 @@ interface Scene {
   bottom: string[] | null;
   tricks: number;
   trick: Play[];
+  trick_points: number;
   winner: number | null;
   last_trick: { plays: Play[]; winner: number; points: number } | null;
   unseen: Record<string, number>;
@@ -64,6 +65,8 @@ interface Outcome {
   opponent_points: number;
   points: number[];
   level_gains: number[];
+  climbs: number[];
+  fixed_teams: boolean;
   levels_before: string[];
   levels_after: string[];
   bottom: string[];
@@ -74,24 +77,38 @@ interface Outcome {
   match_winners: number[];
 }
 
+type Mover = { name: string; kind: string };
+type Frame = { move: number; told: number; scene: Scene };
+
 interface ReviewedDeal {
   deals: number;
   deal: number;
   seat: number;
   own_seat: number | null;
-  movers: { name: string; kind: string }[][];
+  movers: Mover[][];
   log: Entry[];
-  frames: { move: number; told: number; scene: Scene }[];
+  frames: Frame[];
   settled: number;
+}
+
+/** Each pair is the mean after the better move, and after the one that was made. */
+interface Reason {
+  kind: string;
+  means: [number, number];
+  points: [number, number] | null;
+  cards: string[];
+  suit: string | null;
 }
 
 interface Judgement {
   number: number;
   move: string;
   best: Suggestion[];
-  verdict: "forced" | "same" | "close" | "mistake" | "better";
-  chance: number;
-  levels: number;
+  verdict: "forced" | "same" | "close" | "mistake" | "better" | "unjudged";
+  by: Mover;
+  reasons: Reason[];
+  chance: number | null;
+  levels: number | null;
   loss: number;
   noise: number;
   chance_loss: number;
@@ -100,12 +117,18 @@ interface Judgement {
 type Score = { won: boolean; levels: number; opponent_points: number };
 type ModelScore = Score & { other_side: number[] | null; stand_ins: boolean };
 
+type Grade = Record<"lost" | "small_losses" | "gained" | "moves", number> & {
+  grade: string;
+  by: Mover;
+};
+
 interface Analysis {
+  judge: { name: string; untrained: boolean };
   judged: Judgement[];
   total: number;
   result: Score | null;
   ending: {
-    grades: { grade: string; lost: number; small_losses: number; gained: number }[];
+    grades: Grade[];
     model: ModelScore | null;
   } | null;
 }
@@ -119,14 +142,19 @@ interface Review {
   shown: ReviewedDeal | null;
   loading: boolean;
   analysis: Analysis | null;
+  line: ShownLine | null;
   at: number;
 }
 
+/** What the felt needs, in a live deal or a reviewed one. */
 interface Board {
   scene: Scene;
   log: Entry[];
   names: string[];
   captions: Child[];
+  // The viewer has no side.
+  onlooker: boolean;
 }
 
 type Line = Pick<ReviewedDeal, "log" | "frames" | "settled"> & { result: Score };
+type ShownLine = Line & { judgement: Judgement; at: number };

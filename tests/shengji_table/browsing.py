@@ -7,49 +7,14 @@ from playwright.sync_api import expect
 from rig import PATIENCE, usual_bots
 
 DESK, UPRIGHT, SIDEWAYS, TABLET = (1280, 760), (390, 844), (844, 390), (820, 1180)
-SMALL_PHONE, SMALLEST = (375, 660), (360, 640)  # what a browser's own bars leave
+SMALLEST = (320, 568)
+SCREENS = [SMALLEST, (360, 640), (390, 720), SIDEWAYS, (1280, 720)]
 CHOSEN = '#hand [aria-pressed="true"]'
 DECISION = "#prompt.yours, #prompt.error, #summary-points"
-_DOUBLE_TAP_MS = 600  # the page takes two taps within this as one
 
 expect.set_options(timeout=PATIENCE * 1000)
 
-_FAULTS = """() => {
-  const faults = [];
-  const name = (element) => element.outerHTML.slice(0, 90);
-  const root = document.querySelector("dialog") ?? document.body;
-  const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
-  while (texts.nextNode()) {
-    const { parentElement: element, data } = texts.currentNode;
-    if (!data.trim() || !element.checkVisibility()) continue;
-    if (parseFloat(getComputedStyle(element).fontSize) < 12) faults.push(`small: ${name(element)}`);
-    if (/\\b[a-z]+_[a-z0-9_]+\\b|undefined|NaN|\\[object|[{}]/.test(data) && !element.closest("code"))
-      faults.push(`raw text: ${data}`);
-  }
-  const inside = `dialog, dialog .buttons *, header button, .controls button,
-    .live :is(#hand .card, #actions *, .bid, #picker, .plate, .fact-trump, .fact-level, .total)`;
-  for (const element of document.querySelectorAll(inside)) {
-    const { left, top, right, bottom } = element.getBoundingClientRect();
-    if (left < 0 || top < 0 || right > innerWidth + 0.5 || bottom > innerHeight + 0.5)
-      faults.push(`off screen: ${name(element)}`);
-  }
-  const fitted = "html, .screen, .felt, dialog .scroller, dialog .content";
-  for (const element of document.querySelectorAll(fitted)) {
-    if (element.scrollWidth > element.clientWidth + 1) faults.push(`too wide: ${name(element)}`);
-  }
-  const unscrolled = "html, .live, .live:not(.calling) .felt, .live aside";
-  for (const element of document.querySelectorAll(unscrolled)) {
-    const extra = element.scrollHeight - element.clientHeight;
-    if (extra > 1) faults.push(`too tall by ${extra}: ${name(element)}`);
-  }
-  for (const slot of document.querySelectorAll(".felt .slot:not(:last-child)")) {
-    if (slot.checkVisibility() && slot.offsetWidth < 12) faults.push(`hidden card: ${name(slot)}`);
-  }
-  for (const heading of document.querySelectorAll(".sheet th")) {
-    if (heading.scrollWidth > heading.clientWidth + 1) faults.push(`cut: ${name(heading)}`);
-  }
-  return faults;
-}"""
+FAULTS = Path(__file__).with_name("faults.js").read_text(encoding="utf-8")
 
 _CRAMPED = """() => [...document.querySelectorAll("#hand button")].filter((button) => {
   const { left, top } = button.getBoundingClientRect();
@@ -66,7 +31,15 @@ def look(page, name):
     if folder := os.environ.get("TABLE_SCREENSHOTS"):
         language, size = page.evaluate("document.documentElement.lang")[:2], page.viewport_size
         page.screenshot(path=Path(folder) / f"{name}-{language}-{size['width']}.png")
-    assert not (faults := page.evaluate(_FAULTS)), (name, page.viewport_size, faults)
+    assert not (faults := page.evaluate(FAULTS)), (name, page.viewport_size, faults)
+
+
+def resize(page, size):
+    page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    page.wait_for_function(
+        "(width) => new Promise((done) => requestAnimationFrame(() => done(innerWidth === width)))",
+        arg=size[0],
+    )
 
 
 def cards_too_small_to_tap(page):
@@ -76,9 +49,6 @@ def cards_too_small_to_tap(page):
 def press(page, selector, **options):
     """With a finger, on a screen that takes one."""
     target = page.locator(selector).first
-    if page.by_touch and selector == page.last_pressed == "#primary":
-        page.wait_for_timeout(_DOUBLE_TAP_MS)
-    page.last_pressed = selector
     (target.tap if page.by_touch else target.click)(**options)
 
 

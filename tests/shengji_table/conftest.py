@@ -92,7 +92,7 @@ def visit(browser, table, hasty_reviews):
         context.set_default_timeout(PATIENCE * 1000)
         page, url = context.new_page(), table.url
         own = re.compile(rf"blob:|http://127\.0\.0\.\d:{table.port}/")
-        page.by_touch, page.last_pressed = size != DESK, None
+        page.by_touch = size != DESK
         page.add_init_script(f"try {{ localStorage.pace ??= '{pace}' }} catch {{}}")
         page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda sent: own.match(sent.url) or problems.append(sent.url))

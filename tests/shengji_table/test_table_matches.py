@@ -157,7 +157,7 @@ def test_a_forced_last_trick_shows_the_true_result(table, visit):
     )
     page.fill("#review-slider", page.get_attribute("#review-slider", "max"))
     for _ in range(7):
-        expect(page.locator("#prompt")).to_have_text(told)
+        expect(page.locator("#prompt .soft")).to_have_text(told)
         page.click("#review-previous")
     page.fill("#review-slider", "0")
     expect(page.locator("#prompt")).to_contain_text("Chance of winning")

@@ -125,7 +125,7 @@ def test_a_total_is_provisional_until_the_burier_turns_out_to_be_the_friend(tabl
     choose(page, ["H3"])
     submit(page)
     next_decision(page)
-    expect(page.locator(".total")).to_contain_text("25/ 160provisional")
+    expect(page.locator(".total")).to_contain_text("25 / 160provisional")
     submit(page)
     expect(page.locator("#buried-friend")).to_have_text(
         re.compile("♦.?A 1st was never played.*Plum, whose 50 points do not count")
@@ -283,7 +283,7 @@ def test_a_failed_throw_says_what_could_be_beaten_and_stays_in_the_log(table, vi
     choose(page, ["HA", "HA", "HK"])
     submit(page)
     next_decision(page)
-    told = re.compile("You tried .*The throw failed: another hand can beat ♥.?K, so")
+    told = re.compile("You threw ♥.?K A A, but it failed: ♥.?K can be beaten, so")
     expect(page.locator(".side-log .entry-fail")).to_have_text(told)
     page.reload()
     expect(page.locator(".side-log .entry-fail")).to_have_text(told)
@@ -292,7 +292,7 @@ def test_a_failed_throw_says_what_could_be_beaten_and_stays_in_the_log(table, vi
 def test_bots_wait_behind_a_dialog_and_watch_remembers_its_pause(table, visit):
     table.start(Game(5), watch=True)
     page = visit(pace="slow")
-    page.wait_for_selector(".open-hand .tile:visible")
+    page.wait_for_selector(".open-hand .chip")
     go_to(page, "rules")
     eventually(lambda: not table.room.step and not any(each.attentive for each in table.room.pages))
     page.keyboard.press("Escape")
@@ -415,7 +415,7 @@ def test_the_log_tells_of_the_dealers_own_call_and_keeps_the_bottom_in_the_last_
     expect(page.locator(".side-log .entry-own_call")).to_have_text(
         re.compile("called ♥.?3 1st, so")
     )
-    expect(page.locator(".side-log .entry-bottom")).to_be_attached()
+    expect(page.locator(".side-log .entry-kept")).to_be_attached()
     expect(page.locator(".side-log h3").first).to_have_text(f"Trick {len(game.tricks)}")
 
 

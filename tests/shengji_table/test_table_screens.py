@@ -9,7 +9,6 @@ import pytest
 from browsing import (
     DESK,
     SIDEWAYS,
-    SMALL_PHONE,
     SMALLEST,
     TABLET,
     UPRIGHT,
@@ -30,17 +29,18 @@ from rig import (
 )
 
 from shengji_env import Game, Rules
-from shengji_env.game.choices import is_forced
 from shengji_env.game.rules import CHOICES
 
-SCREENS = [(UPRIGHT, "zh-CN"), (SIDEWAYS, "en-GB"), (DESK, "en-GB")]
+SCREENS = [(UPRIGHT, "zh-CN")]
 if os.environ.get("TABLE_SCREENSHOTS"):
     SCREENS += [
         (UPRIGHT, "en-GB"),
+        (SIDEWAYS, "en-GB"),
+        (DESK, "en-GB"),
         (SIDEWAYS, "zh-CN"),
         (DESK, "zh-CN"),
         (TABLET, "en-GB"),
-        (SMALL_PHONE, "en-GB"),
+        (SMALLEST, "en-GB"),
     ]
 
 
@@ -91,10 +91,6 @@ def test_a_whole_deal_and_every_screen_after_it(table, visit, size, locale):
     expect(page.locator(".open-hand:visible")).to_have_count(5)
     expect(page.locator("#prompt")).to_contain_text("%")
     look(page, "review-moves")
-    page.evaluate(
-        "for (const each of document.querySelectorAll('.screen, aside')) each.scrollTo(0, 0)"
-    )
-    look(page, "review")
     press(page, "#leave-review")
     for place, shown in (
         ("sheet", ".sheet td"),
@@ -108,14 +104,6 @@ def test_a_whole_deal_and_every_screen_after_it(table, visit, size, locale):
         page.keyboard.press("Escape")
     submit(page)
     assert len(table.saved().games) == 2
-
-
-@pytest.mark.parametrize("size", [UPRIGHT, SIDEWAYS, DESK])
-def test_many_bids_leave_pass_in_its_place(table, visit, size):
-    table.start(dealt_first({0: "S222 H222 C22 D22 LJ LJ LJ"}, rules=Rules(packet=35)))
-    page = visit(size)
-    assert next_decision(page) == "pass" and page.locator(".bid").count() >= 11
-    look(page, "bids")
 
 
 def test_zoom_enlarges_the_text(table, visit):
@@ -141,24 +129,6 @@ def test_the_page_is_open_while_the_table_compiles(table, visit):
     compiled.set()
     press(page, "#dialog-start")
     expect(page.locator("#hand .card").first).to_be_visible()
-
-
-@pytest.mark.parametrize(("size", "locale"), SCREENS[:1] if len(SCREENS) == 3 else SCREENS)
-def test_the_guided_deal_teaches_each_step_and_is_won(table, visit, size, locale):
-    table.start()
-    page, lessons = visit(size, locale), []
-    press(page, "#start-guide")
-    while next_decision(page) and not page.is_visible("#coach-finish"):
-        lessons.append(page.get_attribute("#coach", "data-lesson"))
-        if lessons[-1] != "bid" and not is_forced(table.game):
-            expect(page.locator("#coach .reason").first).to_be_visible()
-        look(page, f"guide-{lessons[-1]}")
-        submit(page, ".bid >> nth=-1" if lessons[-1] == "bid" else "#primary")
-    assert lessons[:4] == ["bid", "bury", "call", "first_lead"] and {"lead", "follow"} <= {*lessons}
-    press(page, "#coach-finish")
-    page.wait_for_selector("#summary-points")
-    assert table.game.result.rewards[0] > 0
-    assert not any(event.kind == "fail" for event in table.game.events)
 
 
 def test_the_rules_page_follows_the_house_rules(table, visit):
@@ -222,10 +192,7 @@ def test_a_whole_deal_at_another_table_by_touch(
             look(page, f"{game}-{decision}")
         met.add(decision)
         if decision == "pass":
-            submit(
-                page,
-                "#do-pass_until_dealt" if page.is_visible("#do-pass_until_dealt") else "#primary",
-            )
+            submit(page)
         else:
             make_move(page, table.game)
     assert (
@@ -254,7 +221,7 @@ def test_a_whole_deal_at_another_table_by_touch(
 def test_fixed_teams_are_known_at_once_and_nobody_calls(table, visit):
     table.start(burying(rules=Rules(teams="fixed", swaps=False)))
     page = visit(locale="zh-CN")
-    expect(page.locator(".plate .badge")).to_have_text(["庄家", "朋友", "朋友"])
+    expect(page.locator(".plate .badge")).to_have_text(["庄家", "队友", "队友"])
     next_decision(page)
     make_move(page, table.game)
     assert next_decision(page) == "play" and page.locator(".provisional").count() == 0

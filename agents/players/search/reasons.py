@@ -7,7 +7,7 @@ the largest of those gains by its clearest cause. Where the move changes the sid
 import collections
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -20,11 +20,18 @@ _CLEAR = 3.0  # standard errors; more than a verdict needs, since many differenc
 _LEAST_CHANCE, _LEAST_POINTS, _LEAST_TRUMPS = 0.15, 1.5, 1.0  # that are worth a sentence
 _LEAST_SHARE = 0.4  # of a gain, for a cause to be named as its reason
 
+Kind = Literal[
+    "deals", "joins", "stays_out", "buries", "friends", "dealers_friends", "trumps",
+    "takes", "gives", "feeds", "ruffed_now", "throw_fails",
+    "keeps", "leads_next", "ruffs_later", "ruffed_later", "takes_later", "gives_later",
+    "digs", "digs_last", "saves", "saves_last",
+]  # fmt: skip
+
 
 class Reason(NamedTuple):
     """One measured difference. Each pair is the mean after the better move, then after the other."""
 
-    kind: str  # the table's page has a sentence for each
+    kind: Kind  # the table's page has a sentence for each
     means: tuple[float, float]
     points: tuple[float, float] | None = None  # beside a chance: what it is worth
     cards: tuple[str, ...] = ()
@@ -85,10 +92,10 @@ class _Comparison:
     def sides(self, level_gaps: Floats) -> Reason | None:
         """A change of roles, if the playouts in which it happens hold much of the loss."""
         seat, is_dealer = self._view.seat, self._view.seat == self._view.dealer
-        roles: dict[str, _Read] = {
+        roles: dict[Kind, _Read] = {
             "deals": lambda x: x.courses.dealer == seat,
             "joins": lambda x: x.defends,
-            "allies": lambda x: (x.courses.dealer_side == x.defends[:, None]).sum(1) - 1,
+            "friends": lambda x: (x.courses.dealer_side == x.defends[:, None]).sum(1) - 1,
             "buries": lambda x: x.courses.burier == seat,
         }
         for kind, read in roles.items():
@@ -97,7 +104,9 @@ class _Comparison:
             share = (level_gaps * (change * measure.rise > 0)).sum() / level_gaps.sum()
             if abs(measure.rise) < _LEAST_CHANCE or share < _LEAST_SHARE:
                 continue
-            if kind != "allies":
+            if kind == "joins" and measure.rise < 0:
+                return Reason("stays_out", measure.means)
+            if kind != "friends":
                 return Reason(kind, measure.means)
             if measure.rise > 0:
                 size = self.of(lambda x: x.courses.dealer_side.sum(1) - 1)
@@ -193,21 +202,22 @@ class _Comparison:
             gain = self.of(lambda x: x.lead_in(led(x))).rise
             taken = self.of(lambda x: x.points_in(x.ours & led(x)))
             given = self.of(lambda x: x.points_in(x.theirs & led(x)))
-            kind, measure = ("takes", taken) if taken.rise > -given.rise else ("gives", given)
-            size = min(gain, max(taken.rise, -given.rise))
-            found.append((size, Reason(f"{kind}_later", measure.means, suit=suit)))
+            found += [
+                (min(gain, taken.rise), Reason("takes_later", taken.means, suit=suit)),
+                (min(gain, -given.rise), Reason("gives_later", given.means, suit=suit)),
+            ]
         return found
 
     def bottom(self) -> tuple[float, Reason | None]:
         gain = self.of(lambda x: np.where(x.defends, -x.dug, x.dug)).rise
         lost, won = self.of(lambda x: x.dug * x.defends), self.of(lambda x: x.dug * ~x.defends)
-        kind, points = ("digs", won) if won.rise > -lost.rise else ("saves", lost)
+        points = won if (digs := won.rise > -lost.rise) else lost
         last = self.of(lambda x: x.wins_last)
         if max(won.rise, -lost.rise) < _LEAST_POINTS:
             return gain, None
         if last.rise >= _LEAST_CHANCE / 3:
-            return gain, Reason(f"{kind}_last", last.means, points.means)
-        return gain, Reason(kind, points.means)
+            return gain, Reason("digs_last" if digs else "saves_last", last.means, points.means)
+        return gain, Reason("digs" if digs else "saves", points.means)
 
 
 def reasons_between(

@@ -1,5 +1,5 @@
 // The keyboard. Keys press the page's own buttons, so they can do no more than a click can.
-import { go, leaveReview } from "../review/loading.js";
+import { go, leaveLine, leaveReview } from "../review/loading.js";
 import { PICKER_COLUMNS } from "../table/picker.js";
 import { all, one } from "./dom.js";
 import { state } from "./store.js";
@@ -66,8 +66,10 @@ function actionFor(key, target) {
     return next ? () => next.click() : undefined;
   }
   if (!review) return target.closest("form") ? undefined : atTable(key, target);
-  if (key === "escape") return leaveReview;
-  return Math.abs(ARROWS[key]) === 1 ? () => go(review.at + ARROWS[key]) : undefined;
+  if (key === "escape") return review.line ? leaveLine : leaveReview;
+  return Math.abs(ARROWS[key]) === 1
+    ? () => go((review.line ?? review).at + ARROWS[key])
+    : undefined;
 }
 
 /** Give the keys back to the game. */

@@ -35,6 +35,8 @@ export let state = {
   refusal: null,
   sending: false,
   summarySeen: false,
+  announced: null,
+  lessonRead: recall("lessonRead") ?? "",
   notice: null,
   dismissed: [],
   dialog: null,

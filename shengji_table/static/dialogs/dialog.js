@@ -3,18 +3,20 @@ import { el, one } from "../core/dom.js";
 import { focusTable } from "../core/keys.js";
 import { closeDialog } from "../core/notices.js";
 import { liveTable, state } from "../core/store.js";
+import { reviewedBoard } from "../review/screen.js";
 import { failurePhrase, fan } from "../table/cards.js";
-import { liveBoard } from "../table/felt.js";
+import { laidDown, liveBoard } from "../table/felt.js";
 import { logList } from "../table/log.js";
+import { seatDetails } from "../table/plates.js";
 import { seatNames, t } from "../text/text.js";
 import { cells, frame, readingFrame } from "./frame.js";
 import { matchesDialog } from "./matches.js";
 import { menuDialog } from "./menu.js";
 import { newGameDialog } from "./new-game.js";
 import { peopleDialog } from "./people.js";
-import { summaryDialog } from "./results.js";
 import { rulesDialog } from "./rules.js";
 import { sheetDialog } from "./sheet.js";
+import { summaryDialog } from "./summary.js";
 
 /** @param {Table} table */
 function lastTrick(table) {
@@ -25,6 +27,13 @@ function lastTrick(table) {
     return el("tr", { marks: { won } }, cells([names[seat], fan(cards), points]));
   });
   return el("table.trick", {}, el("tbody", {}, rows));
+}
+
+/** @param {number} seat */
+function seatDialog(seat) {
+  const table = liveTable();
+  const board = state.review ? reviewedBoard(state.review) : table && liveBoard(table);
+  return board && frame(board.names[seat], seatDetails(board, seat, laidDown(board, seat).cards));
 }
 
 /** @param {Dialog} dialog */
@@ -49,6 +58,8 @@ function contents(dialog) {
       return readingFrame(t("log"), table && logList(liveBoard(table)));
     case "last_trick":
       return frame(t("last_trick"), table && lastTrick(table));
+    case "seat":
+      return seatDialog(dialog.seat);
     case "question":
       return frame(
         t(dialog.key),

@@ -5,7 +5,7 @@ import { fan } from "../table/cards.js";
 import { rankText, t } from "../text/text.js";
 import { cells, frame, grid } from "./frame.js";
 import { bringToTable } from "./new-game.js";
-import { resultText } from "./results.js";
+import { resultText } from "./summary.js";
 
 /** @param {number} step @returns {[string, boolean, number][]} */
 function scoringRows(step) {
@@ -73,6 +73,7 @@ function sections(rules) {
       say("bidding"),
       say("jokers", { count: Math.min(3, decks) }),
       house("suit_order"),
+      house("overturn_own"),
       say("packet", { count: rules.packet_size }),
       picture("S7, D7 D7!", "bid_example"),
     ),

@@ -1,45 +1,23 @@
 // The model's opinion of a deal: the graphs, the grade, and each move's verdict.
-import { el, one } from "../core/dom.js";
+import { el } from "../core/dom.js";
 import { moveChips } from "../table/cards.js";
-import { list, phrase, signed, t } from "../text/text.js";
-import { go } from "./loading.js";
+import { list, signed, t } from "../text/text.js";
+import { frameOf, jumpTo } from "./loading.js";
 import { line, placed, plot } from "./plot.js";
+import { moverName, scoreText, verdictPhrase } from "./words.js";
 
 const WORST_SHOWN = 3;
 const MOST_LEVELS = 3;
 const TRICK_LABELS = 8;
 
-/** @param {ReviewedDeal} shown @param {number} move */
-const frameOf = (shown, move) => shown.frames.findIndex((frame) => frame.move >= move);
-
-/**
- * On a small screen, the table may have been scrolled away.
- * @param {number} frame
- */
-function jumpTo(frame) {
-  go(frame);
-  one(".reviewing > .facts")?.scrollIntoView();
-}
-
-/** @param {Score} score */
-export const scoreText = ({ won, levels, opponent_points }) =>
-  t(`score_${won}`, { levels: signed(levels), points: opponent_points, count: Math.abs(levels) });
-
-/** @param {Judgement} judgement */
-export const verdictPhrase = ({ verdict, best, loss, noise, chance_loss }) =>
-  phrase(`verdict_${verdict}`, {
-    best: best.length ? moveChips(best[0].move) : "",
-    loss: Math.abs(loss).toFixed(2),
-    noise: noise.toFixed(2),
-    chance: `${signed(100 * chance_loss)}%`,
-  });
-
 /** @param {ReviewedDeal} shown @param {Analysis} analysis @param {number} at */
 function graphs(shown, { judged, result, total }, at) {
   const last = Math.max(1, shown.frames.length - 1);
-  const estimates = judged
-    .filter(({ number }) => number < shown.settled)
-    .map((each) => ({ ...each, x: frameOf(shown, each.number) / last }));
+  const estimates = judged.flatMap(({ number, verdict, chance, levels }) =>
+    number < shown.settled && chance !== null && levels !== null
+      ? [{ verdict, chance, levels, x: frameOf(shown, number) / last }]
+      : [],
+  );
   const known = [frameOf(shown, shown.settled) / last, 1].flatMap((x) =>
     result && judged.length === total
       ? [{ x, chance: Number(result.won), levels: result.levels }]
@@ -58,7 +36,7 @@ function graphs(shown, { judged, result, total }, at) {
     const cursor = el(".cursor", { style: { left: `${(100 * at) / last}%` } });
     return [
       el("h3", {}, t(key)),
-      plot(t(key), scale, [curve, cursor, marks], (x) => go(Math.round(x * last))),
+      plot(t(key), scale, [curve, cursor, marks], (x) => jumpTo(Math.round(x * last))),
     ];
   };
   const leads = shown.frames.flatMap(({ scene }, frame) =>
@@ -80,11 +58,11 @@ function graphs(shown, { judged, result, total }, at) {
   );
 }
 
-/** @param {ModelScore} model @param {string[]} names */
-function modelsScore({ other_side, stand_ins, ...score }, names) {
-  const side = other_side?.map((seat) => names[seat]);
+/** @param {ModelScore} model @param {Board} board */
+function modelsScore({ other_side, stand_ins, ...score }, board) {
+  const side = other_side?.map((seat) => board.names[seat]);
   return [
-    t("model_scored", { score: scoreText(score) }),
+    t("model_scored", { score: scoreText(score, board) }),
     side && t("model_other_side", { names: list(side) }),
     stand_ins && t("model_stand_ins"),
   ]
@@ -92,32 +70,43 @@ function modelsScore({ other_side, stand_ins, ...score }, names) {
     .join(" ");
 }
 
-/** @param {Analysis} analysis @param {string[]} names */
-function ending({ ending, result, judged, total }, names) {
-  if (!ending) return el("section", {}, t("review_progress", { done: judged.length, total }));
+/** Each player of the seat has one, for their own moves. @param {Grade} grade @param {Board} board */
+function graded(grade, { names, scene }) {
+  const isYours = grade.by.name === "human" && names[scene.seat] === t("you");
+  const name = isYours ? t("you") : moverName(grade.by);
   /** @param {"lost" | "small_losses" | "gained"} key */
   const sum = (key) =>
-    ending.grades[0][key] > 0 &&
-    el(`p.${key}`, {}, t(`grade_${key}`, { levels: ending.grades[0][key].toFixed(2) }));
+    grade[key] > 0 && el(`p.${key}`, {}, t(`grade_${key}`, { levels: grade[key].toFixed(2) }));
   return el(
-    "section.ending",
-    { id: "ending" },
-    el(".grade", {}, el("span.soft", {}, t("grade")), el("b", {}, ending.grades[0].grade)),
+    ".graded",
+    {},
+    el(".grade", {}, el("span.soft", {}, t("grade")), el("b", {}, grade.grade)),
     el(
       "",
       {},
+      el("h3", {}, t("grade_of", { name, count: grade.moves })),
       sum("lost") || el("p", {}, t("grade_clean")),
       sum("small_losses"),
       sum("gained"),
-      el("p.soft", {}, t("grade_help")),
-      result && el("p", {}, t("review_result", { score: scoreText(result) })),
-      ending.model && el("p.soft", { id: "model-score" }, modelsScore(ending.model, names)),
     ),
   );
 }
 
-/** @param {ReviewedDeal} shown @param {Analysis} analysis @param {number} at @param {string[]} names */
-export function opinion(shown, analysis, at, names) {
+/** @param {Analysis} analysis @param {Board} board */
+function ending({ ending, result, judged, total }, board) {
+  if (!ending) return el("section", {}, t("review_progress", { done: judged.length, total }));
+  return el(
+    "section.ending",
+    { id: "ending" },
+    ending.grades.map((grade) => graded(grade, board)),
+    el("p.soft", {}, t("grade_help")),
+    result && el("p", {}, t("review_result", { score: scoreText(result, board) })),
+    ending.model && el("p.soft", { id: "model-score" }, modelsScore(ending.model, board)),
+  );
+}
+
+/** @param {ReviewedDeal} shown @param {Analysis} analysis @param {number} at @param {Board} board */
+export function opinion(shown, analysis, at, board) {
   /** @param {Judgement} judgement */
   const row = (judgement) => {
     const frame = frameOf(shown, judgement.number);
@@ -134,10 +123,10 @@ export function opinion(shown, analysis, at, names) {
   const mistakes = choices.filter(({ verdict }) => verdict === "mistake");
   const worst = mistakes.sort((one, other) => other.loss - one.loss).slice(0, WORST_SHOWN);
   return [
-    graphs(shown, analysis, at),
-    ending(analysis, names),
+    ending(analysis, board),
     worst.length > 0 &&
       el("section", { id: "worst" }, el("h3", {}, t("worst_moves")), worst.map(row)),
+    graphs(shown, analysis, at),
     el("section", { id: "choices" }, el("h3", {}, t("all_moves")), choices.map(row)),
   ];
 }

@@ -2,20 +2,14 @@
 import { el, plainScreen, select } from "../core/dom.js";
 import { isHost } from "../core/store.js";
 import { playOn } from "../dialogs/matches.js";
-import { moveChips } from "../table/cards.js";
 import { facts } from "../table/facts.js";
-import { felt } from "../table/felt.js";
-import { hand } from "../table/hand.js";
-import { botName, percent, signed, t } from "../text/text.js";
-import { go, leaveReview, load } from "./loading.js";
-import { opinion, scoreText, verdictPhrase } from "./opinion.js";
-
-/** @param {ReviewedDeal["movers"][0][0]} mover */
-function moverName({ name, kind }) {
-  if (kind === "unknown") return t("unknown_player");
-  if (kind === "person") return name === "human" ? t("person") : name;
-  return kind === "autoplay" ? t("on_autoplay", { name: botName(name) }) : botName(name);
-}
+import { felt, openHands } from "../table/felt.js";
+import { hand, idsOf } from "../table/hand.js";
+import { t } from "../text/text.js";
+import { commentary, judgementAt, rivalOf } from "./commentary.js";
+import { go, leaveReview, load, stepped } from "./loading.js";
+import { opinion } from "./opinion.js";
+import { moverName } from "./words.js";
 
 /**
  * As at the table; in a file, by number.
@@ -26,25 +20,14 @@ function moverName({ name, kind }) {
 function seatName({ opened }, { own_seat, movers }, seat) {
   if (opened) return t("seat_number", { seat });
   const person = movers[seat].find(({ kind }) => kind === "person");
-  return seat === own_seat ? t("you") : person ? moverName(person) : t(`nickname_${seat}`);
-}
-
-/** @param {ReviewedDeal} shown @param {Analysis | null} analysis @param {number} at */
-function commentary({ frames, settled }, analysis, at) {
-  const { move } = frames[at];
-  if (analysis?.result && move >= settled)
-    return t("review_result", { score: scoreText(analysis.result) });
-  const latest = analysis?.judged.findLast(({ number }) => number <= move);
-  if (!latest) return null;
-  return [
-    t("review_value", { chance: percent(latest.chance), levels: signed(latest.levels, 1) }),
-    latest.number === move && [el("br"), moveChips(latest.move), " ", verdictPhrase(latest)],
-  ];
+  if (!person) return t(`nickname_${seat}`);
+  return seat === own_seat ? t("you") : moverName(person);
 }
 
 /** @param {Review} review @param {ReviewedDeal} shown @param {string[]} names */
 function controls(review, shown, names) {
-  const { at, deal, seat, opened } = review;
+  const { deal, seat, opened } = review;
+  const { at, frames } = stepped(review, shown);
   /** @param {string} key @param {string} label @param {number} step */
   const stepper = (key, label, step) =>
     el(
@@ -63,7 +46,7 @@ function controls(review, shown, names) {
     id: "review-slider",
     type: "range",
     "aria-label": t("review"),
-    max: shown.frames.length - 1,
+    max: frames.length - 1,
     value: at,
     /** @param {{ currentTarget: HTMLInputElement }} event */
     onInput: ({ currentTarget }) => go(Number(currentTarget.value)),
@@ -79,7 +62,7 @@ function controls(review, shown, names) {
       stepper("next", "›", 1),
     ),
     el(
-      ".row",
+      ".row.choosing",
       {},
       shown.deals > 1 && select("review-deal", deals, deal, (deal) => load({ deal }), t("deal")),
       isHost() && select("review-seat", seats, seat, (seat) => load({ seat }), t("seat")),
@@ -92,39 +75,51 @@ function controls(review, shown, names) {
 const leaveButton = () =>
   el("button.primary", { id: "leave-review", onClick: leaveReview }, t("leave_review"));
 
-/** @param {Review} review */
-export function reviewScreen(review) {
-  const { shown, analysis, at, loading } = review;
-  if (!shown) return plainScreen("loading", el("p", {}, t("review_loading")), leaveButton());
-  const { scene, told } = shown.frames[at];
+/** @param {Review} review @returns {Board | null} */
+export function reviewedBoard(review) {
+  const { shown } = review;
+  if (!shown) return null;
+  const { frames, log, at } = stepped(review, shown);
+  const { scene, told } = frames[at];
   const names = shown.movers.map((_, seat) => seatName(review, shown, seat));
   const captions = shown.movers.map((movers) => {
-    const told = movers.filter(
-      ({ kind }) => review.opened || movers.length > 1 || kind !== "person",
-    );
-    return told.map(moverName).join(" + ");
+    const isNamed = !review.opened && movers.length === 1 && movers[0].kind === "person";
+    return isNamed ? "" : movers.map(moverName).join(" + ");
   });
-  const board = { scene, log: shown.log.slice(0, told), names, captions };
+  return { scene, log: log.slice(0, told), names, captions, onlooker: false };
+}
+
+/** The move that was made, and the model's. @param {Review} review @param {HeldCard[]} held */
+function bothMoves(review, held) {
+  const judgement = judgementAt(review);
+  /** @param {string | null | undefined} move */
+  const ids = (move) => idsOf(held, move?.split(" ") ?? []);
+  return { played: ids(judgement?.move), advised: ids(judgement && rivalOf(judgement)) };
+}
+
+/** @param {Review} review */
+export function reviewScreen(review) {
+  const [{ shown, analysis, loading }, board] = [review, reviewedBoard(review)];
+  if (!shown || !board)
+    return plainScreen("loading", el("p", {}, t("review_loading")), leaveButton());
+  const held = board.scene.hand;
   return el(
     ".screen.reviewing",
     { key: "review", marks: { loading }, "data-seat-shown": shown.seat },
     el(
-      "aside",
+      ".study",
       {},
-      analysis ? opinion(shown, analysis, at, names) : el("section", {}, t("review_loading")),
-    ),
-    facts(board, shown.deal),
-    felt(board),
-    hand(scene.hand),
-    el(
-      "nav.bar",
-      {},
+      facts(board, shown.deal),
+      felt(board),
+      hand(held, { marked: bothMoves(review, held) }),
       el(
-        "p",
-        { id: "prompt", role: "status" },
-        el("span", {}, loading ? t("review_loading") : commentary(shown, analysis, at)),
+        "aside",
+        {},
+        commentary(review, shown, board),
+        analysis && opinion(shown, analysis, review.at, board),
       ),
-      controls(review, shown, names),
+      openHands(board, 1),
     ),
+    el("nav.bar", {}, controls(review, shown, board.names)),
   );
 }

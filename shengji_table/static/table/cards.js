@@ -1,4 +1,4 @@
-// Cards at three sizes: whole, as a chip in a line of text, and as a tile in an open hand.
+// Cards, whole or as chips in a line of text.
 import { el } from "../core/dom.js";
 import { phrase, rankText, t } from "../text/text.js";
 
@@ -26,9 +26,8 @@ export function card(name, marks) {
   const figure = isJoker(name) ? "★" : (COURTS[name[1]] ?? suit);
   return el(
     `span.card.${suitClass(name)}`,
-    { marks, role: "img", "aria-label": cardLabel(name) },
+    { marks, role: "img", "aria-label": cardLabel(name), "data-figure": figure },
     el("span.corner", {}, el("b", { marks: { narrow: rank.length > 1 } }, rank), el("b", {}, suit)),
-    el("span.figure", {}, figure),
   );
 }
 
@@ -36,7 +35,7 @@ export function card(name, marks) {
 export const fan = (names) =>
   el(
     "span.fan",
-    {},
+    { style: { "--cards": names.length } },
     names.map((name) => el("span.slot", {}, card(name))),
   );
 
@@ -74,13 +73,29 @@ export function moveChips(move) {
 }
 
 /**
- * @param {{ card: string, trump?: boolean }} held
- * @param {string} [before] the card before it: a small screen writes their suit once
+ * Cards in little room: neighbours of one suit share a chip, which names the suit once.
+ * @param {string[]} names
+ * @param {string[]} trumps these are tinted
  */
-export const tile = ({ card: name, trump }, before = "") =>
+export function runs(names, trumps = []) {
+  /** @param {string} name */
+  const kind = (name) => suitClass(name) + trumps.includes(name);
+  const starts = [...names.keys()].filter((at) => !at || kind(names[at - 1]) !== kind(names[at]));
+  const written = starts.map((start, index) => {
+    const [first, run] = [names[start], names.slice(start, starts[index + 1])];
+    const ranks = run.map((name) => (isJoker(name) ? t(name) : rankText(name[1])));
+    const marks = { trump: trumps.includes(first) };
+    const suit = !isJoker(first) && SYMBOLS[first[0]];
+    return el(`span.chip.run.${suitClass(first)}`, { marks }, suit, ranks.join(" "));
+  });
+  return el("span.chips", {}, written);
+}
+
+/** @param {string} name */
+export const tile = (name) =>
   el(
     `span.chip.tile.${suitClass(name)}`,
-    { marks: { trump, joker: isJoker(name), repeats: !isJoker(name) && before[0] === name[0] } },
+    {},
     lines(name).map((line) => el("span", {}, line)),
   );
 

@@ -42,14 +42,8 @@ function gather(winner) {
   const flight = FLIGHT_MS[state.preferences.pace];
   for (const fan of plate ? all(".felt .fan") : []) {
     const copy = /** @type {HTMLElement} */ (fan.cloneNode(true));
-    const { left, top, width } = (fan.parentElement ?? fan).getBoundingClientRect();
-    const { fontSize } = getComputedStyle(fan);
-    Object.assign(copy.style, {
-      left: `${left}px`,
-      top: `${top}px`,
-      width: `${width}px`,
-      fontSize,
-    });
+    const { left, top } = (fan.parentElement ?? fan).getBoundingClientRect();
+    copy.style.cssText += `${one(".ring")?.style.cssText}; left: ${left}px; top: ${top}px`;
     one("#flights")?.append(copy);
     const end = { transform: `${shiftTo(copy, plate ?? copy)} scale(0.3)`, opacity: 0.2 };
     const timing = { duration: 1.5 * flight, delay: 2 * flight, easing: "ease-in" };

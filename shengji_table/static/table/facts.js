@@ -1,31 +1,36 @@
 // The state of the deal in words, and the card counter.
 import { el } from "../core/dom.js";
 import { list, rankText, t } from "../text/text.js";
-import { callText, chip, chips, RANKS, SYMBOLS } from "./cards.js";
+import { callText, chip, RANKS, runs, SYMBOLS } from "./cards.js";
+import { scorers, team } from "./sides.js";
 
 const STEPS_SHOWN = 4;
 
 /** @param {string | null} trump */
-export const trumpText = (trump) => (trump ? `${SYMBOLS[trump]} ${t(trump)}` : t("no_trump"));
+const trumpMark = (trump) =>
+  trump
+    ? el(`b.chip.suit-${trump}`, {}, `${SYMBOLS[trump]} ${t(trump)}`)
+    : el("b", {}, t("no_trump"));
 
-/** @param {Scene} scene */
-function total({ opponent_points, provisional, rules }) {
+/** @param {Board} board */
+function total(board) {
+  const { opponent_points, provisional, rules, seat } = board.scene;
+  const whose = scorers(board) ?? (team(board, seat) ? "undecided" : "opponents");
   const step = rules.winning_points / 2;
   /** @param {number} points */
   const along = (points) => `${Math.min(100, (100 * points) / (STEPS_SHOWN * step))}%`;
   return el(
     ".total",
     { title: provisional ? t("provisional_help") : undefined },
-    el("span.soft", {}, t("opponents_total")),
-    el("b", { id: "total" }, opponent_points),
-    el("span.soft.target", {}, `/ ${rules.winning_points}`),
+    el("span.soft", {}, t(`total_${whose}`)),
+    el("span.score", {}, el("b", { id: "total" }, opponent_points), ` / ${rules.winning_points}`),
     provisional && el("span.soft.provisional", {}, t("provisional")),
     el(
       ".meter",
       {},
       el(".fill", { style: { width: along(opponent_points) } }),
       [step, 2 * step, 3 * step].map((points) =>
-        el("span.mark", { style: { left: along(points) } }, points),
+        el("span.mark", { style: { left: along(points) } }),
       ),
     ),
   );
@@ -36,7 +41,8 @@ function total({ opponent_points, provisional, rules }) {
  * @param {Board} board
  * @param {number} deal
  */
-export function facts({ scene, names }, deal) {
+export function facts(board, deal) {
+  const { scene, names } = board;
   const { bid, flipped, calls, dealer, bottom } = scene;
   const friends = scene.dealer_side.filter((seat) => seat !== dealer).map((seat) => names[seat]);
   /** @param {Call} call */
@@ -53,17 +59,17 @@ export function facts({ scene, names }, deal) {
     el(
       "dl",
       {},
-      fact("trump", el("b", {}, undecided ? t("undecided") : trumpText(scene.trump))),
+      fact("trump", undecided ? el("b", {}, t("undecided")) : trumpMark(scene.trump)),
       fact("level", el("b", {}, rankText(scene.level))),
       fact("deal", deal, true),
       fact("dealer", dealer === null ? t("undecided") : names[dealer], true),
       fact("bid", bid && [chip(bid.cards[0], bid.cards.length), " ", names[bid.seat]], true),
       fact("bid", !bid && flipped && [chip(flipped), " ", t("from_bottom")], true),
       fact("calls", calls.length > 0 && calls.map(callLine)),
-      fact("friends", list(friends) || (calls.length > 0 && t("none_known")), true),
-      fact("bottom", Boolean(bottom?.length) && chips(bottom ?? []), true),
+      fact("friends", calls.length > 0 && (list(friends) || t("none_known")), true),
+      fact("bottom", Boolean(bottom?.length) && runs(bottom ?? []), true),
     ),
-    total(scene),
+    total(board),
   );
 }
 
@@ -74,20 +80,25 @@ export function counter({ unseen, trump, level }) {
     const left = unseen[suit + rank];
     return el("td", { marks: { none: !left, trump: suit === trump || rank === level } }, left);
   };
-  const jokers = ["BJ", "LJ"].map((joker) => el("span", {}, chip(joker), ` ${unseen[joker]}`));
+  const jokers = ["BJ", "LJ"].flatMap((joker) => [
+    el("th.joker", {}, t(joker)),
+    el("td.trump", { marks: { none: !unseen[joker] } }, unseen[joker]),
+  ]);
   const ranks = RANKS.map((rank) => el("th", {}, rankText(rank)));
-  const rows = Object.entries(SYMBOLS).map(([suit, symbol]) =>
+  const rows = Object.entries(SYMBOLS).map(([suit, symbol], row) =>
     el(
       "tr",
       {},
       el("th", {}, symbol),
       RANKS.map((rank) => cell(suit, rank)),
+      jokers[row],
     ),
   );
+  const heading = el("tr", {}, el("th"), ranks, el("th.joker"));
   return el(
     "section.counter",
-    {},
-    el("h3.row", {}, el("span.grow", {}, t("unseen")), jokers),
-    el("table", {}, el("tbody", {}, el("tr", {}, el("th"), ranks), rows)),
+    { "aria-label": t("unseen") },
+    el("h3", {}, t("unseen")),
+    el("table", {}, el("tbody", {}, heading, rows)),
   );
 }

@@ -3,11 +3,18 @@ import { el, rem } from "../core/dom.js";
 import { state, update } from "../core/store.js";
 import { t } from "../text/text.js";
 import { card, cardLabel } from "./cards.js";
+import { fit } from "./fitting.js";
 
-const NARROWEST_REM = 1.55;
-const FEW_ROWS = 3;
+const NARROWEST_REM = 1.54;
 const SLIP_PX = 10; // a finger that moves less than this has tapped
-const CARD_AND_MARGINS_REM = 3.7;
+const MARGINS_REM = 0.55;
+const SMALLEST_REM = 0.8125;
+const LARGEST_REM = 1.6;
+const SCREEN_SHARE = 0.21; // of the height
+// In a card's ems. A row leaves room to raise a card of the next, and the last row is tucked
+// away as far as it must be.
+const ROW_HEIGHT = 2.5;
+const LAST_CARD = { width: 3, height: 3.6 };
 
 /** @type {{ from: number, x: number, y: number, choosing: boolean, before: string[] } | null} */
 let drag = null;
@@ -37,19 +44,29 @@ function indexAt(x, y) {
 }
 
 /** @param {number} count */
-function columns(count) {
-  const fit = 1 + Math.floor((state.width / rem() - CARD_AND_MARGINS_REM) / NARROWEST_REM);
-  return Math.ceil(count / Math.ceil(count / Math.max(1, fit))) || 0;
+function arranged(count) {
+  const [finger, smallest] = [NARROWEST_REM * rem(), SMALLEST_REM * rem()];
+  const largest = Math.min(LARGEST_REM * rem(), Math.max(1.1 * rem(), innerHeight / 30));
+  const space = { width: state.width - MARGINS_REM * rem(), height: SCREEN_SHARE * innerHeight };
+  const mostAcross =
+    1 + Math.max(0, Math.floor((space.width - LAST_CARD.width * smallest) / finger));
+  const best = fit(count, space, LAST_CARD, { largest, rowHeight: ROW_HEIGHT, mostAcross });
+  const leavesFingerRoom = (space.width - finger * (best.across - 1)) / LAST_CARD.width;
+  const size = Math.max(smallest, Math.min(best.size, leavesFingerRoom));
+  const spare =
+    space.height / size - LAST_CARD.height - ROW_HEIGHT * (Math.ceil(count / best.across) - 1);
+  return { across: best.across, size, spare };
 }
 
 /**
  * @param {HeldCard[]} cards
- * @param {{ choosable?: boolean, playable?: string[], dotted?: string[] }} how
+ * @param {{ choosable?: boolean, playable?: string[], marked?: Record<string, string[]> }} how
+ *   `marked` has the ids of the cards that get each mark
  */
-export function hand(cards, { choosable = false, playable, dotted = [] } = {}) {
+export function hand(cards, { choosable = false, playable, marked = {} } = {}) {
   /** @param {HeldCard} held */
   const isDimmed = (held) => playable && !playable.includes(held.card);
-  const across = columns(cards.length);
+  const { across, size, spare } = arranged(Math.max(1, cards.length));
   // A drag takes everything between its ends, since a quick one skips over cards. It keeps to its row.
   /** @param {PointerEvent} event */
   const dragOn = (event) => {
@@ -68,7 +85,12 @@ export function hand(cards, { choosable = false, playable, dotted = [] } = {}) {
   /** @param {HeldCard} held @param {number} index */
   const slot = (held, index) => {
     const chosen = choosable && state.chosen.includes(held.id);
-    const marks = { trump: held.trump, dimmed: isDimmed(held), dotted: dotted.includes(held.id) };
+    const own = Object.keys(marked).map((mark) => [mark, marked[mark].includes(held.id)]);
+    const marks = {
+      trump: held.trump,
+      dimmed: isDimmed(held),
+      ...Object.fromEntries(own),
+    };
     return el(
       "button.slot",
       {
@@ -104,8 +126,11 @@ export function hand(cards, { choosable = false, playable, dotted = [] } = {}) {
       role: "group",
       tabIndex: 0,
       "aria-label": t("hand"),
-      marks: { large: cards.length > FEW_ROWS * across },
-      style: { "--overlapped": Math.max(1, across - 1) },
+      style: {
+        "--overlapped": Math.max(1, across - 1),
+        "--spare": `${spare}em`,
+        fontSize: `${size}px`,
+      },
       onPointerMove: dragOn,
     },
     el(".rows", {}, cards.map(slot)),

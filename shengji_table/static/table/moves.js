@@ -82,6 +82,13 @@ export function chosenMove({ scene, options }) {
   return (options?.callable ? state.calls.map(callText) : cards).join(" ");
 }
 
+/** @param {Table} table @param {string} move */
+export function isChosen(table, move) {
+  const chosen = table.options?.bids ? (state.bid ?? "pass") : chosenMove(table);
+  const [one, other] = [chosen, move].map((each) => each.split(" ").sort().join(" "));
+  return one === other;
+}
+
 /** @param {string} move */
 export function takeSuggestion(move) {
   const table = liveTable();

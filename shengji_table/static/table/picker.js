@@ -63,7 +63,7 @@ export function picker({ scene, log, names }, callable) {
         "aria-pressed": state.calls.some((call) => call.card === card),
         onClick: () => pick(scene, card),
       },
-      tile({ card }),
+      tile(card),
     );
   const grid = Object.keys(SYMBOLS).map((suit, row) => [
     RANKS.map((rank) => cell(suit + rank)),

@@ -4,7 +4,7 @@ import { hasSeat, state } from "../core/store.js";
 import { bar, tray } from "./bar.js";
 import { coach } from "./coach.js";
 import { counter, facts } from "./facts.js";
-import { felt, liveBoard } from "./felt.js";
+import { felt, liveBoard, openHands } from "./felt.js";
 import { hand, idsOf } from "./hand.js";
 import { logList } from "./log.js";
 import { picker } from "./picker.js";
@@ -15,10 +15,9 @@ export function tableScreen(table) {
   const board = liveBoard(table);
   const isBurying = scene.phase === "bury" && scene.burier === scene.seat;
   const received = isBurying && log.findLast((entry) => entry.kind === "take");
-  const marks = { calling: options?.callable, burying: isBurying, watching: settings.watch };
   return el(
     `.screen.live.phase-${scene.phase}`,
-    { key: "live", marks, "data-moment": table.moment },
+    { key: "live", "data-moment": table.moment },
     el(
       "aside",
       {},
@@ -26,19 +25,20 @@ export function tableScreen(table) {
       state.preferences.counter && !settings.watch && counter(scene),
       el("section.side-log", {}, logList(board)),
     ),
-    felt(board),
+    options?.callable ? picker(board, options.callable) : felt(board, state.announced),
     el(
       ".below",
       {},
       settings.guided && coach(table),
-      options?.callable && picker(board, options.callable),
+      settings.watch && openHands(board),
       tray(table),
     ),
-    hand(scene.hand, {
-      choosable: hasSeat(table) && (isBurying || scene.phase === "play"),
-      playable: options?.playable,
-      dotted: received ? idsOf(scene.hand, received.cards) : [],
-    }),
+    !settings.watch &&
+      hand(scene.hand, {
+        choosable: hasSeat(table) && (isBurying || scene.phase === "play"),
+        playable: options?.playable,
+        marked: { dotted: received ? idsOf(scene.hand, received.cards) : [] },
+      }),
     bar(table),
   );
 }

@@ -27,8 +27,8 @@ export default {
     "Spades are trump at level 7, from strongest to weakest. The ♥7, ♣7 and ♦7 are equal.",
   rules_bidding_title: "Bidding",
   rules_bidding:
-    "To bid, show identical level cards: their suit becomes trump. More cards beat fewer. You " +
-    "cannot overturn your own bid, but may add to it while cards are dealt. In the first deal, " +
+    "To bid, show identical level cards: their suit becomes trump. More cards beat fewer. " +
+    "In the first deal, " +
     "the highest bidder becomes the dealer. If nobody bids, the biggest of the spare cards, " +
     "jokers aside, sets the trump.",
   rules_jokers:
@@ -40,6 +40,10 @@ export default {
   rules_suit_order_false:
     "Once there is a dealer, as many cards also win in the order big joker, little joker, any " +
     "suit. The suits are equal.",
+  rules_overturn_own_false:
+    "You cannot overturn your own bid, but may add to it while cards are dealt.",
+  rules_overturn_own_true:
+    "While cards are dealt, you may replace your own bid with any that would beat it.",
   rules_packet:
     "You may bid after every {count} cards that you are dealt, and again when all are dealt.",
   rules_packet_one:
@@ -119,25 +123,30 @@ export default {
   rules_result_heading: "Result",
   coach_title: "Guide",
   coach_finish: "Finish it for me",
+  coach_points:
+    "Everyone plays cards in turn, and the highest take that trick. Only three ranks score: each 5 is worth 5 points, and each 10 or king is worth 10.",
+  coach_target:
+    "There are 400 points. One player becomes the dealer, and the opponents win if they take 160. The dealer's side wins by keeping them under that.",
+  coach_friends:
+    "The dealer names two cards. Whoever plays one becomes a friend, and joins the dealer's side. Until then, nobody knows the sides.",
   coach_bid:
-    "This deal is played at level 2, so every 2 is a trump. Showing 2s makes their suit trump " +
-    "as well, and in a first deal makes you the dealer. Make your biggest bid.",
-  coach_bury:
-    "As the dealer you pick up six more cards, marked with dots, and bury any six. Six are " +
-    "chosen for you: press Bury.",
-  coach_call:
-    "Now call two cards. Whoever plays them becomes your friend. Your side must keep the " +
-    "others under 160 points. Press Call.",
-  coach_first_lead:
-    "You lead. The highest play takes the trick's 5s, 10s and kings, which are the points. " +
-    "Press Play.",
-  coach_lead: "You won that trick, so you lead. Play the suggested cards, or choose your own.",
-  coach_follow: "Follow suit with as many cards as were led: dimmed cards are not allowed.",
-  coach_void:
-    "You have none of the suit that was led, so you may play anything. Gold cards are trumps.",
-  coach_watch:
-    "Watch the others play. The gold label marks who is winning the trick. Beside Opponents " +
-    "are their points so far.",
+    "This deal is played at level 2, so every 2 is a trump, and beats other suits. Showing 2s makes their suit trump too, and the biggest bid deals. Press Bid.",
+  coach_rebid: "More cards beat fewer, and the biggest bid deals. You may bid again, or pass.",
+  coach_bidding: "The biggest bid names the trump suit, and makes its bidder the dealer.",
+  coach_bury: "As the dealer you picked up six more cards, marked with dots. Bury any six.",
+  coach_call: "Call two cards, to find your friends. Together you must keep the others under 160.",
+  coach_first_lead: "You lead. The highest play takes the trick's 5s, 10s and kings.",
+  coach_lead: "You won that trick, so you lead.",
+  coach_follow: "Follow suit with as many cards as were led.",
+  coach_short: "Play all that you have of the suit that was led, and add any others.",
+  coach_void: "You have none of the suit that was led, so play anything. Gold cards are trumps.",
+  coach_discard: "You have none of the suit that was led, so play anything.",
+  coach_watch_bury: "The dealer picks up the six spare cards, and buries any six.",
+  coach_watch_call: "The dealer calls two cards, to find friends.",
+  coach_watch_play: "The gold label marks who takes the trick.",
+  coach_as_undecided: "Play {cards} to join {name}, or help the opponents to 160.",
+  coach_as_friend: "You joined {name}: keep the others under 160.",
+  coach_as_opponent: "You are against {name}, and your side needs 160.",
   coach_over:
     "That was a whole deal. Review shows what the model thinks of each move, and New game " +
     "starts a real match.",

@@ -1,5 +1,7 @@
 import { state } from "../core/store.js";
 import en from "./en.js";
+import reviewEn from "./review-en.js";
+import reviewZh from "./review-zh.js";
 import roomEn from "./room-en.js";
 import roomZh from "./room-zh.js";
 import teachingEn from "./teaching-en.js";
@@ -8,8 +10,8 @@ import zh from "./zh.js";
 
 /** @type {Record<Preferences["language"], Record<string, string>>} */
 const PHRASES = {
-  en: { ...en, ...roomEn, ...teachingEn },
-  zh: { ...zh, ...roomZh, ...teachingZh },
+  en: { ...en, ...reviewEn, ...roomEn, ...teachingEn },
+  zh: { ...zh, ...reviewZh, ...roomZh, ...teachingZh },
 };
 
 /** @param {string} key */
