@@ -262,7 +262,7 @@ def searching(rules: Rules, size: int) -> Timed:
 @job("the review, a deal")
 def reviewing(rules: Rules, size: int) -> Timed:
     judge = importlib.import_module("agents.review").judge_moves
-    return lambda: [*judge(MODEL, deal(rules), 0)], 1
+    return lambda: [*judge(deal(rules), 0, MODEL)], 1
 
 
 def in_the_arena(player: str, stats: bool, rules: Rules, size: int) -> Timed:

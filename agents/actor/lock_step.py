@@ -18,7 +18,7 @@ from .stretch import Stretch
 from .work import Kept, Work
 
 # With fewer deals in a stretch, the threads mostly wait for each other's Python.
-_WORTH_A_THREAD, _WORTH_A_SHARE, _WORTH_A_CALL = 64, 128, 256
+_WORTH_A_THREAD, _WORTH_A_SHARE = 64, 256
 
 
 class _Group(Generic[Kept]):
@@ -35,14 +35,24 @@ class _Group(Generic[Kept]):
             }
             for _ in range(min(2, sharers))
         )
-        self.reports: SimpleQueue[BaseException | None] = SimpleQueue()
+        self._reports: SimpleQueue[None] = SimpleQueue()
+        self._stepped, self._errors = itertools.count(1), list[BaseException]()
 
     def step(self, stretch: Stretch[Kept]) -> None:
-        stretch.step(self._buffers[0])
+        """Any thread may call this. The last to finish wakes the caller's."""
+        try:
+            stretch.step(self._buffers[0])
+        except BaseException as error:
+            self._errors.append(error)
+        if len(self.stretches) == next(self._stepped):
+            self._reports.put(None)
 
     def answer(self) -> bool:
-        """Do what the stretches wait for, and return whether any has more to play."""
-        work = self._work
+        """Wait for the stretches, do what they ask, and return whether any has more to play."""
+        self._reports.get()
+        if self._errors:
+            raise self._errors.pop()
+        work, self._stepped = self._work, itertools.count(1)
         for number, buffers in self._buffers[0].items():
             if len((batch := buffers.taken()).decisions):
                 buffers.logits = work.ask(number, batch)
@@ -56,16 +66,19 @@ class _Group(Generic[Kept]):
 
 
 def _layout(work: Work[Kept], threads: int) -> tuple[int, int, int]:
-    """Return the number of groups, the stretches in each, and the most lanes for a stretch."""
+    """Return the number of groups, the stretches in each, and the most lanes for a stretch.
+
+    There are lanes for two batches, since some wait for another player or for a pick to recall.
+    """
     deals, largest = len(work.deals), max(each.batch_size for each in work.players)
     if any(each.pinned for each in work.players):  # one group plays while the GPU has the other
         groups = 1 + (deals > _WORTH_A_SHARE)
         sharers = max(1, min(threads, deals // groups // _WORTH_A_SHARE))
-        return groups, sharers, math.ceil(largest / sharers)
+        return groups, sharers, 2 * math.ceil(largest / sharers)
     # On a CPU no batch is shared, so that each has the same rows in every run. A spare group
     # keeps the threads busy while the caller's thread asks a player.
     is_asked = threads > 1 and not all(each.thread_safe for each in work.players)
-    least = min(largest, _WORTH_A_CALL if is_asked else _WORTH_A_THREAD)
+    least = min(largest, _WORTH_A_SHARE if is_asked else _WORTH_A_THREAD)
     return max(1, min(threads + is_asked, deals // least)), 1, 2 * largest
 
 
@@ -98,11 +111,7 @@ def _play_on_threads(groups: list[_Group[Kept]], threads: int) -> None:
 
     def take_steps() -> None:
         for group, stretch in iter(steps.get, None):
-            try:
-                group.step(stretch)
-                group.reports.put(None)
-            except BaseException as error:
-                group.reports.put(error)
+            group.step(stretch)
 
     def start(group: _Group[Kept]) -> _Group[Kept]:
         for stretch in group.stretches:
@@ -116,9 +125,6 @@ def _play_on_threads(groups: list[_Group[Kept]], threads: int) -> None:
             started = collections.deque(map(start, groups))
             while started:
                 group = started.popleft()
-                for _ in group.stretches:
-                    if error := group.reports.get():
-                        raise error
                 if group.answer():
                     started.append(start(group))
         finally:

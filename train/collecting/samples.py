@@ -13,6 +13,7 @@ from agents.neural.trainable import Module
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env import Positions, block
 from shengji_env.arrays import AllSeeingStates, CardCounts, Floats, Records, Rows
+from shengji_env.game.positions import memory_of
 from shengji_env.game.stream import stream_lengths
 
 from .. import tuning
@@ -39,6 +40,16 @@ class Origins(NamedTuple):
     states: Records
     logs: Records | None
     seat_states: Floats | None
+
+    @classmethod
+    def of(cls, positions: Positions, rows: Rows) -> "Origins":
+        """As bytes, NumPy copies the records without the GIL."""
+        states, logs = (
+            x if x is None else memory_of(x).take(rows, 0).view(x.dtype)[:, 0]
+            for x in (positions.states, positions.logs)
+        )
+        memories = positions.seat_states
+        return cls(states, logs, None if memories is None else memories.take(rows, 0))  # type: ignore[arg-type]
 
 
 class Kept(NamedTuple):
@@ -71,9 +82,7 @@ class Keeper:
         samples = Samples(picks, some_of(inputs, rows, entries[:options]), targets[:options].copy())
         if self.wants_labels or self.keeps_states or Needs.MEMORY in self.needs:
             samples = self._labelled(samples, positions, decisions["lane"][rows - batch.first_row])
-        columns = positions.states, positions.logs, positions.seat_states
-        origins = Origins._make(each if each is None else each.take(forked, 0) for each in columns)
-        return Kept(samples, origins if self.fork_share else None)
+        return Kept(samples, Origins.of(positions, forked) if self.fork_share else None)
 
     def of_teacher(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
         """Keep a few of the teacher's decisions, and only then work out the policy's inputs."""
