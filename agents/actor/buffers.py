@@ -71,7 +71,7 @@ class Buffers:
 
     def fill(self, player: int, *stretch: Records) -> tuple[int, int]:
         """Add a stretch's decisions, and return where they start and stop."""
-        return describe_waiting(player, *stretch, *self._for_kernel)  # type: ignore[arg-type]
+        return describe_waiting(player, *stretch, *self._for_kernel)  # type: ignore[arg-type, call-arg]
 
     def taken(self) -> Batch:
         """Return what has been filled in, and start again."""

@@ -123,7 +123,9 @@ class _Playing:
             self._fail(error)
             self._standing = 0
         totals = self._totals | {"seconds": lineup.seconds, "refusals": np.array(lineup.refusals())}
-        by_player = {key: np.bincount(contest.owners, each).astype(float) for key, each in totals.items()}
+        by_player = {
+            key: np.bincount(contest.owners, each).astype(float) for key, each in totals.items()
+        }
         if not self._standing:
             return Results(None, by_player, self._failure)
         if contest.save_games:

@@ -67,7 +67,9 @@ def _joined_column(column: list[Any], threads: int) -> object:
     edges = np.cumsum([0, *map(len, column)])
     whole = np.empty((edges[-1], *column[0].shape[1:]), column[0].dtype)
     # NumPy would copy records field by field, and stop the other threads.
-    plain = memory_of if whole.dtype.names and whole.ndim == 1 else np.asarray
+    plain: Callable[[Any], Array] = (
+        memory_of if whole.dtype.names and whole.ndim == 1 else np.asarray
+    )
 
     def move(parts: tuple[int, int]) -> None:
         start, stop = parts

@@ -9,7 +9,7 @@ import numpy as np
 from shengji_env import PASS, STATE_SIZE, Positions, Rules
 from shengji_env.arrays import (
     Actions,
-    Array,
+    AllSeeingStates,
     ArrayLike,
     BadRow,
     Floats,
@@ -145,7 +145,9 @@ class ModelAgent(ActorAgent):
             )
         return critic_values(self.critic, inputs).astype(np.float32, copy=False)
 
-    def _checked(self, extras: Sequence[ArrayLike], count: int) -> list[Array | None]:
+    def _checked(
+        self, extras: Sequence[ArrayLike], count: int
+    ) -> list[Histories | AllSeeingStates | None]:
         """Return the histories and the states, each if it wants them."""
         if not (self.wants_history or self.wants_state):
             return [None, None]

@@ -211,6 +211,9 @@ def test_no_kernel_reads_or_writes_out_of_bounds():
         "tests/shengji_env/test_features.py",
         "tests/agents/test_agents.py",
         "tests/shengji_env/test_knowledge.py",
+        "tests/agents/test_actor.py",
+        "tests/train/test_forks.py::test_each_option_is_worth_what_stepping_through_its_tricks_finds",
+        "tests/train/test_cuda.py::test_pytorch_on_the_device_finds_what_our_kernel_does",
     ]
     done = run_python(
         "-m", "pytest", "-q", "-x", *files, env={"NUMBA_BOUNDSCHECK": "1"}, timeout=1800
