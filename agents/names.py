@@ -12,6 +12,7 @@ RULE_BASED = ("random", "baseline", "heuristic")
 NAMES = (*RULE_BASED, "search", *SHIPPED, "pretrained+search")
 ELSE = "+else@"
 PROGRAM = "exec:"
+_FOLDER = re.compile(rf"""(^|{PROGRAM}|[='"])(?:[A-Za-z]:)?[\\/].*[\\/](?=[^ ])""")
 
 
 def is_program(name: str) -> bool:
@@ -43,6 +44,14 @@ def code_in(name: str) -> list[str]:
     if not others and plugins.is_factory_name(first) and not os.path.exists(first):
         return [first]
     return list(itertools.takewhile(plugins.is_factory_name, reversed(others)))[::-1]
+
+
+def without_folders(name: str) -> str:
+    """Return a name for files that are shared: an absolute path often holds a user's name."""
+    if ELSE in name:
+        return ELSE.join(map(without_folders, name.split(ELSE)))
+    words = re.findall(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""", name) if is_program(name) else [name]
+    return " ".join(_FOLDER.sub(r"\1", word) for word in words)
 
 
 def model_file(name: str) -> tuple[Path, list[str]] | None:

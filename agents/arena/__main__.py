@@ -214,8 +214,8 @@ def main() -> None:
             if failure.report:
                 show(failure.report)
             raise ValueError(
-                f"{failure}; the record {keep_failure(failure)} replays the case, and --stand-in "
-                "plays on after a move that fails"
+                f"{str(failure).rstrip('.')}. The contest stopped at number {failure.number}, which "
+                f"{keep_failure(failure)} replays; --stand-in plays on after a move that fails"
             ) from None
         if options.plot:
             write_atomically(options.plot, plot(report["ladder"], options.plot))

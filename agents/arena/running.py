@@ -33,6 +33,7 @@ class _Tally:
         self.reward, self.wins, self.match_wins = Estimate(REWARD_UNIT), Estimate(), Estimate()
         self.roles = [Estimate(REWARD_UNIT) for _ in ROLES]
         self.behaviour = Behaviour()
+        self._problem: str | None = None
 
     def add(self, games: Games) -> None:
         seated = games.seating == self.player
@@ -53,6 +54,7 @@ class _Tally:
     def add_totals(self, results: Results) -> None:
         for key, by_player in results.totals.items():
             self._totals[key] += float(by_player[self.player])
+        self._problem = self._problem or dict(results.problems).get(self.player)
 
     def summary(self) -> JsonObject:
         contest, totals = self._contest, self._totals
@@ -68,6 +70,7 @@ class _Tally:
             },
             "ms_per_move": 1000 * totals["seconds"] / max(1, totals["moves"]),
             **{key: int(totals[key]) for key in SLIPS},
+            "first_failure": self._problem,
             **({"stats": self.behaviour.summary()} if contest.stats else {}),
         }
 

@@ -22,6 +22,7 @@ from shengji_env.envs.playing import Turn, replay
 from shengji_env.game.credits import Mover, PackedCredits, credits_in
 from shengji_env.seeds import global_seeds
 
+from ..names import without_folders
 from ..networks.network import joined
 from ..players.programs import Overrun, terms
 from .contest import Contest, deal_seed
@@ -70,6 +71,7 @@ class Results(NamedTuple):
     games: Games | None  # if there was a failure, of the numbers before it
     totals: dict[str, Floats]  # of the seconds, the moves and each of SLIPS, by player
     failure: BotFailure | None
+    problems: tuple[tuple[int, str], ...] = ()  # a player, and why a stand-in first moved for it
 
 
 def joined_games(parts: list[Games]) -> Games:
@@ -92,6 +94,7 @@ class _Playing:
         self._totals = {key: np.zeros(len(self.lineup.agents)) for key in ("moves", *SLIPS)}
         self._failure: BotFailure | None = None
         self._standing = len(self.seeds)  # the rows before the first failure
+        self._problems: dict[int, str] = {}
         self._stand_ins: dict[int, list[int]] = {}  # by row: the steps at which one took over
         self._picks: list[tuple[Rows, Actions]] = []
         self._starts: list[tuple[Positions, Rows, int]] = []  # deals, their rows, their first step
@@ -136,12 +139,15 @@ class _Playing:
         games = joined_games(finished)
         games = select(games, games.number <= self.numbers[self._standing - 1])
         counts = self._counts() if contest.stats else None
-        return Results(games._replace(counts=counts), by_player, self._failure)
+        return Results(
+            games._replace(counts=counts), by_player, self._failure, (*self._problems.items(),)
+        )
 
     def _slip(self, error: AgentError) -> None:
         self._totals["overruns"][error.player] += isinstance(error.__cause__, Overrun)
         if self.contest.stand_in:
             self._totals["stand_in_moves"][error.player] += 1
+            self._problems.setdefault(int(self.contest.owners[error.player]), error.problem)
             self._stand_ins.setdefault(error.row, []).append(len(self._picks))
         else:
             self._fail(error)
@@ -149,7 +155,7 @@ class _Playing:
     def _fail(self, error: AgentError) -> None:
         """Halt this row and the later ones. The earlier ones are played out, for the report."""
         message = self.contest.describe(error)
-        record = self._record(error.row, self._actions()[error.row], failure=message)
+        record = self._record(error.row, self._actions()[error.row], failure=error.problem)
         self._failure = BotFailure(message, record.to_json(), int(self.numbers[error.row]))
         self._failure.__cause__, self._standing = error.__cause__, error.row
         self.lineup.seating[error.row :] = CALLER
@@ -215,7 +221,9 @@ class _Playing:
 
     def _record(self, row: int, actions: list[int], **notes: object) -> Record:
         played = self._replayed(row, actions)
-        names = notes["players"] = [self.contest.names[each] for each in self.seating[row]]
+        names = notes["players"] = [
+            without_folders(self.contest.names[x]) for x in self.seating[row]
+        ]
         if any(hashes := [self.contest.players[each].sha256 for each in self.seating[row]]):
             notes["model_sha256"] = hashes
         if row in self._stand_ins:

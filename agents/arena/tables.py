@@ -1,12 +1,10 @@
 """Reports as text."""
 
-import collections
 from collections.abc import Callable, Sequence
 
-import numpy as np
 from tabulate import tabulate
 
-from shengji_env.arrays import Integers, JsonObject
+from shengji_env.arrays import JsonObject
 from shengji_env.game.notation import NUMBER_WORDS
 
 from .behaviour import STATISTICS
@@ -74,11 +72,14 @@ def report_text(report: JsonObject) -> str:
 
 def slips_text(reports: Sequence[JsonObject]) -> str:
     """Return each player's slips in all the reports, or nothing if nobody slipped."""
-    counts = collections.defaultdict[str, Integers](lambda: np.zeros(len(SLIPS), np.int64))
-    for player in (each for report in reports for each in report["players"]):
-        counts[player["name"]] += [player[key] for key in SLIPS]
-    rows = [[name, *each] for name, each in counts.items() if each.any()]
-    return tabulate(rows, ["slips", "refusals", "stand-in moves", "overruns"]) if rows else ""
+    players = [each for report in reports for each in report["players"]]
+    lines = []
+    for name in dict.fromkeys(each["name"] for each in players):
+        own = [each for each in players if each["name"] == name]
+        if any(counts := [sum(each[key] for each in own) for key in SLIPS]):
+            lines += ["{}: {:,} refusals, {:,} stand-in moves, {:,} overruns".format(name, *counts)]
+        lines += [f"  First it {x['first_failure']}" for x in own if x["first_failure"]][:1]
+    return "\n".join(lines)
 
 
 def cross_table_text(names: Sequence[str], reports: Sequence[JsonObject]) -> str:

@@ -23,6 +23,7 @@ from shengji_env.seeds import derive_seed, drawn_seeds, global_seeds, seed_numbe
 
 from ..arena import Contest
 from ..arena.watch import Watch
+from ..names import without_folders
 from .recorded import decisions, finished_deals, record_files
 
 DATASET_VERSION = 1
@@ -122,7 +123,10 @@ def write_dataset(
         rules,
     )
     index = _new_index(rules, seed)
-    index["players"] = [*map(contest.identity, range(len(names)))]
+    index["players"] = [
+        contest.identity(player) | {"name": without_folders(name)}
+        for player, name in enumerate(contest.names)
+    ]
     watch, starts = Watch(contest.names, 1), range(0, deals, DEALS_PER_SHARD)
     with new_folder(folder):
         for start in tqdm(starts, unit="shard", disable=None, leave=False):

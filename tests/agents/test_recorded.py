@@ -1,12 +1,16 @@
 """Data sets from records."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
 from helpers import STORED, assert_one_line_error, finished, run_python
 
+from agents.arena import compare
 from agents.dataset import convert_records, write_dataset, writing
+from agents.models.playable import PRETRAINED
+from agents.names import without_folders
 from agents.neural.decisions import DecisionDataset
 from shengji_env import Game, Rules, block
 from shengji_env.envs.playing import replay
@@ -58,6 +62,29 @@ def test_a_searchs_rows_have_its_values_of_the_actions_that_it_tried(name, tmp_p
     # So late in a deal, little is left to chance.
     found = values[searched, shard["action"][searched]]
     assert np.corrcoef(found, shard["return"][searched])[0, 1] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "shared"),
+    [
+        ("/home/Jo Ng/run+only@bid+else@/home/jo/b.safetensors", "run+only@bid+else@b.safetensors"),
+        (r"C:\Users\Jo Ng\a.safetensors+search", "a.safetensors+search"),
+        ("exec:/home/jo/node '/home/Jo Ng/a.js' --net=/home/jo/b", "exec:node 'a.js' --net=b"),
+        ("/home/jo/runs/a/", "a/"),
+        ("exec:node bots/a.js", "exec:node bots/a.js"),
+    ],
+)
+def test_a_shared_name_has_no_absolute_path(name, shared):
+    assert without_folders(name) == shared
+
+
+def test_data_sets_and_records_hold_no_folder_of_the_machine(tmp_path):
+    model = shutil.copy(PRETRAINED, tmp_path / "mine.safetensors")
+    write_dataset([str(model)], 1, tmp_path / "out", 0, Rules(), False)
+    compare(model, "random", 1, save_games=tmp_path / "out")
+    texts = [path.read_text() for path in tmp_path.glob("out/*.json")]
+    assert len(texts) == 7 and all('"mine.safetensors"' in each for each in texts)
+    assert not any(tmp_path.name in each for each in texts)
 
 
 def test_the_tables_records_say_who_moved(tmp_path):

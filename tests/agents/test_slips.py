@@ -69,6 +69,7 @@ def test_a_programs_refusals_and_overruns_are_counted(tmp_path, monkeypatch):
     terms = {"rules": "classic", "team": True, "stand_in": True}
     ours = compare(program("dawdles"), "random", 1, move_seconds=1, **terms)["players"][0]
     assert ours["overruns"] == ours["stand_in_moves"] >= ours["roles"]["dealer"]["games"] > 0
+    assert "did not finish a move within 1 s" in ours["first_failure"]
     ours, theirs = compare(program("errs"), "random", 12, **terms)["players"]
     assert ours["refusals"] > 100 * ours["stand_in_moves"] > 0 == ours["overruns"]
     assert theirs["refusals"] == 0
