@@ -114,7 +114,7 @@ class Estimate:
         totals, counts, times = map(np.ravel, self._kinds())
         share, clusters = float(times @ totals / size), int(times @ (counts > 0))
         pulls = (totals - share * counts) / size
-        if (squares := times @ pulls**2) > _NO_SPREAD:
+        if (squares := float(times @ pulls**2)) > _NO_SPREAD:
             widening = (_t(_degrees(pulls, times)) / _t(math.inf)) ** 2 * clusters / (clusters - 1)
             size = min(size, share * (1 - share) / (squares * widening))
         if min(times @ (totals > 0), times @ (totals < counts)) < _FEWEST_EVENTS:

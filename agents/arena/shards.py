@@ -239,7 +239,10 @@ def _games_of(played: Game | Match) -> list[Game]:
     return played.games if isinstance(played, Match) else [played]
 
 
-def play_shard(contest: Contest, shard: Shard, on_call: Callable[[int | None], None]) -> Results:
+def play_shard(
+    contest: Contest, shard: Shard, playing: int, on_call: Callable[[int | None], None]
+) -> Results:
+    """`playing` counts the times that this process has played these deals before."""
     seeded = global_seeds(contest.seed, shard.numbers.start, shard.rotation)
-    with seeded, terms(contest.move_seconds, shard.rotation):
+    with seeded, terms(contest.move_seconds, playing):
         return _Playing(contest, shard, on_call).play()

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import functools
+import itertools
 import multiprocessing
 import pickle
 import sys
@@ -24,6 +25,8 @@ _MOST_ON_WINDOWS = 61  # all that a process there can wait on
 _SHARDS_AHEAD = 2  # for each worker
 
 _assigned: list[tuple[Contest, Watch]] = []  # in a worker
+# A worker counts its own playings, since each costs it another set of a program's processes.
+_playings: dict[range, Iterator[int]] = collections.defaultdict(itertools.count)
 
 
 def _start_worker(contest: bytes, watch: Watch) -> None:
@@ -36,7 +39,9 @@ def _start_worker(contest: bytes, watch: Watch) -> None:
 
 def _play(shard: Shard, slot: int) -> Results:
     contest, watch = _assigned[0]
-    return play_shard(contest, shard, functools.partial(watch.note, slot))
+    return play_shard(
+        contest, shard, next(_playings[shard.numbers]), functools.partial(watch.note, slot)
+    )
 
 
 def _packed(contest: Contest) -> bytes:
@@ -87,6 +92,5 @@ def play_shards(
         if workers > 1:
             yield from _in_processes(contest, shards, workers, watch)
         else:
-            yield from (
-                play_shard(contest, shard, functools.partial(watch.note, 0)) for shard in shards
-            )
+            on_call = functools.partial(watch.note, 0)
+            yield from (play_shard(contest, each, each.rotation, on_call) for each in shards)

@@ -75,8 +75,15 @@ class _Shared:
 
 class _OneAtATime(_Shared):
     @property
-    def refusals(self) -> int:
-        return sum(getattr(agent, "refusals", 0) for agent in self._agents)
+    def refused_answers(self) -> int:
+        """Only a player that can be refused has this."""
+        if not (
+            own := [
+                each.refused_answers for each in self._agents if hasattr(each, "refused_answers")
+            ]
+        ):
+            raise AttributeError("refused_answers")
+        return sum(own)
 
     def start_deal(self, seed: int) -> None:
         for agent in self._agents:

@@ -64,7 +64,7 @@ class CountsRefusals(Protocol):
     """The arena reports how many of its answers were refused, and asked for again."""
 
     @property
-    def refusals(self) -> int: ...
+    def refused_answers(self) -> int: ...
 
 
 class ScoresActions(Protocol):

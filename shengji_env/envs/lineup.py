@@ -143,7 +143,7 @@ class Lineup:
         """Count, for each player, the answers that it was asked for again."""
         counts = [0] * len(self.agents)
         for (player, _, _), instance in self._instances.items():
-            counts[player] += getattr(instance, "refusals", 0)
+            counts[player] += getattr(instance, "refused_answers", 0)
         return counts
 
     def _made(self, player: int, row: int) -> Agent:

@@ -64,7 +64,7 @@ class WholeMoves:
     name = "the player"
 
     def __init__(self) -> None:
-        self.refusals = 0
+        self.refused_answers = 0
         self._plan: dict[bytes, int] = {}  # the next pick, by the observation that asks for it
 
     def start_deal(self, seed: int) -> None:
@@ -84,7 +84,7 @@ class WholeMoves:
             try:
                 return self.ask(observation, refusal)
             except Refused as error:
-                self.refusals, refusal = self.refusals + 1, str(error)
+                self.refused_answers, refusal = self.refused_answers + 1, str(error)
         raise PlayerFailed(f"gave no legal move in {MOST_TRIES} tries. {refusal}", self.name)
 
     def begin(self, move: str, observation: Seen) -> int:

@@ -149,13 +149,19 @@ def test_a_program_gets_what_it_asks_for():
 def test_a_whole_move_may_be_the_answer_and_a_refusal_gives_its_reason():
     game, bot = position(["H99TT3"]), agents.load(program("moves"))
     finish_move(game, lambda now: bot.act(now.observe(now.seat)))
-    assert (game.moves[-1].text, bot.refusals) == ("H9 H9 HT HT", 1)
+    assert (game.moves[-1].text, bot.refused_answers) == ("H9 H9 HT HT", 1)
 
 
-def test_a_process_has_one_seat_of_one_playing_and_ends_with_the_run():
-    compare("random", program("logs"), 2, rules=Rules.classic())
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_process_has_one_seat_of_one_playing_and_ends_with_the_run(workers):
+    compare("random", program("logs"), 1, rules=Rules.classic(), workers=workers)
     assert [len({request["seat"] for request in log}) for log in logs()] == [1] * 12
-    assert len([*Path().glob("*.pid")]) == 12 and still_running() == []
+    assert still_running() == []
+
+
+def test_more_deals_take_no_more_processes():
+    compare(program("plays"), "random", 13, rules=Rules.classic())
+    assert len([*Path().glob("*.pid")]) == 4
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")

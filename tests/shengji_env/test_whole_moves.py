@@ -85,5 +85,7 @@ def test_it_plays_wherever_agents_do():
     table = gymnasium.make(SINGLE_SEAT_ID, opponents=HeuristicMoves())
     plain = gymnasium.make(SINGLE_SEAT_ID, opponents=agents.load("heuristic"))
     assert (table.reset(seed=2)[0]["observation"] == plain.reset(seed=2)[0]["observation"]).all()
-    with pytest.raises(ValueError, match="pick by pick"):
-        agents.load("bots:HeuristicMoves+search")
+    for name in ("bots:HeuristicMoves+search", "bots:HeuristicMoves+only@play+search"):
+        with pytest.raises(ValueError, match="pick by pick"):
+            agents.load(name)
+    assert agents.load("bots:First+only@play+search").rollouts == 192

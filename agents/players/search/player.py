@@ -91,7 +91,7 @@ class SearchAgent(BatchAgent):
             raise ValueError(
                 "search guesses the hands, so it cannot build on a player that sees them"
             )
-        if hasattr(self.base, "refusals"):  # a program must never be shown other seats' hands
+        if hasattr(self.base, "refused_answers"):  # a program must never see other seats' hands
             raise ValueError("search goes pick by pick, so it cannot build on a whole-move player")
         if not self._offered.batches:  # then each seat needs a base policy of its own
             self.start_deal = self._start_base
