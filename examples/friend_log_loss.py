@@ -23,6 +23,8 @@ parser.add_argument("model")
 parser.add_argument("--deals", type=int, default=1000, help="default: 1000")
 parser.add_argument("--seed", type=int, default=7, help="of the arena's deals (default: 7)")
 options = parser.parse_args()
+if options.deals < 200:
+    parser.error("the losses are skewed, so their interval needs 200 deals or more")
 
 model, batch = agents.load(options.model), BatchEnv(options.deals, autoreset=False, history=True)
 step = batch.reset(deal_seeds=[deal_seed(options.seed, each) for each in range(options.deals)])

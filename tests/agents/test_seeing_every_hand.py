@@ -2,6 +2,7 @@
 
 import json
 
+import gymnasium
 import numpy as np
 import pytest
 from bots import First, Peeks
@@ -9,7 +10,7 @@ from bots import First, Peeks
 from agents.arena import compare
 from agents.arena.tables import report_text
 from agents.dataset import write_dataset
-from shengji_env import OBSERVATION_SIZE, BatchAgent, Record, Rules, block
+from shengji_env import OBSERVATION_SIZE, SINGLE_SEAT_ID, BatchAgent, Record, Rules, block
 
 
 class PeeksInBatches(BatchAgent):
@@ -46,6 +47,14 @@ def test_only_the_player_that_asks_gets_the_state_and_it_is_marked(bot, tmp_path
     assert report["mean"] == 0 and "player 0 (sees every hand)" in report_text(report)
     names = Record.load(tmp_path / "deal-000000-0.json").notes["players"]
     assert names[:2] == ["player 0 (sees every hand)", "player 1"]
+
+
+def test_an_opponent_in_a_single_seat_environment_may_ask_too():
+    env = gymnasium.make(SINGLE_SEAT_ID, opponents=[Peeks(), PeeksInBatches(), Fair()])
+    seen, done = env.reset(seed=1)[0], False
+    while not done:
+        seen, reward, done, *_ = env.step(Fair().act({key: seen[key].copy() for key in seen}))
+    assert reward != 0
 
 
 def test_a_data_set_marks_a_player_that_peeks_in_one_phase_and_its_other_half_gets_nothing(
