@@ -13,6 +13,7 @@ from shengji_env.arrays import (
     ArrayLike,
     BadRow,
     Floats,
+    Histories,
     Masks,
     Observations,
     Rewards,
