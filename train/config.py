@@ -14,7 +14,7 @@ from agents.players import parts
 from agents.plugins import is_factory_name
 from shengji_env import Rules
 from shengji_env.arrays import JsonObject
-from shengji_env.game.rules import as_rules
+from shengji_env.game.rules import as_rules, named_rules
 
 from .collecting.tables import ANY_TABLE, tables_in_turn
 
@@ -52,7 +52,7 @@ def _unless_init(name: str) -> Callable[[Settings], int]:
 def _usual_warm_start(earlier: Settings) -> int:
     """Return 3 updates, or about a quarter of a budget that is too small for that."""
     room = earlier.get("updates") or 32 * earlier.get("minutes", 0)
-    return 0 if room == 1 and not earlier.get("teacher") else min(3, math.ceil(room / 4))
+    return 0 if room == 1 and not earlier.get("teacher") else math.ceil(min(3, room / 4))
 
 
 class Config(pydantic.BaseModel):
@@ -136,10 +136,20 @@ class Config(pydantic.BaseModel):
     def _all_rules(cls, rules: JsonObject) -> JsonObject:
         return as_rules(rules).to_dict()
 
-    @field_validator("opponents", "eval_against", "mixed_rules", "phases", "hide", mode="before")
+    @field_validator("opponents", "eval_against", "phases", "hide", mode="before")
     @classmethod
     def _one_or_more(cls, names: object) -> object:
         return [names] if isinstance(names, str) else names
+
+    @field_validator("mixed_rules", mode="before")
+    @classmethod
+    def _in_words(cls, tables: object) -> list[str]:
+        return [
+            each
+            if isinstance(each, str)
+            else ",".join(f"{x}={y}" for x, y in named_rules(each).items())
+            for each in (tables if isinstance(tables, list) else [tables])
+        ]
 
     @field_validator("reward")
     @classmethod

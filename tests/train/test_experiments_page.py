@@ -107,7 +107,7 @@ def watched(python, monkeypatch):
 
 
 def is_taught_by_the_first_model(run):
-    picks, inputs, targets, _ = run.lesson.samples
+    picks, inputs, targets, *_ = run.lesson.samples
     rows = np.arange(len(picks)).repeat(picks["options"])
     whole = {name: getattr(inputs, name).astype(np.float32) for name in HALVED}
     logits = agents.load("pretrained-v1").player.logits_for(inputs._replace(rows=rows, **whole))
@@ -147,14 +147,14 @@ def lengthens_its_deals(run):
     return 2 * first["order"].max() < last["order"].max()
 
 
-def sees_zeros_for_two_families(run):
-    return run.model.header.hidden_features == ["makes_void", "side_chance"]
+def does_not_see_who_fed_whom(run):
+    return [each[:9] for each in run.model.header.hidden_features] == ["seat_fed_"] * 4
 
 
 # What each experiment changes in the deals that are really played, by the words that ask for it.
 EFFECTS = {
     f"--opponents {GULLIBLE} --learner-seats 1": faces_five_flawed_bots,
-    f"--eval-against {GULLIBLE}": is_judged_as_in_the_arena,
+    f"--opponents {GULLIBLE}": is_judged_as_in_the_arena,
     "--critic": has_its_own_critic,
     "--teacher pretrained-v1": is_taught_by_the_first_model,
     "selfplay --reward win": lambda run: (run.deals.rewards == (run.outcome.rewards > 0)).all(),
@@ -163,12 +163,11 @@ EFFECTS = {
     "match --reward win": lambda run: np.array_equal(
         run.deals.rewards, run.deals.ends.states["result"]["won_match"]
     ),
-    "teams=fixed": lambda run: np.diff(run.outcome.dealer_side, axis=1).all(),
     "--mixed-rules": lambda run: {*run.deals.ends.table_seats} > {6},
     "--phases bury call": lambda run: not run.deals.samples.picks["in_play"].any(),
     "--endgame 8": plays_only_endgames,
     "--starts": lengthens_its_deals,
-    "--hide": sees_zeros_for_two_families,
+    "--hide": does_not_see_who_fed_whom,
     "examples.gru": lambda run: getattr(run.model.policy, "memory_size", 0) > 0,
     "magnetic_mirror_descent": lambda run: run.figures.get("losses/kl_to_average", 0) > 0,
     "deep_monte_carlo": lambda run: run.figures.get("losses/squared_error", 0) > 0,
@@ -179,7 +178,6 @@ EFFECTS = {
 def test_a_run_shows_the_effects_of_its_own_settings_and_of_no_others(watched, line):
     run, asked = watched(line), [words for words in EFFECTS if words in line]
     assert asked or line.endswith("selfplay")
-    asked += [f"--eval-against {GULLIBLE}"] * ("--learner-seats" in line)  # it judges there too
     assert [words for words, shows in EFFECTS.items() if shows(run)] == asked
 
 

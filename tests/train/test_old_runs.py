@@ -55,12 +55,12 @@ def test_the_first_releases_warm_start_stays_cut_short(changes, past, warm_start
 @pytest.mark.parametrize(
     ("text", "expected", "note"),
     [
-        ("version = 1\ndeals = 4096", {"forks": 0, "deals": 4096, "learning_rate": 2e-3}, ""),
-        ("version = 1\nworkers = 4", {"deals": 1024, "minibatch": 4096}, ""),
-        ("version = 1\nforks = 0.5", {"forks": 0.5}, ""),
-        ("fork_depth = 'deep'", {"forks": 1}, ""),
+        ("version = 1\ndeals = 4096", {"forks": 0, "deals": 4096, "learning_rate": 2e-3}, "PPO"),
+        ("version = 1\nworkers = 4\nforks = 0", {"deals": 1024, "minibatch": 4096}, ""),
+        ("version = 1\nforks = 0.5", {"forks": 0.5}, "for all together"),
+        ("fork_depth = 'deep'\nworkers = 1", {"forks": 1}, ""),
         ("fork_depth = 'quick'", {"forks": 0.25}, "all forks are now deep"),
-        ("points_weight = 0.0", {"reward": "exact"}, ""),
+        ("points_weight = 0.0\nworkers = 1\nforks = 0", {"reward": "exact"}, ""),
         ("points_weight = 0.2", {"reward": "levels"}, "points_weight was 0.2"),
         ("version = 1\nforks = 0.5\nobjective = 'a:b'", {"forks": 0}, "the whole loss"),
         ("deals = 8", {"forks": 0.25, "deals": 8}, ""),
@@ -70,7 +70,7 @@ def test_an_old_config_keeps_its_meaning_or_says_what_changed(tmp_path, text, ex
     (tmp_path / "old.toml").write_text(text, encoding="utf-8")
     settings, notes = read_settings(tmp_path / "old.toml")
     assert {name: getattr(make_config(settings), name) for name in expected} == expected
-    assert len(notes) == bool(note) and note in "".join(notes)
+    assert bool(notes) == bool(note) and note in "".join(notes)
 
 
 def test_a_run_with_quick_forks_says_what_replaces_them_and_begins_a_stage(tmp_path, capsys):

@@ -1,10 +1,9 @@
 """Evaluating a model in the arena, in the setting that it trains in."""
 
-import io
 import statistics
 from collections.abc import Generator, Iterable
 
-import numpy as np
+import safetensors.numpy
 
 from agents import arena
 from agents.arena.shards import Games, Results, Shard
@@ -35,12 +34,11 @@ def _packed(results: Results) -> bytes:
     if results.failure or not results.games:
         raise results.failure or ValueError("no deal was finished")
     games = {name: each for name, each in results.games._asdict().items() if each is not None}
-    np.savez(data := io.BytesIO(), **games, **results.totals)
-    return data.getvalue()
+    return safetensors.numpy.save({x: each.copy() for x, each in (games | results.totals).items()})
 
 
 def _unpacked(data: bytes) -> Results:
-    arrays = dict(np.load(io.BytesIO(data)))
+    arrays = safetensors.numpy.load(data)
     games = Games(**{name: arrays.pop(name) for name in Games._fields if name in arrays})
     return Results(games, arrays, None)
 

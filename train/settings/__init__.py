@@ -73,13 +73,7 @@ def _as_setting(value: object) -> object:
 
 def as_settings(keywords: dict[str, object]) -> Settings:
     """Turn a Python caller's keywords into what a config file would hold."""
-    settings: Settings = {name: _as_setting(value) for name, value in keywords.items()}
-    if isinstance(tables := settings.get("mixed_rules"), list | dict):
-        settings["mixed_rules"] = [
-            ",".join(f"{x}={y}" for x, y in each.items()) if isinstance(each, dict) else each
-            for each in ([tables] if isinstance(tables, dict) else tables)
-        ]
-    return settings
+    return {name: _as_setting(value) for name, value in keywords.items()}
 
 
 def layered(*layers: Settings) -> Settings:
@@ -107,10 +101,9 @@ def each_checked(settings: Settings) -> Config:
     try:
         return Config.model_validate(settings)
     except pydantic.ValidationError as error:
-        given = error.errors()[0]["input"]
-        raise ValueError(
-            first_problem(error) + ("" if isinstance(given, dict) else f", not {given!r:.40}")
-        ) from None
+        given, problem = error.errors()[0]["input"], first_problem(error)
+        is_said = isinstance(given, dict) or ", not " in problem
+        raise ValueError(problem if is_said else f"{problem}, not {given!r:.40}") from None
 
 
 def make_config(settings: Settings) -> Config:

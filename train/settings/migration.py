@@ -68,8 +68,9 @@ def migrated(stored: Settings, past: Past) -> tuple[Settings, list[str]]:
         stored = renamed(stored, "pretrained", "pretrained-v2")
     settings = _DEFAULTS | ({"forks": 1.0} if "fork_depth" in stored else {}) | stored
     old = {name: settings.pop(name) for name in GONE if name in settings}
+    processes = past.processes or settings.get("workers")
     for name in ("deals", "minibatch"):  # they were for each process
-        settings[name] *= past.processes or settings.get("workers") or 1
+        settings[name] *= processes or 1
     if old.get("fork_depth") == "quick":
         settings["forks"] /= 4
     if settings.get("teacher") == "heuristic" and not (stored.get("init") or stored.get("network")):
@@ -86,6 +87,10 @@ def migrated(stored: Settings, past: Past) -> tuple[Settings, list[str]]:
         for name in _PLAYERS
         if stored.get(name) != given.get(name)
     )
+    if not processes:
+        notes.append("deals and minibatch were for each process, and are now for all together")
+    if not {"forks", "fork_depth", "follow_lambda"} & stored.keys():
+        notes.append("version 1 has no forks unless it names them: this is plain PPO")
     if settings.get("objective") and settings["forks"]:
         notes.append("an objective is now the whole loss, so there are no forks beside it")
     return settings, notes
