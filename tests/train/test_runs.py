@@ -52,7 +52,7 @@ def test_a_short_run_learns_logs_and_says_what_next(tmp_path, capsys, monkeypatc
     printed = capsys.readouterr().out
     assert "against heuristic" in printed and "agents.arena" in printed
     losses = ("policy", "value", "entropy", "approx_kl", "explained_variance")
-    others = "speed/deals_per_second time/acting strength/baseline_low strength/heuristic_high"
+    others = "speed/deals_per_second time/acting strength/baseline_mean final/heuristic_mean"
     assert scalars(tmp_path).keys() >= {*(f"losses/{name}" for name in losses), *others.split()}
     assert {"best.safetensors", "config.toml"} <= {path.name for path in tmp_path.iterdir()}
 
