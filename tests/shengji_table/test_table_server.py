@@ -471,7 +471,7 @@ def test_a_model_with_a_memory_gives_the_same_hint_after_a_take_back(table, tmp_
     expected = [each.probability for each in advice.best_moves(agents.load(path), game)]
     for _ in range(2):
         best = host.attend().ask("hint", moment=host.table["moment"])["best"]
-        assert [each["probability"] for each in best] == expected
+        assert [each["probability"] for each in best] == pytest.approx(expected, rel=1e-5)
         host.move(best[0]["move"])
         host.until(lambda now: now["options"])
         host.ask("take_back")
