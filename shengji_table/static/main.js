@@ -85,8 +85,14 @@ function draw(before) {
   const root = document.documentElement;
   root.lang = locale();
   root.classList.toggle("four-colours", state.preferences.fourColours);
-  const over = state.dialog ? dialog([requests(), toast()]) : toast();
-  const page = [header(), warnings(), !state.dialog && requests(), screen(), over];
+  const said = requests(toast());
+  const page = [
+    header(),
+    warnings(),
+    !state.dialog && said,
+    screen(),
+    state.dialog && dialog(said),
+  ];
   render(page, /** @type {HTMLElement} */ (document.getElementById("page")));
   fitTrick();
   raiseDialog(before);

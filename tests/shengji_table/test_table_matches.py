@@ -7,11 +7,13 @@ import threading
 
 import pytest
 from browsing import (
+    SMALLEST,
     go_to,
     look,
     make_move,
     next_decision,
     open_record,
+    press,
     submit,
 )
 from helpers import STORED
@@ -19,6 +21,8 @@ from playwright.sync_api import expect
 from rig import (
     PATIENCE,
     blunder,
+    dealt_first,
+    eventually,
     played_out,
     short_position,
 )
@@ -300,8 +304,9 @@ def test_play_on_in_a_finished_deal_starts_it_again_and_wins_nothing(table, visi
     page = visit()
     rules = Rules(multiplier="linear", throws=False)
     open_record(page, played_out(short_position("H5 H6 S7", rules=rules)).to_record().to_json())
-    page.click("#play-on")
+    page.dblclick("#play-on")
     expect(page.locator("#notice")).to_contain_text("so deal 1 starts again.")
+    assert len(table.room.library.ids()) == 2
     assert next_decision(page) == "play" and table.game.moves == []
     assert not any("won" in row for row in rows_of(page, ".match"))
 
@@ -375,3 +380,75 @@ def test_the_review_sums_the_mistakes_that_it_shows_and_owns_up_to_stand_ins(
     shown = re.findall(r"worth ([\d.]+)", page.inner_text("#choices"))
     assert sum(map(float, shown)) == pytest.approx(float(total)) and shown
     expect(page.locator("#model-score")).to_contain_text("Other players differed too")
+
+
+def test_a_saved_matchs_sheet_names_its_bots_and_tells_winners_from_losers(table, visit):
+    match = Match(5, Rules.classic(last_level="3"))
+    while played_out(match.game) and not match.winners:
+        match.next_deal()
+    match.save(table.folder / "match.json", {"table": {"opponents": "baseline"}})
+    table.start()
+    page = visit(SMALLEST)
+    press(page, "#dialog-close")
+    go_to(page, "matches")
+    ours, theirs = (
+        ("past 3", match.levels[1]) if 0 in match.winners else (match.levels[0], "past 3")
+    )
+    expect(page.locator(".match .levels")).to_have_text(f"LevelsUs {ours}Them {theirs}")
+    look(page, "finished-match")
+    press(page, ".match .sheet")
+    expect(page.locator(".sheet th span")).to_have_text(["You", "Plum", "Orchid", "Bamboo"])
+    last = page.locator(".sheet tbody tr").last.locator("td").all_inner_texts()[3:]
+    assert [seat for seat, text in enumerate(last) if "past" in text] == match.winners
+    look(page, "finished-sheet")
+
+
+def test_new_game_offers_only_rules_that_apply_and_calls_only_the_classic_game_classic(
+    table, visit
+):
+    table.start()
+    page = visit()
+    page.click("#house-rules summary")
+    game, moot = (
+        page.locator("#game :checked"),
+        page.locator("#rule-trump_calls, #rule-free_trump_bombs"),
+    )
+    expect(moot).to_have_count(2)
+    for rule, choice in (("seats", "4"), ("decks", "2"), ("teams", "fixed")):
+        page.select_option(f"#rule-{rule}", choice)
+    expect(moot).to_have_count(0)
+    expect(game).to_have_text("Other seats and decks")
+    page.select_option("#game", "classic")
+    expect(game).to_have_text("Classic, four players")
+    page.check("#rule-overturn_own")
+    expect(game).to_have_text("Four players, changed from classic")
+    page.click("#dialog-start")
+    page.wait_for_selector(".live")
+    assert table.game.rules == Rules.classic(overturn_own=True)
+
+
+def test_the_cards_run_under_a_players_bids_and_stop_when_asked(table, visit):
+    table.start(dealt_first({0: "S22"}, rules=Rules.classic()))
+    page = visit(SMALLEST, pace="slow")
+    page.wait_for_selector('.bid[value="S2 S2"]')
+    press(page, '#primary[data-action="stop_cards"]')
+    expect(page.locator("#primary")).to_have_text("Deal on")
+    look(page, "stopped")
+    press(page, '.bid[value="S2 S2"]')
+    eventually(lambda: "S2 S2" in [move.text for move in table.game.moves if move.seat == 0])
+    stage = table.room.sitting.stage
+    eventually(lambda: table.room.sitting.stage > stage)
+
+
+def test_back_from_a_side_game_returns_to_the_match_and_to_its_review(table, visit, monkeypatch):
+    monkeypatch.setattr("agents.review.MORE_SAMPLES", 200)
+    table.start(blunder())
+    page, match = visit(SMALLEST), table.room.sitting.setup.id
+    press(page, "#dialog-review")
+    press(page, "#worst .verdict")
+    press(page, "#try-from")
+    expect(page.locator("#side-game")).to_contain_text("never counts")
+    look(page, "side-game")
+    press(page, ".leave_side_game")
+    expect(page.locator("#try-from")).to_be_visible()
+    eventually(lambda: table.room.sitting.setup.id == match)

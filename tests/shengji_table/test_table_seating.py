@@ -126,6 +126,8 @@ def test_a_take_back_names_all_that_it_undoes_over_any_dialog_and_play_waits(tab
     expect(undone.first).to_contain_text("Ann")
     assert undone.count() == len(bo.attend(False).table["log"]) - 1 >= 3
     look(page, "take-back")
+    press(page, "#dialog-close")
+    look(page, "take-back-at-table")
     with pytest.raises(Refusal, match="held"):
         host.attend().move(table.game.hand(0)[0])
     press(page, "#take-back .refuse")

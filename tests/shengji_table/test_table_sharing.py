@@ -14,7 +14,6 @@ from browsing import (
     look,
     make_move,
     press,
-    submit,
 )
 from helpers import assert_one_line_error, run_python
 from playwright.sync_api import expect
@@ -107,8 +106,9 @@ def test_three_people_play_a_deal_through_a_swap_a_drop_and_a_restart(
     press(pages[5], "#dialog-next_deal")
     expect(host.locator("#prompt")).to_have_text("Waiting for 小安.")
     press(pages[2], "#leave-review")
-    submit(pages[2])
-    assert len(table.saved().games) == 2
+    pages[2].wait_for_selector(".live")
+    pages[2].keyboard.press("n")
+    eventually(lambda: len(table.saved().games) == 2)
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules.classic(), Rules(seats=5, decks=3)])

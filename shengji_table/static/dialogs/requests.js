@@ -95,7 +95,8 @@ function amongPeople(table) {
   ];
 }
 
-export function requests() {
+/** @param {Child} notice it hangs below them, so that it covers none */
+export function requests(notice) {
   const table = liveTable();
   const isSideGame = typeof table?.settings.returns_to === "string" && !state.review;
   return el(
@@ -106,5 +107,6 @@ export function requests() {
     table?.settings.shared && amongPeople(table),
     isHost() && atTheDoor(table),
     isSideGame && request("side-game", t("side_game"), button("leave_side_game", leaveSideGame)),
+    notice,
   );
 }
