@@ -140,11 +140,11 @@ def test_a_run_starts_from_a_model(tmp_path):
     assert 0 < max((start[name] - end[name]).abs().max() for name in start) < 1e-4
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_the_stored_checkpoint_resumes(tmp_path, version):
     shutil.copy(STORED / f"checkpoint-v{version}.safetensors", tmp_path / "checkpoint.safetensors")
-    if version == 1:
-        shutil.copy(STORED / "config-v1.toml", tmp_path / "config.toml")
+    if config := {1: "config-v1.toml", 4: "config-v2.toml"}.get(version):
+        shutil.copy(STORED / config, tmp_path / "config.toml")
     resume(tmp_path, updates=5)
     assert updates_saved(tmp_path) == 5
 
