@@ -16,7 +16,7 @@ from typing import cast
 
 import numpy as np
 
-from agents.names import last_suffix, model_file, without_suffixes
+from agents.names import last_suffix, model_file, without_folders, without_suffixes
 from agents.players.model import ModelAgent, RulesWarning
 from agents.players.search.player import SearchAgent
 from agents.registry import Recipe, resolve
@@ -42,12 +42,15 @@ def bot_name(label: str, sha256: str | None) -> str:
 
 
 def label_of(name: str) -> str:
-    """Return a player's name, or a long one without its folders and with a hash of it all."""
-    if len(name) <= LONGEST_LABEL:
+    """Return a player's name as guests and records get it: with no absolute path, and short."""
+    if len(name := without_folders(name)) <= LONGEST_LABEL:
         return name
+    return _marked(re.sub(r"[^\s:]*[/\\]", "", name), name)
+
+
+def _marked(label: str, name: str) -> str:
     mark = hashlib.sha256(ascii(name).encode()).hexdigest()[:4]
-    short = re.sub(r"[^\s:]*[/\\]", "", name)
-    return f"{short[: LONGEST_LABEL - 5]} {mark}"
+    return f"{label[: LONGEST_LABEL - len(mark) - 1]} {mark}"
 
 
 def read_model(name: str) -> Recipe:
@@ -113,13 +116,10 @@ class Bot:
 class NamedBot(Bot):
     """A player that the host named. It may be anyone's code, so it is asked as the arena asks."""
 
-    def __init__(self, name: str, label: str | None = None) -> None:
-        label, (inner, suffix, _) = label or label_of(name), last_suffix(name) or (name, "", None)
-        if label == OWN_MODEL:
-            raise ValueError(f"the table keeps the name {name} for --model: write ./{name}")
-        super().__init__(
-            label, resolve(name), NamedBot(inner, label) if suffix == "search" else None
-        )
+    def __init__(self, name: str, label: str) -> None:
+        inner, suffix, _ = last_suffix(name) or (name, "", None)
+        base = NamedBot(inner, label) if suffix == "search" else None
+        super().__init__(label, resolve(name), base)
         try:
             self._lineup, self._lock = Lineup([self.recipe.build]), threading.Lock()
         except AgentError as error:
@@ -145,7 +145,12 @@ class NamedBot(Bot):
 
 def read_players(names: Sequence[str]) -> list[Bot]:
     """Build each, so that a mistake or a program that cannot start is reported at once."""
-    return [NamedBot(name) for name in dict.fromkeys(names) if name not in LABELS[1:]]
+    labels = {name: label_of(name) for name in names if name == OWN_MODEL or name not in LABELS}
+    taken = [*LABELS, *labels.values()]
+    return [
+        NamedBot(name, _marked(label, name) if taken.count(label) > 1 else label)
+        for name, label in labels.items()
+    ]
 
 
 class Bots:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from browsing import UPRIGHT, go_to, look, press
-from helpers import ROOT
+from helpers import ROOT, STORED
 from playwright.sync_api import expect
 from rig import short_position
 
@@ -81,3 +81,12 @@ def test_a_program_that_fails_is_named_in_one_line_and_can_be_asked_again(table,
             True
         ] * times
         host.ask("pause", on=False)
+
+
+def test_labels_show_no_folders_and_tell_files_of_one_name_apart(tmp_path):
+    paths = [tmp_path / run / "same" / "model.safetensors" for run in "ab"]
+    for path in paths:
+        path.parent.mkdir(parents=True)
+        shutil.copy(STORED / "model-v2.safetensors", path)
+    labels = [each.label for each in read_players([*map(str, paths), "baseline"])]
+    assert len({*labels}) == len(labels) == 2 and not any(tmp_path.name in x for x in labels)
