@@ -14,7 +14,7 @@ from agents.players import parts
 from agents.plugins import is_factory_name
 from shengji_env import Rules
 from shengji_env.arrays import JsonObject
-from shengji_env.game.rules import as_rules, named_rules
+from shengji_env.game.rules import RulesLike, as_rules, named_rules
 
 from .collecting.tables import ANY_TABLE, tables_in_turn
 
@@ -143,7 +143,7 @@ class Config(pydantic.BaseModel):
 
     @field_validator("mixed_rules", mode="before")
     @classmethod
-    def _in_words(cls, tables: object) -> list[str]:
+    def _in_words(cls, tables: list[RulesLike] | str) -> list[str]:
         return [
             each
             if isinstance(each, str)
