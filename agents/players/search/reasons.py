@@ -18,6 +18,7 @@ from shengji_env.game.courses import PLAYED_SUITS, Courses
 MOST_REASONS = 2
 _CLEAR = 3.0  # standard errors; more than a verdict needs, since many differences are tried
 _LEAST_CHANCE, _LEAST_POINTS, _LEAST_TRUMPS = 0.15, 1.5, 1.0  # that are worth a sentence
+_LEAST_LAST = 0.1  # a chance of the last trick, whose points are multiplied
 _LEAST_SHARE = 0.4  # of a gain, for a cause to be named as its reason
 
 Kind = Literal[
@@ -117,8 +118,13 @@ class _Comparison:
         held = self.of(lambda x: x.courses.trumps[:, self._view.seat])
         return Reason("trumps", held.means) if held.rise >= _LEAST_TRUMPS else None
 
+    def _net_gain(self, later: bool) -> float:
+        """Points that one move takes now, and the other later, are a gain for neither."""
+        gain = self.of(lambda x: x.lead_in(x.later == later)).rise
+        return gain + min(0, self.of(lambda x: x.lead_in(x.later != later)).rise)
+
     def this_trick(self) -> tuple[float, Reason | None]:
-        gain = self.of(lambda x: x.lead_in(~x.later)).rise
+        gain = self._net_gain(later=False)
         taken = self.of(lambda x: x.points_in(x.ours & ~x.later))
         given = self.of(lambda x: x.points_in(x.theirs & ~x.later))
         takes = self.of(lambda x: x.ours[:, 0])
@@ -137,7 +143,7 @@ class _Comparison:
 
     def later_tricks(self, kept: Sequence[str]) -> tuple[float, Reason | None]:
         """`kept` are the cards that only the better move leaves in the hand."""
-        gain = self.of(lambda x: x.lead_in(x.later)).rise
+        gain = self._net_gain(later=True)
         enough = max(_LEAST_POINTS, _LEAST_SHARE * gain)
         causes = [*self._ruffs(), *self._winners(kept), *self._leads(gain)]
         size, reason = max(causes, key=lambda each: each[0], default=(0, None))
@@ -173,7 +179,7 @@ class _Comparison:
 
         cards = tuple(card for card in kept if points([card]).rise >= _LEAST_POINTS)
         # They must add to what the seat takes, and not only take the place of other winners.
-        added = self.of(lambda x: x.points_in(x.later & x.own)).rise
+        added = self.of(lambda x: x.points_in(x.own)).rise
         if not cards or chance(cards).means[0] < 2 * _LEAST_CHANCE:
             return []
         worth = points(cards)
@@ -215,7 +221,7 @@ class _Comparison:
         last = self.of(lambda x: x.wins_last)
         if max(won.rise, -lost.rise) < _LEAST_POINTS:
             return gain, None
-        if last.rise >= _LEAST_CHANCE / 3:
+        if last.rise >= _LEAST_LAST:
             return gain, Reason("digs_last" if digs else "saves_last", last.means, points.means)
         return gain, Reason("digs" if digs else "saves", points.means)
 

@@ -64,42 +64,46 @@ export default {
   suit_trump: "trumps",
   why_unclear: "No one reason stands out: the loss is spread over the rest of the deal.",
   why_takes:
-    "With {best} our side takes this trick {with} of the time, against {without}. On average that brings {points_with} points, against {points_without}.",
+    "With {best} our side takes this trick {with} of the time, against {without} with {move}. On average that brings {points_with} points, against {points_without}.",
   why_ruffed_now:
-    "After {move} the other side wins this trick by a ruff {without} of the time, against {with}. On average they take {points_without} points in it, against {points_with}.",
+    "After {move} the other side wins this trick by a ruff {without} of the time, against {with} with {best}. On average they take {points_without} points in it, against {points_with}.",
   why_gives:
-    "After {move} the other side takes {without} points in this trick on average, against {with}.",
+    "After {move} the other side takes {without} points in this trick on average, against {with} with {best}.",
   why_feeds:
-    "With {best} our side takes {with} points in this trick on average, against {without}.",
+    "With {best} our side takes {with} points in this trick on average, against {without} with {move}.",
   why_throw_fails: "The throw fails {without} of the time.",
   why_leads_next:
-    "With {best} this hand leads the next trick {with} of the time, against {without}. Our side takes {points_with} points in that one on average, against {points_without}.",
-  why_keeps: "It is better to keep {cards}, which later wins {with} points on average.",
+    "With {best} this hand leads the next trick {with} of the time, against {without} with {move}. Our side takes {points_with} points in that one on average, against {points_without}.",
+  why_keeps:
+    "Keep {cards} for later: that wins {with} points on average, against {without} after {move}.",
   why_ruffs_later:
-    "With {best} this hand later ruffs {suit} for {with} points on average, against {without}.",
+    "With {best} this hand later ruffs {suit} for {with} points on average, against {without} with {move}.",
   why_ruffed_later:
-    "After {move} the other side later ruffs {suit} for {without} points on average, against {with}.",
+    "After {move} the other side later ruffs {suit} for {without} points on average, against {with} with {best}.",
   why_takes_later:
-    "With {best} our side takes {with} points on average when {suit} are led later, against {without}.",
+    "With {best} our side takes {with} points on average when {suit} are led later, against {without} with {move}.",
   why_gives_later:
-    "After {move} the other side takes {without} points on average when {suit} are led later, against {with}.",
+    "After {move} the other side takes {without} points on average when {suit} are led later, against {with} with {best}.",
   why_digs:
-    "With {best} our side scores {with} points from the bottom on average, against {without}.",
+    "With {best} our side scores {with} points from the bottom on average, against {without} with {move}.",
   why_saves:
-    "After {move} the other side scores {without} points from the bottom on average, against {with}.",
+    "After {move} the other side scores {without} points from the bottom on average, against {with} with {best}.",
   why_digs_last:
-    "With {best} our side wins the last trick {with} of the time, against {without}. On average the bottom then brings {points_with} points, against {points_without}.",
+    "With {best} our side wins the last trick {with} of the time, against {without} with {move}. On average the bottom then brings {points_with} points, against {points_without}.",
   why_saves_last:
-    "With {best} our side wins the last trick and keeps the bottom {with} of the time, against {without}. On average the bottom costs {points_with} points, against {points_without}.",
-  why_deals: "With {best} this hand becomes the dealer {with} of the time, against {without}.",
+    "With {best} our side wins the last trick and keeps the bottom {with} of the time, against {without} with {move}. On average the bottom costs {points_with} points, against {points_without}.",
+  why_deals:
+    "With {best} this hand becomes the dealer {with} of the time, against {without} with {move}.",
   why_joins:
-    "With {best} this hand ends on the dealer's side {with} of the time, against {without}.",
+    "With {best} this hand ends on the dealer's side {with} of the time, against {without} with {move}.",
   why_stays_out:
-    "After {move} this hand ends on the dealer's side {without} of the time, against {with}. It does better among the opponents.",
+    "After {move} this hand ends on the dealer's side {without} of the time, against {with} with {best}. It does better among the opponents.",
   why_buries:
-    "With {best} this hand is the last to take the bottom and bury {with} of the time, against {without}.",
-  why_friends: "With {best} the dealer finds {with} friends on average, against {without}.",
+    "With {best} this hand is the last to take the bottom and bury {with} of the time, against {without} with {move}.",
+  why_friends:
+    "With {best} the dealer finds {with} friends on average, against {without} with {move}.",
   why_dealers_friends:
-    "With {best} the dealer finds {with} friends on average, against {without}, so our side is larger.",
-  why_trumps: "With {best} this hand plays with {with} trumps on average, against {without}.",
+    "With {best} the dealer finds {with} friends on average, against {without} with {move}, so our side is larger.",
+  why_trumps:
+    "With {best} this hand plays with {with} trumps on average, against {without} with {move}.",
 };

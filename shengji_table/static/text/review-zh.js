@@ -68,7 +68,7 @@ export default {
   why_throw_fails: "这手甩牌有 {without} 的机会失败。",
   why_leads_next:
     "改用 {best}，这一家拿到出牌权的机会从 {without} 升到 {with}，我方下一轮的平均得分从 {points_without} 升到 {points_with}。",
-  why_keeps: "应当留着 {cards}，以后平均能靠它拿 {with} 分。",
+  why_keeps: "应当留着 {cards}，以后平均能靠它拿 {with} 分，实战的打法只有 {without} 分。",
   why_ruffs_later: "改用 {best}，这一家以后毙{suit}平均得 {with} 分，实战的打法只得 {without} 分。",
   why_ruffed_later:
     "{move} 之后，对方以后毙{suit}平均得 {without} 分，改用 {best} 只得 {with} 分。",
