@@ -60,7 +60,7 @@ export default {
   played_by: "Played by",
   voids: "Has none of",
   void_in: "no {suits}",
-  trump_mark: " trump",
+  trump_mark: " trumps",
   away: "away",
   sees_all_mark: "sees every hand",
   on_autoplay: "{name} (autoplay)",
