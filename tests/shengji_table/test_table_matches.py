@@ -157,7 +157,7 @@ def test_a_forced_last_trick_shows_the_true_result(table, visit):
     page.wait_for_selector("#ending")
     levels = max(result.level_gains)
     told = re.compile(
-        f"^Result: (won|lost), [+−]?{levels} levels?, opponents {result.opponent_points} points$"
+        f"^Result: (won|lost), worth [+−]?{levels} levels?, opponents {result.opponent_points} points$"
     )
     page.fill("#review-slider", page.get_attribute("#review-slider", "max"))
     for _ in range(7):
