@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from . import plugins
@@ -12,7 +13,7 @@ RULE_BASED = ("random", "baseline", "heuristic")
 NAMES = (*RULE_BASED, "search", *SHIPPED, "pretrained+search")
 ELSE = "+else@"
 PROGRAM = "exec:"
-_FOLDER = re.compile(rf"""(^|{PROGRAM}|[='"])(?:[A-Za-z]:)?[\\/].*[\\/](?=[^ ])""")
+_FOLDER = re.compile(r"""(^|^-\w|[\s=:;'"(])(?:[A-Za-z]:)?[\\/].*[\\/](?=[^ ])""")
 
 
 def is_program(name: str) -> bool:
@@ -52,6 +53,16 @@ def without_folders(name: str) -> str:
         return ELSE.join(map(without_folders, name.split(ELSE)))
     words = re.findall(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""", name) if is_program(name) else [name]
     return " ".join(_FOLDER.sub(r"\1", word) for word in words)
+
+
+def shared_names(names: Iterable[str]) -> dict[str, str]:
+    """Map each name to one without its folders. Those that would then be alike are numbered."""
+    shared: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        short = without_folders(name)
+        labels = itertools.chain([short], (f"{short} ({n})" for n in itertools.count(2)))
+        shared[name] = next(each for each in labels if each not in shared.values())
+    return shared
 
 
 def model_file(name: str) -> tuple[Path, list[str]] | None:

@@ -29,6 +29,7 @@ from shengji_env import Rules, cli
 from shengji_env.arrays import JsonObject
 from shengji_env.files import new_file, new_folder, write_atomically
 
+from ..names import shared_names
 from ..players.programs import MOVE_SECONDS
 from ..registry import Recipe, resolve
 from .calls import contest_of, pairings, run_pairings
@@ -152,6 +153,7 @@ def keep_failure(failure: BotFailure) -> str:
 def play(options: argparse.Namespace, contests: list[Contest], mixed: list[Contest]) -> JsonObject:
     """Return the report, as --json prints it."""
     count = options.matches or options.deals
+    labels = shared_names(name for contest in contests for name in contest.names)
     with contextlib.ExitStack() as stack:
         writer = None
         if options.games_csv:
@@ -164,7 +166,7 @@ def play(options: argparse.Namespace, contests: list[Contest], mixed: list[Conte
 
         def on_games(contest: Contest, games: Games) -> None:
             if writer:
-                writer.writerows(csv_rows(contest, games))
+                writer.writerows(csv_rows(contest, games, labels, options.games_csv))
 
         if options.round_robin:
             report = run_pairings(contests, count, options.workers, on_games, bar.update)
@@ -218,7 +220,7 @@ def main() -> None:
                 f"{keep_failure(failure)} replays; --stand-in plays on after a move that fails"
             ) from None
         if options.plot:
-            write_atomically(options.plot, plot(report["ladder"], options.plot))
+            write_atomically(options.plot, plot(report, options.plot))
 
 
 if __name__ == "__main__":

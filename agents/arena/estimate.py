@@ -35,8 +35,11 @@ def by_cluster(numbers: Integers, values: Array) -> Integers:
 
 
 def across_runs(results: Sequence[float]) -> JsonObject:
-    """Return Student's t interval. A run's result is a mean of many deals, and so about normal."""
-    if len(results) < 2:
+    """Return Student's t interval. A run's result is a mean of many deals, and so about normal.
+
+    Runs that all gave the same, as by winning every match, tell nothing of the spread.
+    """
+    if len(set(results)) < 2:
         return _figure(results[0] if results else None)
     mean, error = float(np.mean(results)), np.std(results, ddof=1) / math.sqrt(len(results))
     return _figure(mean, mean - _t(len(results) - 1) * error, mean + _t(len(results) - 1) * error)

@@ -1,5 +1,8 @@
 """A row for each game, for a spreadsheet."""
 
+import os
+from pathlib import Path
+
 from .contest import Contest, deal_seed
 from .shards import REWARD_UNIT, ROLES, Games
 
@@ -14,9 +17,14 @@ def _as_text(text: str) -> str:
     return "'" + text if text.startswith(("=", "+", "-", "@")) else text
 
 
-def csv_rows(contest: Contest, games: Games) -> list[list[object]]:
-    names, rewards = list(map(_as_text, contest.names)), (games.rewards / REWARD_UNIT).round(6)
-    folder = contest.save_games
+def csv_rows(
+    contest: Contest, games: Games, labels: dict[str, str], path: Path
+) -> list[list[object]]:
+    """Return rows for the file at `path`, which gives the players by their `labels`."""
+    names = [_as_text(labels[name]) for name in contest.names]
+    rewards, folder = (games.rewards / REWARD_UNIT).round(6), contest.save_games
+    if folder and folder.is_absolute():  # it may hold a user's name
+        folder = Path(os.path.relpath(folder, path.parent))
     return [
         [
             *(number, deal_seed(contest.seed, number), rotation, games.opponent_points[row]),

@@ -13,6 +13,7 @@ import numpy as np
 
 from shengji_env.arrays import Floats, Integers, JsonObject
 
+from ..names import shared_names
 from .estimate import by_cluster, mean_interval
 from .shards import REWARD_UNIT, Games
 
@@ -80,9 +81,10 @@ def check_can_plot(path: Path) -> None:
         )
 
 
-def plot(ladder: JsonObject, path: Path) -> bytes:
+def plot(report: JsonObject, path: Path) -> bytes:
     from matplotlib.figure import Figure
 
+    ladder, labels = report["ladder"], shared_names(report["names"])
     ratings = ladder["ratings"][::-1]
     figure = Figure((7, 1.3 + 0.45 * len(ratings)), dpi=120, layout="constrained")
     axes, places = figure.subplots(), range(len(ratings))
@@ -90,7 +92,7 @@ def plot(ladder: JsonObject, path: Path) -> bytes:
         np.array([x[key] for x in ratings], float) for key in ("low", "mean", "high")
     )
     axes.errorbar(means, places, xerr=[means - lows, highs - means], fmt="o", capsize=4)
-    axes.set_yticks(places, [each["name"] for each in ratings], parse_math=False)
+    axes.set_yticks(places, [labels[each["name"]] for each in ratings], parse_math=False)
     axes.set(
         xlabel="rating, in reward, with its 95% interval",
         ylim=(-0.6, len(ratings) - 0.4),

@@ -155,7 +155,7 @@ class _Playing:
     def _fail(self, error: AgentError) -> None:
         """Halt this row and the later ones. The earlier ones are played out, for the report."""
         message = self.contest.describe(error)
-        record = self._record(error.row, self._actions()[error.row], failure=error.problem)
+        record = self._record(error.row, self._actions()[error.row])
         self._failure = BotFailure(message, record.to_json(), int(self.numbers[error.row]))
         self._failure.__cause__, self._standing = error.__cause__, error.row
         self.lineup.seating[error.row :] = CALLER
@@ -219,11 +219,10 @@ class _Playing:
             replay(match.next_deal(), left)
         return match
 
-    def _record(self, row: int, actions: list[int], **notes: object) -> Record:
+    def _record(self, row: int, actions: list[int]) -> Record:
         played = self._replayed(row, actions)
-        names = notes["players"] = [
-            without_folders(self.contest.names[x]) for x in self.seating[row]
-        ]
+        names = [without_folders(self.contest.names[each]) for each in self.seating[row]]
+        notes: JsonObject = {"players": names}
         if any(hashes := [self.contest.players[each].sha256 for each in self.seating[row]]):
             notes["model_sha256"] = hashes
         if row in self._stand_ins:

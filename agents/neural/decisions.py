@@ -147,7 +147,8 @@ class DecisionDataset(torch.utils.data.Dataset[dict[str, Tensor]]):
     def _rows_of(self, shard: int) -> Iterator[Records]:
         arrays = _read_shard(self._shards[shard], self.keys)
         if "next_row" in arrays:  # a file counts from its own first row
-            arrays["next_row"][arrays["next_row"] >= 0] += self._starts[shard]
+            own = np.asarray(arrays["next_row"], np.int64)
+            arrays["next_row"] = np.where(own < 0, own, own + self._starts[shard])
         count = self._starts[shard + 1] - self._starts[shard]
         for start in range(0, count, _ROWS_AT_ONCE):
             part: Records = np.empty(min(_ROWS_AT_ONCE, count - start), self._row)

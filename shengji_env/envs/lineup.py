@@ -161,11 +161,12 @@ class Lineup:
     ) -> Shown:
         """Return these rows of what the player has asked to see, and nothing else."""
         on_offer = step._asdict() | {"state": states}
-        keys = ("observation", "action_mask", *self.abilities[player].extras)
-        for key in (each for each in keys if on_offer[each] is None):
-            raise ValueError(f"a player wants the {key}, and these deals were given without it")
-        where = slice(None) if len(chosen) == len(step.seat) else chosen
-        return {key: on_offer[key][where] for key in keys}
+        shown: Shown = {}
+        for key in ("observation", "action_mask", *self.abilities[player].extras):
+            if (column := on_offer[key]) is None:
+                raise ValueError(f"a player wants the {key}, and these deals were given without it")
+            shown[key] = column if len(chosen) == len(step.seat) else column[chosen]
+        return shown
 
     def _ask(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
         if self.abilities[player].batches:

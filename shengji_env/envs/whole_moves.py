@@ -5,7 +5,7 @@ from typing import TypedDict, cast
 
 import numpy as np
 
-from ..arrays import Array, Seen
+from ..arrays import AllSeeingStates, Array, Seen
 from ..engine.layout import OBSERVATION_SIZE
 from ..game.illegal import IllegalMove
 from ..game.notation import row_names
@@ -37,7 +37,7 @@ class HiddenCards(TypedDict):
     true_bottom: list[str]
 
 
-def hidden_cards(state: Array) -> HiddenCards:
+def hidden_cards(state: AllSeeingStates) -> HiddenCards:
     """Name the cards that an all-seeing state adds to an observation."""
     deal = at_start_of_move(state[:OBSERVATION_SIZE])
     hands = np.roll(block(state, "hands")[: deal.seats], deal.seat, 0)

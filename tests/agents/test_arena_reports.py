@@ -2,6 +2,8 @@
 
 import csv
 import json
+import shutil
+import sys
 from collections import Counter
 
 import numpy as np
@@ -17,6 +19,7 @@ from agents.arena.kernels.behaviour import COUNTS, count_behaviour
 from agents.arena.ladder import Ladder
 from agents.arena.partners import PartnerTally, compare_partners
 from agents.arena.shards import REWARD_UNIT, Games
+from agents.models.playable import SHIPPED
 from shengji_env import Game, Match, Positions, Rules
 
 
@@ -249,6 +252,24 @@ def test_the_command_gives_all_three_as_text_json_and_a_picture(tmp_path):
         ("rows.csv/l.png", "rows.csv"),
     ):
         assert_one_line_error(run_python(*command.split(), "--plot", plot, cwd=tmp_path), words)
+
+
+def test_the_arenas_files_hold_no_folder_and_keep_namesakes_apart(tmp_path):
+    home, out = tmp_path / "jo-ng", tmp_path / "jo-ng/out"
+    models = [home / run / "model.safetensors" for run in "ab"]
+    for path in models:
+        path.parent.mkdir(parents=True)
+        shutil.copy(SHIPPED["pretrained"], path)
+    files = "--save-games", out, "--games-csv", out / "rows.csv", "--plot", out / "ladder.svg"
+    arena = "-m", "agents.arena", "--deals=1", "--workers=1"
+    assert run_python(*arena, "--round-robin", *models, *files).returncode == 0
+    (home / "bot.py").write_text("print('{\"protocol\": 1}', flush=True), input(), 1 / 0")
+    failed = run_python(*arena, f"exec:'{sys.executable}' '{home}/bot.py'", cwd=out)
+    assert "ZeroDivisionError" in failed.stderr and len([*out.glob("arena-failure-*")]) == 1
+    assert [each for each in out.rglob("*.*") if b"jo-ng" in each.read_bytes()] == []
+    row = next(csv.DictReader((out / "rows.csv").read_text().splitlines()))
+    assert (row["player_0"], row["player_1"]) == ("model.safetensors", "model.safetensors (2)")
+    assert Game.load(out / row["record"]).result.opponent_points == int(row["opponent_points"])
 
 
 def test_what_was_never_seen_is_not_called_impossible():

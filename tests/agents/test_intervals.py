@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import scipy.stats
 
+from agents import review
 from agents.arena import Contest, compare, run
 from agents.arena.estimate import Estimate, across_runs, by_cluster
 from agents.arena.shards import joined_games
@@ -70,6 +71,28 @@ def test_rare_events_of_which_one_may_bring_several(chance, size):
 def test_a_few_runs(runs):
     figures = map(across_runs, np.random.default_rng(0).normal(size=(2000, runs)).tolist())
     assert 0.93 < np.mean([each["low"] < 0 < each["high"] for each in figures]) < 0.97
+
+
+@pytest.mark.parametrize(("runs", "matches"), [(2, 50), (3, 10), (5, 10), (10, 10), (10, 50)])
+@pytest.mark.parametrize("chance", [0.9, 0.986])
+def test_runs_that_win_nearly_every_match(chance, runs, matches):
+    rates = np.random.default_rng(0).binomial(matches, chance, (TRIALS, runs)) / matches
+    given = [each for each in map(across_runs, rates.tolist()) if each["low"] is not None]
+    assert np.mean([each["low"] <= chance <= each["high"] for each in given]) >= 0.93
+
+
+@pytest.mark.parametrize("differing", [0.03, 0.1, 0.5])
+def test_the_noise_that_a_review_prints_beside_a_mistake(differing):
+    rng = np.random.default_rng(0)
+    gaps = (rng.random(5000) < differing) * rng.choice([-2.0, -1, 1, 1, 1, 2, 2, 3, 5], 5000)
+    covered = []
+    for sample in rng.choice(gaps, (TRIALS, review.FIRST_SAMPLES + review.MORE_SAMPLES)):
+        gap = review.Gap.between(sample[: review.FIRST_SAMPLES], 0)
+        if abs(gap.loss) > gap.error:  # as the review decides whether to play on
+            gap = review.Gap.between(sample, 0)
+        if gap.verdict != "close":
+            covered.append(abs(gap.loss - gaps.mean()) <= review.CLEAR * gap.error)
+    assert len(covered) > 100 and np.mean(covered) >= 0.93
 
 
 @pytest.mark.parametrize("share", [0, 0.005, 0.1, 1])

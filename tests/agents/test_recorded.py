@@ -71,6 +71,8 @@ def test_a_searchs_rows_have_its_values_of_the_actions_that_it_tried(name, tmp_p
         (r"C:\Users\Jo Ng\a.safetensors+search", "a.safetensors+search"),
         ("exec:/home/jo/node '/home/Jo Ng/a.js' --net=/home/jo/b", "exec:node 'a.js' --net=b"),
         ("/home/jo/runs/a/", "a/"),
+        ("exec:java -I/home/jo/lib -cp a.jar:/home/jo/b.jar", "exec:java -Ilib -cp a.jar:b.jar"),
+        ("exec:sh -c 'exec /home/jo/bot'", "exec:sh -c 'exec bot'"),
         ("exec:node bots/a.js", "exec:node bots/a.js"),
     ],
 )
