@@ -57,10 +57,12 @@ def without_folders(name: str) -> str:
 
 def shared_names(names: Iterable[str]) -> dict[str, str]:
     """Map each name to one without its folders. Those that would then be alike are numbered."""
-    shared: dict[str, str] = {}
-    for name in dict.fromkeys(names):
-        short = without_folders(name)
-        labels = itertools.chain([short], (f"{short} ({n})" for n in itertools.count(2)))
+    short = {name: without_folders(name) for name in names}
+    shared = {name: name for name in short if name == short[name]}
+    for name in (each for each in short if each not in shared):
+        labels = itertools.chain(
+            [short[name]], (f"{short[name]} ({n})" for n in itertools.count(2))
+        )
         shared[name] = next(each for each in labels if each not in shared.values())
     return shared
 

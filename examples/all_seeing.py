@@ -4,14 +4,16 @@ python -m train.selfplay --network examples.all_seeing:Network --run-dir runs/al
 python -m train.selfplay --init pretrained --teacher runs/all-seeing --run-dir runs/student
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from agents.neural import FeatureTensors, load_model
-from shengji_env import OBSERVATION_SIZE, SEATS, block, slot_actions
+from shengji_env import block, slot_actions
 from shengji_env.features import ACTION_FEATURES
 
-WIDTH = 64
+WIDTH, OTHER_SEATS = 64, 5
 SLOTS = torch.arange(54)
 SUITS = (SLOTS // 12).clamp(max=3)  # three plain suits, and then the trumps
 SAME_SUIT = SUITS[:, None] == SUITS
@@ -26,8 +28,8 @@ class Network(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.fair = load_model("pretrained")
-        self.hidden = nn.Linear((SEATS - 1) * 2 * len(COUNTED), WIDTH)
+        self.fair: Any = load_model("pretrained")  # a built-in policy, so it has `embed`
+        self.hidden = nn.Linear(OTHER_SEATS * 2 * len(COUNTED), WIDTH)
         self.action = nn.Linear(len(ACTION_FEATURES), WIDTH)
         self.situation = nn.Linear(self.fair.width, WIDTH)
         self.score = nn.Sequential(nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU())
@@ -35,8 +37,8 @@ class Network(nn.Module):
 
     def forward(self, features: FeatureTensors, states: Tensor) -> Tensor:
         # For each other seat: its cards and pairs in the action's suit, above it there, and in trumps.
-        slots = slot_actions(states[:, :OBSERVATION_SIZE].cpu()).argsort(1) // 4
-        slots = torch.as_tensor(slots).to(features.rows)[features.rows, features.actions]
+        slot_of = torch.as_tensor(slot_actions(states.cpu()).argsort(1) // 4).to(features.rows)
+        slots = slot_of[features.rows, features.actions]
         others = block(states, "hands")[:, 1:]
         held = torch.cat([others, others // 2], 1)[features.rows]
         counts = held @ COUNTED.to(held).permute(1, 2, 0)[slots.clamp(max=53)]

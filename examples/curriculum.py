@@ -13,9 +13,8 @@ FIRST_CARDS, HEURISTIC = 6, agents.load("heuristic")
 
 def longer_endgames(seeds: np.ndarray, rules: Rules, progress: float) -> Positions:
     cards = FIRST_CARDS + progress * rules.hand_size
-    batch = BatchEnv(
-        len(seeds), rules=rules, autoreset=False, history=True
-    )  # a network may read it
+    # A network may read the history, so the positions must keep it.
+    batch = BatchEnv(len(seeds), rules=rules, autoreset=False, history=True)
     step, rows = batch.reset(deal_seeds=seeds), np.arange(len(seeds))
     starts = batch.positions()  # kept for a deal whose last long trick leaves no endgame
     while (early := (block(step.observation, "hand_size") > cards) & ~step.done).any():

@@ -2,6 +2,7 @@
 
 from .calls import compare, play, round_robin
 from .contest import Contest, deal_seed
+from .estimate import interval
 from .running import run
 from .shards import BotFailure
 from .tables import interval_text
@@ -11,6 +12,7 @@ __all__ = [
     "Contest",
     "compare",
     "deal_seed",
+    "interval",
     "interval_text",
     "play",
     "round_robin",

@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Sequence
 from typing import Unpack
 
+import numpy as np
+
 from shengji_env import as_rules
 from shengji_env.arrays import JsonObject
 from shengji_env.game.rules import DEFAULT_RULES, RulesLike
@@ -16,13 +18,18 @@ from .running import run
 from .shards import BotFailure, Games
 
 
+def _listed(players: Sequence[Player]) -> list[Player]:
+    if isinstance(players, str):
+        raise ValueError(f"give a list of players, not {players!r:.40}")
+    return [*players]
+
+
 def contest_of(
     lineup: Sequence[Player], against: Player | None, matches: bool, **terms: Unpack[Terms]
 ) -> Contest:
     """Seat a whole line-up; or one seat, or a team's partners, with `against` in the other seats."""
     seats, team = as_rules(terms.get("rules", DEFAULT_RULES)).seats, terms.get("team", False)
-    if isinstance(lineup, str):
-        raise ValueError(f"a line-up is a list of players, not {lineup!r:.40}")
+    lineup = _listed(lineup)
     if against is None:
         seated = [(team and place % 2, each) for place, each in enumerate(lineup)]
     elif team and len(lineup) in (1, seats // 2):
@@ -40,7 +47,7 @@ def contest_of(
 
 def pairings(players: Sequence[Player], matches: bool, **terms: Unpack[Terms]) -> list[Contest]:
     """Return a contest for each cell of a cross table, row by row."""
-    recipes = [enter(player, place) for place, player in enumerate(players)]
+    recipes = [enter(player, place) for place, player in enumerate(_listed(players))]
     if not 2 <= len({each.name for each in recipes}) == len(recipes):
         raise ValueError("a round robin takes two or more different players")
     pairs = itertools.permutations(recipes, 2)
@@ -92,7 +99,7 @@ def compare(
     **options: Unpack[Options],
 ) -> JsonObject:
     """Play one seat against the rest; or with `team`, a player or a list of partners as a team."""
-    ours = candidate if isinstance(candidate, list) else [candidate]
+    ours = [*candidate] if isinstance(candidate, list | tuple | np.ndarray) else [candidate]
     contest = contest_of(ours, against, matches is not None, seed=seed, rules=rules, **options)
     return run(contest, _count(deals, matches), workers)
 

@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import TypedDict
 
@@ -71,7 +72,7 @@ class Contest:
         seats = self.rules.seats
         if team and self.rules.teams != "fixed":
             raise ValueError("partnerships need fixed teams: add the rule teams=fixed, or classic")
-        if not (isinstance(move_seconds, int | float) and 0 < move_seconds < math.inf):
+        if not (isinstance(move_seconds, Real) and 0 < move_seconds < math.inf):
             raise ValueError(f"a move's seconds must be a number above 0, not {move_seconds!r:.40}")
         lineup = (0,) + (1,) * (seats - 1) if lineup is None else tuple(lineup)
         if lineup != MIXED and len(lineup) != seats:
@@ -82,7 +83,7 @@ class Contest:
         self.players = [enter(player, place) for place, player in enumerate(players)]
         self.lineup, self.seed, self.matches = lineup, seed, matches
         self.save_games, self.stats = save_games, stats
-        self.stand_in, self.move_seconds = stand_in, move_seconds
+        self.stand_in, self.move_seconds = stand_in, float(move_seconds)
         samples = [player.build() for player in self.players]
         abilities = [abilities_of(sample) for sample in samples]
         self.all_seeing = [each.all_seeing for each in abilities]

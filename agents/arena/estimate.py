@@ -67,6 +67,15 @@ def mean_interval(
     return _figure(mean, mean - below, mean + above)
 
 
+def interval(values: ArrayLike) -> JsonObject:
+    """Return the `mean`, `low` and `high` of independent values, such as one for each deal."""
+    sample = np.asarray(values, float)
+    if not (count := len(sample)):
+        return _figure(None)
+    pulls = (sample - sample.mean()) / count
+    return mean_interval(float(sample.mean()), pulls, np.ones(count, np.int64), count)
+
+
 class Estimate:
     """Means, each the ratio of two sums, with the linearised (cluster-robust) variance.
 

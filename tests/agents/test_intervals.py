@@ -7,7 +7,7 @@ import pytest
 import scipy.stats
 
 from agents import review
-from agents.arena import Contest, compare, run
+from agents.arena import Contest, compare, interval, run
 from agents.arena.estimate import Estimate, across_runs, by_cluster
 from agents.arena.shards import joined_games
 
@@ -65,6 +65,14 @@ def test_rare_events_of_which_one_may_bring_several(chance, size):
     assert coverage(totals, counts, size, Estimate.share) >= 0.93
     found = coverage(totals, counts, size, lambda each: each.summary(lowest=0))
     assert found >= 0.93 if size >= 50 else found is None
+
+
+@pytest.mark.parametrize("size", [20, 200])
+def test_values_of_ones_own_that_are_skewed_as_losses_are(size):
+    losses = np.random.default_rng(0).exponential(size=(2, TRIALS, size))
+    figures = map(interval, losses[0] - losses[1] / 3)
+    assert np.mean([each["low"] <= 2 / 3 <= each["high"] for each in figures]) >= 0.93
+    assert interval(losses[0, 0, :19])["low"] is None is interval([])["mean"]
 
 
 @pytest.mark.parametrize("runs", [2, 5])

@@ -101,3 +101,10 @@ def test_beliefs_place_every_hidden_card_at_the_table(rules):
                 [*sizes, *missing, rules.bottom_size], abs=0.3
             )
             assert read.dealer_side[rules.seats :].tolist() == missing
+
+
+@pytest.mark.parametrize("kind", [tuple, np.array])
+def test_partners_may_come_as_a_tuple_or_an_array(kind):
+    terms = {"rules": "classic", "team": True, "move_seconds": np.int64(5)}
+    report = compare(kind(["heuristic", "random"]), "baseline", 1, **terms)
+    assert report["lineup"] == ["heuristic", "baseline", "random", "baseline"]

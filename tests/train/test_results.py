@@ -14,6 +14,7 @@ from networks import Network
 from runs import BRIEF, FINDS_TEST_CODE, TINY, model_bytes, scalars, stop_after
 
 import train
+from agents.models.playable import SHIPPED
 from shengji_env import Rules
 from shengji_env.provenance import provenance
 from train import compare, tuning
@@ -39,6 +40,27 @@ def test_a_run_from_python_returns_what_it_wrote(tmp_path):
     assert scalars(tmp_path)["strength/random_mean"] == [12, 16, 20]
     assert [bool(row["losses/imitation"]) for row in rows] == [True, False, False]
     assert float(rows[-1]["final/random_mean"]) == pytest.approx(result["final"]["random"]["mean"])
+
+
+def test_only_what_a_resume_needs_holds_the_folders_that_were_typed(tmp_path):
+    one, other = (tmp_path / "jo-ng" / each / "m.safetensors" for each in "ab")
+    for path, name in ((one, "pretrained-v1"), (other, "pretrained-v2")):
+        path.parent.mkdir(parents=True)
+        shutil.copy(SHIPPED[name], path)
+    players = {"teacher": other, "opponents": [other], "eval_against": [one, other]}
+    result = train.run(run_dir=tmp_path / "run", **JUDGED | players | {"evaluations": 1})
+    leaking = {each.name for each in tmp_path.glob("run/*") if b"jo-ng" in each.read_bytes()}
+    assert leaking == {"config.toml", "checkpoint.safetensors"}
+    [summary] = compare.summarise(compare.read_groups([tmp_path / "run"]), "reward")
+    assert {name: each["mean"] for name, each in summary["against"].items()} == pytest.approx(
+        {
+            "m.safetensors": result["final"][str(one)]["mean"],
+            "m.safetensors (2)": result["final"][str(other)]["mean"],
+        }
+    )
+    stored = records.read_result(tmp_path / "run")
+    assert stored.settings["opponents"] == ["m.safetensors (2)"]
+    assert len(stored.stages[0].sha256) == 2
 
 
 def test_a_class_stands_for_its_name_and_a_mistake_is_a_value_error(tmp_path):

@@ -8,6 +8,7 @@ import safetensors.numpy
 from agents import arena
 from agents.arena.shards import Games, Results, Shard
 from agents.arena.workers import play_shards
+from agents.names import shared_names
 from agents.neural.player import NeuralAgent
 from agents.neural.trainable import Model
 from agents.players import parts
@@ -107,7 +108,8 @@ def verdict_text(name: str, verdict: JsonObject, style: str) -> str:
 
 def as_metrics(section: str, verdicts: Verdicts) -> dict[str, float]:
     figures: dict[str, float | None] = {}
-    for name, verdict in verdicts.items():
+    for judge, name in shared_names(verdicts).items():
+        verdict = verdicts[judge]
         figures |= {f"{section}/{name}_{key}": verdict[key] for key in _BOUNDS}
         rates = (rate for rate in ("win_rate", "match_win_rate") if verdict[rate])
         figures |= {f"{section}/{name}_{rate}": verdict[rate]["mean"] for rate in rates}

@@ -9,11 +9,13 @@ from typing import Literal
 
 import pydantic
 
+from agents.names import shared_names
 from shengji_env.arrays import JsonObject
 from shengji_env.files import first_problem, read_text, write_atomically
 
 METRICS, RESULT = "metrics.csv", "result.json"
 _LARGEST = 2**27  # a result's stages come from the checkpoint's header, which holds less
+_PLAYERS = ("eval_against", "opponents", "init", "teacher", "stand_in")  # settings that name some
 
 Row = dict[str, float]  # one update's figures, by column
 OnUpdate = Callable[[Row], object]
@@ -55,7 +57,23 @@ class RunResult(pydantic.BaseModel):
 
 
 def write_result(folder: Path, result: RunResult) -> None:
-    write_atomically(folder / RESULT, (json.dumps(result.model_dump(), indent=1) + "\n").encode())
+    text = json.dumps(_without_folders(result), indent=1) + "\n"
+    write_atomically(folder / RESULT, text.encode())
+
+
+def _without_folders(result: RunResult) -> JsonObject:
+    """Return the result for sharing. Its judges are named as in `metrics.csv`."""
+    fields = result.model_dump()
+    settings = [each["settings"] for each in (fields, *fields["stages"])]
+    named = [(each, key, each[key]) for each in settings for key in _PLAYERS if each.get(key)]
+    names = [name for *_, x in named for name in (x if isinstance(x, list) else [x])]
+    hashed = (name for stage in result.stages for name in stage.sha256)
+    labels = shared_names([*result.final, *names, *hashed]) | shared_names(result.final)
+    for each, key, value in named:
+        each[key] = [labels[x] for x in value] if isinstance(value, list) else labels[value]
+    for owner, key in [(fields, "final"), *((stage, "sha256") for stage in fields["stages"])]:
+        owner[key] = {labels[name]: value for name, value in owner[key].items()}
+    return fields
 
 
 def read_result(folder: Path) -> RunResult:
