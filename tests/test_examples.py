@@ -148,3 +148,8 @@ def test_every_command_has_help_even_without_utf_8(module):
         "-m", module, "--help", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     )
     assert done.returncode == 0 and f"usage: python -m {module}" in done.stdout
+
+
+def test_the_peeking_bot_is_marked_and_beats_random(tmp_path):
+    report = against_random("examples.peeking_bot:Bot", 6, tmp_path)
+    assert report["mean"] > 0.5 and report["players"][0]["all_seeing"]
