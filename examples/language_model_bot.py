@@ -8,7 +8,7 @@ import re
 
 from shengji_env import View
 
-INSTRUCTIONS = "You play six-player Shengji. Answer with your move alone, such as: H9 H9\n\n"
+INSTRUCTIONS = "You play Shengji. Answer with your move alone, such as: H9 H9\n\n"
 
 
 class Bot:
@@ -24,10 +24,11 @@ def complete(prompt: str) -> str:
     hand = [card for cards in reversed(suits.values()) for card in cards]
     if "or pass" in prompt:
         return "pass"
-    if "make two calls" in prompt:
-        return " ".join(f"{card}#1" for card in random.sample(sorted(set(hand)), 2))
-    if "bury 6" in prompt:
-        return " ".join(hand[:6])
+    if calls := re.search(r"make (one|two) call", prompt):
+        cards = random.sample(sorted(set(hand)), 1 if calls[1] == "one" else 2)
+        return " ".join(f"{card}#1" for card in cards)
+    if bury := re.search(r"bury (\d+)", prompt):
+        return " ".join(hand[: int(bury[1])])
     if follow := re.search(r"follow with (\d+) cards?, in (\w+)", prompt):
         owed = re.search(r"refused: you hold the \w+ (.*) and must play", prompt)
         first = owed[1].split() if owed else []

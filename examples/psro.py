@@ -21,6 +21,7 @@ for number in range(options.rounds):
         opponents=players,
         opponent_weights=mixture,
         learner_seats=1,
+        seed=number,  # or an unchanged mixture would give the same response again
         updates=options.updates,
         deals=options.deals,
         final_deals=options.deals,

@@ -74,7 +74,16 @@ def test_psro_grows_its_payoff_matrix_and_mixes_its_players(tmp_path):
     printed = example("psro", "--rounds=2", "--updates=1", "--deals=8", cwd=tmp_path)
     payoffs, weights = re.search(r"round 1: payoffs (.*), mixture \[(.*)\]", printed).groups()
     assert [*map(len, json.loads(payoffs))] == [3, 3, 3]
+    assert len({each.read_bytes() for each in tmp_path.glob("runs/psro/*/model.*")}) == 2
     assert sum(map(float, weights.split())) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["all_seeing", "psro", "self_play_ppo", "friend_log_loss"])
+def test_an_example_imports_only_names_that_the_manual_shows(name):
+    words = {*re.findall(r"\w+", " ".join(page.read_text(encoding="utf-8") for page in PAGES))}
+    for line in ast.parse((ROOT / f"examples/{name}.py").read_bytes()).body:
+        if isinstance(line, ast.ImportFrom) and re.match("agents|shengji|train", line.module):
+            assert {each.name for each in line.names} <= words
 
 
 def test_the_language_model_bot_finishes_its_deals(tmp_path):

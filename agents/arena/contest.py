@@ -4,7 +4,6 @@ import functools
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from numbers import Real
 from pathlib import Path
 from typing import TypedDict
 
@@ -72,7 +71,10 @@ class Contest:
         seats = self.rules.seats
         if team and self.rules.teams != "fixed":
             raise ValueError("partnerships need fixed teams: add the rule teams=fixed, or classic")
-        if not (isinstance(move_seconds, Real) and 0 < move_seconds < math.inf):
+        if not (
+            isinstance(move_seconds, int | float | np.integer | np.floating)
+            and 0 < move_seconds < math.inf
+        ):
             raise ValueError(f"a move's seconds must be a number above 0, not {move_seconds!r:.40}")
         lineup = (0,) + (1,) * (seats - 1) if lineup is None else tuple(lineup)
         if lineup != MIXED and len(lineup) != seats:

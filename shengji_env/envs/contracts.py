@@ -45,28 +45,6 @@ class KeepsState(Protocol):
         """Called as each deal starts."""
 
 
-class ReadsHistory(Protocol):
-    """If true, `act` gets a "history" key, and the batch methods a last argument."""
-
-    @property
-    def wants_history(self) -> bool: ...
-
-
-class SeesAllHands(Protocol):
-    """If true, `act` gets a "state" key, `move` the hidden cards, and the batch methods a last
-    argument, after any histories. Reports and data sets mark such a player."""
-
-    @property
-    def wants_state(self) -> bool: ...
-
-
-class CountsRefusals(Protocol):
-    """The arena reports how many of its answers were refused, and asked for again."""
-
-    @property
-    def refused_answers(self) -> int: ...
-
-
 class ScoresActions(Protocol):
     """Search then tries the best of them."""
 
@@ -94,28 +72,20 @@ class MovesCompiled(Protocol):
         """The same play, made on `Positions` with no observation in between."""
 
 
-class Harmless(Protocol):
-    """If true, it remembers nothing and writes on no input. So one instance may take several
-    seats of a deal, and needs no copies."""
-
-    @property
-    def harmless(self) -> bool: ...
-
-
 @dataclasses.dataclass(frozen=True)
 class Abilities:
-    """Which of the protocols above may be used."""
+    """Which of the protocols above may be used, and which flags the player has set."""
 
     batches: bool
     seeds: bool
     state: bool
-    history: bool
-    all_seeing: bool
+    history: bool  # `wants_history`
+    all_seeing: bool  # `wants_state`, for which reports and data sets mark it
     scores: bool
     chances: bool
     values: bool
     compiled: bool
-    harmless: bool
+    harmless: bool  # it remembers nothing and writes on no input, so it needs no copies
     extras: tuple[str, ...]  # see `extras_of`
 
 

@@ -113,11 +113,6 @@ class Positions:
         return self.states["table"]["dealer"].astype(np.int64)
 
     @property
-    def hand_sizes(self) -> Integers:
-        """The cards in each hand when the trick began."""
-        return self.states["table"]["hand_size"].astype(np.int64)
-
-    @property
     def table_seats(self) -> Integers:
         """How many seats each deal has."""
         return self.states["table"]["rules"]["seats"].astype(np.int64)

@@ -1,4 +1,5 @@
 import random
+import shutil
 import subprocess
 import sys
 
@@ -130,14 +131,15 @@ def test_stored_beliefs_open_and_other_files_are_refused(tmp_path):
 
 def test_the_command_learns_and_never_overwrites(tmp_path):
     out = tmp_path / "new" / "beliefs.safetensors"
-    words = f"-m train.beliefs heuristic baseline --deals 1500 --epochs 2 --judged-deals 150 --out {out}"
-    words += " --mixed-rules any"
+    words = f"-m train.beliefs heuristic {shutil.copy(PRETRAINED, tmp_path)} --out {out}"
+    words += " --deals 1500 --epochs 2 --judged-deals 150 --mixed-rules any"
     first, second = (
         subprocess.run([sys.executable, *words.split()], capture_output=True, text=True, cwd=ROOT)
         for _ in range(2)
     )
     row = next(line for line in first.stdout.splitlines() if "with any cards" in line)
     assert float(row.split()[-2].rstrip("%")) > 5
+    assert tmp_path.name.encode() not in out.read_bytes()
     assert second.returncode == 1 and "choose a new file" in second.stderr
 
 

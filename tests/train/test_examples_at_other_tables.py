@@ -1,5 +1,7 @@
 """The examples that plug into the trainer or the arena, at the smallest and the largest table."""
 
+import importlib
+
 import pytest
 from helpers import ROOT
 from runs import launch, tiny
@@ -34,8 +36,9 @@ def finds_the_examples(monkeypatch):
             "opponents": "examples.flawed_bot:Gullible",
             "learner_seats": 1,
         },
+        {"network": "examples.all_seeing:Network", "warm_start": 0},
     ],
-    ids=["transformer", "gru", "others"],
+    ids=["transformer", "gru", "others", "all-seeing"],
 )
 def test_the_trainers_examples_combine(settings, rules, tmp_path):
     brief = tiny(settings | {"rules": rules.to_dict(), "deals": 2, "updates": 2, "final_deals": 2})
@@ -45,4 +48,18 @@ def test_the_trainers_examples_combine(settings, rules, tmp_path):
 
 @pytest.mark.parametrize("bot", ["my_bot:MyBot", "language_model_bot:Bot"])
 def test_a_bot_finishes_its_deals(bot, rules):
-    assert compare(f"examples.{bot}", "random", 1, rules=rules)["games"] == 4
+    own = compare(f"examples.{bot}", "random", 3, rules=rules)["players"][0]
+    assert own["roles"]["dealer"]["games"] > 0  # so it has buried
+
+
+def test_ismcts_plays_an_endgame(rules):
+    assert compare("examples.ismcts:Bot+endgame@3", "random", 1, rules=rules)["games"] == 4
+
+
+def test_ppo_in_one_file_moves_its_policy(rules):
+    ppo = importlib.import_module("examples.self_play_ppo")
+    words = " ".join(f"{name}={getattr(rules, name)}" for name in ("seats", "decks", "teams"))
+    before, after = (
+        ppo.train(ppo.Args(rules=words, num_iterations=count, num_envs=2)) for count in (0, 1)
+    )
+    assert 0 < (after.action.weight - before.action.weight).abs().max() < 0.1

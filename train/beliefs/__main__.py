@@ -10,6 +10,7 @@ import numpy as np
 from tabulate import tabulate
 
 from agents.beliefs import load_beliefs
+from agents.names import without_folders
 from agents.neural import tensor_file
 from agents.registry import resolve
 from shengji_env import Rules, cli
@@ -60,7 +61,8 @@ def main() -> None:
             random = np.random.default_rng([options.seed, _FITTING])
             examples = examples_of(players, options.deals, tables, _FITTED_SHARE, random)
             weights = fit(examples, options.epochs, ranks, random)
-            notes = {"players": options.players, "deals": options.deals, "rules": rules.to_dict()}
+            names = [*map(without_folders, options.players)]
+            notes = {"players": names, "deals": options.deals, "rules": rules.to_dict()}
             notes["mixed_rules"] = options.mixed_rules
             tensor_file.write(out, "beliefs", {"width": WIDTH, "notes": notes}, weights)
     beliefs = load_beliefs(out or options.beliefs)
