@@ -78,7 +78,7 @@ def test_psro_grows_its_payoff_matrix_and_mixes_its_players(tmp_path):
     assert sum(map(float, weights.split())) == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize("name", ["all_seeing", "psro", "self_play_ppo", "friend_log_loss"])
+@pytest.mark.parametrize("name", ["all_seeing", "peeking_bot", "psro", "self_play_ppo"])
 def test_an_example_imports_only_names_that_the_manual_shows(name):
     words = {*re.findall(r"\w+", " ".join(page.read_text(encoding="utf-8") for page in PAGES))}
     for line in ast.parse((ROOT / f"examples/{name}.py").read_bytes()).body:
@@ -102,8 +102,8 @@ def test_maskable_ppo_beats_random(tmp_path):
 
 
 def test_self_play_ppo_soon_beats_random(tmp_path):
-    example("self_play_ppo", "--num-iterations=6", "--num-envs=32", "--rules=classic", cwd=tmp_path)
-    assert against_random("examples.self_play_ppo:Bot", 40, tmp_path)["low"] > 0
+    example("self_play_ppo", "--num-iterations=12", "--num-envs=32", cwd=tmp_path)
+    assert against_random("examples.self_play_ppo:Bot", 60, tmp_path)["low"] > 0.4
 
 
 def test_the_manuals_seeded_pettingzoo_game_repeats(capsys):

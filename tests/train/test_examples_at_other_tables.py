@@ -52,8 +52,9 @@ def test_a_bot_finishes_its_deals(bot, rules):
     assert own["roles"]["dealer"]["games"] > 0  # so it has buried
 
 
-def test_ismcts_plays_an_endgame(rules):
-    assert compare("examples.ismcts:Bot+endgame@3", "random", 1, rules=rules)["games"] == 4
+@pytest.mark.parametrize("bot", ["ismcts", "peeking_bot"])
+def test_a_bot_that_looks_ahead_plays_an_endgame(bot, rules):
+    assert compare(f"examples.{bot}:Bot+endgame@3", "random", 1, rules=rules)["games"] == 4
 
 
 def test_ppo_in_one_file_moves_its_policy(rules):

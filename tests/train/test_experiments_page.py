@@ -68,14 +68,9 @@ def block_with(word):
     return block
 
 
-PLAIN = [
-    line for lines in BLOCKS if all("train.selfplay" in each for each in lines) for line in lines
-]
-
-
-def test_no_command_on_the_page_is_left_out():
-    others = [block_with(word) for word in ("friend_log_loss", "clone_then_tune", "train.compare")]
-    assert len(PLAIN) + sum(map(len, others)) == sum(map(len, BLOCKS))
+# In these blocks a command needs what the one before it wrote.
+CHAINS = [*map(block_with, ("friend_log_loss", "clone_then_tune", "train.compare", "all_seeing"))]
+PLAIN = [line for lines in BLOCKS if lines not in CHAINS for line in lines]
 
 
 @pytest.fixture
@@ -187,6 +182,14 @@ def test_the_transformer_beats_random_and_the_built_in_estimate(python):
     python(f"{training} {BRIEFLY} --deals 96")
     assert compare("runs/attention", "random", 40)["low"] > 0
     assert json.loads(python(f"{measuring} --deals 200"))["gain_low"] > 0
+
+
+def test_a_network_that_sees_every_hand_is_trained_and_then_distilled(python):
+    for line in block_with("all_seeing"):
+        python(f"{line} {BRIEFLY} --updates 3 --warm-start 2")
+    players = compare("runs/all-seeing", "runs/student", 1)["players"]
+    assert [each["all_seeing"] for each in players] == [True, False]
+    assert "losses/imitation" in records.read_metrics(Path("runs/student"))[0]
 
 
 def test_the_clone_beats_random_and_is_then_tuned(python):
