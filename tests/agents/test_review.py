@@ -111,3 +111,8 @@ def test_a_reason_names_the_cause_of_the_largest_gain():
 def test_a_loss_with_no_difference_in_the_playouts_has_no_reason():
     hands = ["H3 H4", "HA HK", "H5 H6", "H7 H8"]
     assert reasons(hands, "H3, HA, H5, H7", "H4, HA, H5, H7") == []
+
+
+def test_points_that_are_taken_now_or_else_later_are_no_reason():
+    hands = ["HA H3", "H4 H9", "HK H6", "H7 H8"]
+    assert reasons(hands, "HA, H4, HK, H7", "H3, H9, H6, H7") == []

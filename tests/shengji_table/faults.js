@@ -19,7 +19,8 @@
     const { parentElement: element, data } = texts.currentNode;
     if (!data.trim() || !element.checkVisibility()) continue;
     const size = parseFloat(getComputedStyle(element).fontSize);
-    if (size < 11.95 && !element.closest("[data-cramped] .card")) report("small", element);
+    // Long plays on a short screen may be a little smaller: a tap on the seat enlarges them.
+    if (size < (element.closest("[data-cramped] .card") ? 9 : 11.95)) report("small", element);
     if (/\b[a-z]+_[a-z0-9_]+\b|undefined|NaN|\[object|[{}]/.test(data) && !element.closest("code"))
       report("raw text", element);
     if (element.closest(scrolls) || element.matches(".who .person")) continue;

@@ -19,7 +19,9 @@ def guided(table, visit):
 
     def guided(locale):
         table.start()
-        page = visit(SMALLEST, locale)
+        page = visit(
+            SMALLEST, locale, before=lambda new: new.add_init_script("localStorage.counter = true")
+        )
         press(page, "#start-guide")
         for topic, words in (("points", "10"), ("target", "160"), ("friends", "")):
             next_decision(page)

@@ -172,7 +172,7 @@ class _Comparison:
             return x.later & x.own & x.courses.winning_cards[:, :, columns].any(2)
 
         def chance(cards: Sequence[str]) -> _Measure:
-            return self.of(lambda x: won_with(x, cards).any(1))
+            return self.of(lambda x: won_with(x, cards).max(1))
 
         def points(cards: Sequence[str]) -> _Measure:
             return self.of(lambda x: x.points_in(won_with(x, cards)))

@@ -109,7 +109,7 @@ export default {
   coach_discard: "你没有这门花色了，出什么都可以。",
   coach_watch_bury: "庄家拿起六张底牌，再扣下任意六张。",
   coach_watch_call: "庄家叫两张牌来找朋友。",
-  coach_watch_play: "金色标签表示这一轮归谁。",
+  coach_watch_play: "带金边的牌是这一轮最大的。",
   coach_as_undecided: "打出 {cards} 就是{name}的朋友，否则要帮闲家拿到 160 分。",
   coach_as_friend: "你是{name}的朋友，要把闲家压在 160 分以下。",
   coach_as_opponent: "你是闲家，你们要从{name}手里拿到 160 分。",
