@@ -1,6 +1,6 @@
 """A pull towards the averaged policy, for the picks that forks do not teach.
 
-Deep forks can use far larger steps than PPO can. Bids, buries and calls would drift under those.
+Forks can use far larger steps than PPO can. Bids, buries and calls would drift under those.
 """
 
 from torch import Tensor
