@@ -27,7 +27,7 @@ _WIDE = {"width": 512, "action_width": 256, "critic_width": 512}
 
 
 def measure(settings: Settings, device: str, threads: int) -> dict[str, float]:
-    spent = collections.Counter[str]()
+    spent = collections.defaultdict[str, float](float)
 
     def timed(part: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
@@ -66,7 +66,8 @@ def measure(settings: Settings, device: str, threads: int) -> dict[str, float]:
         for number in range(1, 1 + _UPDATES):
             figures = trainer.update(number, 0.0)
             seconds = config.deals / figures["speed/deals_per_second"]
-            spent.update(seconds=seconds, learning=seconds * figures["time/learning"])
+            spent["seconds"] += seconds
+            spent["learning"] += seconds * figures["time/learning"]
     seconds = spent["seconds"]
     shares = {
         "cores": seconds - spent["calls"] - spent["learning"],

@@ -1,6 +1,7 @@
 """The actor's two calls: to play deals, and to look ahead from them."""
 
 import copy
+import functools
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple
 
@@ -12,10 +13,11 @@ from shengji_env.arrays import Floats, Integers, Rows, Seating, Seeds
 from ..networks.inputs import Needs
 from ..networks.network import Network
 from .kernels.records import LANE, READY
+from .kernels.resting import weigh_values
 from .lock_step import play_in_lock_step
 from .pile import emptied
 from .players import Player
-from .rests import Rests, values_by_seat
+from .rests import Rests, note_values
 from .work import Keep, Kept, Work
 
 # It is given finished deals, and the tries that they are. It returns their worth, as [N, 6].
@@ -110,23 +112,20 @@ class Actor:
         its last value. With no critic, each must be played to the end.
         """
         work: Work[tuple[()]] = self._work(positions, tries, seating, seeds, until, all_ends=False)
-        values = np.full((len(weights), len(work.deals), SEATS), np.nan, np.float32)
-
-        def value(rests: Rests) -> None:
-            assert critic
-            values[rests.records["order"], rests.records["deal"]] = values_by_seat(rests, critic)
-
+        values = np.full((len(work.deals), len(weights), SEATS), np.nan, np.float32)
         if critic:
-            work.critic_needs, work.value_rests = critic.needs, value
-            work.values_anywhere = critic.thread_safe
+            work.critic_needs, work.values_anywhere = critic.needs, critic.thread_safe
+            work.value_rests = functools.partial(note_values, values, critic=critic)
         for stretch in play_in_lock_step(work, self.threads):
             ends, rows = stretch.finished()
             if len(rows):
-                unvalued = np.isnan(found := values[:, rows])
-                values[:, rows] = np.where(unvalued, payoff(ends, rows), found)
-        for step in range(1, len(weights)):
-            np.copyto(values[step], values[step - 1], where=np.isnan(values[step]))
-        return np.einsum("s,snk->nk", weights, values)
+                found = values[rows]
+                values[rows] = np.where(np.isnan(found), payoff(ends, rows)[:, None], found)
+        weighted = np.empty((len(values), SEATS))
+        weigh_values(
+            values.reshape(len(values), len(weights) * SEATS), np.array(weights), weighted.ravel()
+        )
+        return weighted
 
     def _work(
         self,

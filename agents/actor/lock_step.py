@@ -18,7 +18,8 @@ from .stretch import Stretch
 from .work import Kept, Work
 
 # With fewer deals in a stretch, the threads mostly wait for each other's Python.
-_WORTH_A_THREAD, _WORTH_A_SHARE = 64, 256
+_WORTH_A_THREAD, _WORTH_A_CALL = 64, 256
+_WORTH_A_SHARE = 512  # of a GPU's batch: with no network to run, a thread's step is short
 
 
 class _Group(Generic[Kept]):
@@ -72,13 +73,13 @@ def _layout(work: Work[Kept], threads: int) -> tuple[int, int, int]:
     """
     deals, largest = len(work.deals), max(each.batch_size for each in work.players)
     if any(each.pinned for each in work.players):  # one group plays while the GPU has the other
-        groups = 1 + (deals > _WORTH_A_SHARE)
+        groups = 1 + (deals > _WORTH_A_CALL)
         sharers = max(1, min(threads, deals // groups // _WORTH_A_SHARE))
         return groups, sharers, 2 * math.ceil(largest / sharers)
     # On a CPU no batch is shared, so that each has the same rows in every run. A spare group
     # keeps the threads busy while the caller's thread asks a player.
     is_asked = threads > 1 and not all(each.thread_safe for each in work.players)
-    least = min(largest, _WORTH_A_SHARE if is_asked else _WORTH_A_THREAD)
+    least = min(largest, _WORTH_A_CALL if is_asked else _WORTH_A_THREAD)
     return max(1, min(threads + is_asked, deals // least)), 1, 2 * largest
 
 

@@ -12,7 +12,7 @@ from shengji_env.observation import as_state_records
 
 from ..networks.inputs import CriticInputs, Needs
 from ..networks.network import Network, NotFinite, on_threads
-from .kernels.describing import describe_resting
+from .kernels.resting import describe_resting, spread_values
 
 
 def places_from(movers: Seats, seats: Integers) -> Seats:
@@ -30,12 +30,9 @@ def resting_inputs(
     seats = np.empty((count, SEATS, len(SEAT_FEATURES)), np.float32)
     match = np.empty((count * (Needs.MATCH in needs), len(MATCH_FEATURES)), np.float32)
     all_seeing = np.empty((count * (Needs.OBSERVATIONS in needs), STATE_SIZE), np.int8)
-    records = records_in(deal, DEAL), records_in(seats, SEAT), records_in(match, MATCH)
-    describe_resting(states, rows, *records, as_state_records(all_seeing))
-    table_seats = states["table"]["rules"]["seats"][rows]
-    bots = bot_seats & (np.arange(SEATS) < table_seats[:, None])
-    if bots.any():
-        bots = np.take_along_axis(bots, places_from(states["seat"][rows], table_seats), 1)
+    bots = np.empty((count, SEATS), bool)
+    records = records_in(deal, DEAL), records_in(seats, SEAT), bots, records_in(match, MATCH)
+    describe_resting(states, rows, bot_seats, *records, as_state_records(all_seeing))
     match_or_none = match if Needs.MATCH in needs else None
     states_or_none = all_seeing if Needs.OBSERVATIONS in needs else None
     return CriticInputs._make((deal, seats, bots, match_or_none, states_or_none))
@@ -70,7 +67,8 @@ class Rests(NamedTuple):
     rows: Rows | None = None  # of each in the inputs, if those that are alike share one
 
 
-def values_by_seat(rests: Rests, critic: Network, threads: int = 1) -> Floats:
+def note_values(values: Floats, rests: Rests, critic: Network, threads: int = 1) -> None:
+    """Write each rest's into `values[deal, order]`, by absolute seat."""
     found = critic_values(critic, rests.inputs, threads)
-    found = found if rests.rows is None else found.take(rests.rows, 0)
-    return by_seat(found, rests.records["seat"], rests.records["seats"])
+    rows = np.arange(len(found)) if rests.rows is None else rests.rows
+    spread_values(rests.records, rows, found, values.reshape(len(values), -1))

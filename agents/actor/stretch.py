@@ -5,7 +5,7 @@ from typing import Generic
 
 import numpy as np
 
-from shengji_env import Positions
+from shengji_env import SEATS, Positions
 from shengji_env.arrays import Rows
 
 from ..networks.network import NotFinite
@@ -13,6 +13,7 @@ from .buffers import Batch, Buffers
 from .kernels.advancing import FULL, advance
 from .kernels.choosing import commit
 from .kernels.records import ASKED, REST, STOPPED, STRETCH
+from .kernels.resting import choose_rests
 from .pile import Pile
 from .rests import Rests, resting_inputs
 from .work import Kept, Work
@@ -80,12 +81,11 @@ class Stretch(Generic[Kept]):
         work, count = self._work, self._record["noted"][0]
         if work.critic_needs is None or (work.value_rests and not count):
             return
-        records, self._record["noted"] = self._noted[0][:count].copy(), 0
-        rows, alike = np.arange(count), None
-        if work.value_rests:  # copies of a deal often come to the same rest
-            _, rows, alike = np.unique(records["hash"], return_index=True, return_inverse=True)
-        bots = work.deals["players"][records["deal"][rows]] != 0
-        rests = Rests(records, resting_inputs(self._noted[1], rows, bots, work.critic_needs), alike)
+        records, self._record["noted"] = self._noted[0][:count], 0
+        (chosen, rows), bots = np.empty((2, count), np.int64), np.empty((count, SEATS), bool)
+        distinct = choose_rests(records, work.deals, bool(work.value_rests), chosen, rows, bots)
+        inputs = resting_inputs(self._noted[1], chosen[:distinct], bots, work.critic_needs)
+        rests = Rests(records, inputs, rows if work.value_rests else None)
         if work.value_rests is None:
             self.rests.add(rests)
         elif work.values_anywhere:

@@ -1,21 +1,19 @@
 """A network as its callers see it: NumPy arrays in and out, whatever runs it."""
 
-import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from shengji_env.arrays import Array, Floats, Histories
-from shengji_env.game.positions import memory_of
+from shengji_env.game.positions import joined_rows
 
 from .inputs import CriticInputs, Needs, PolicyInputs
 
 Columns = TypeVar("Columns", bound=tuple[Any, ...])
 Item = TypeVar("Item")
 Allocate = Callable[[tuple[int, ...], type], Array]  # as `np.empty`
-_BYTES_AT_ONCE = 2**23
 
 
 class NotFinite(ValueError):
@@ -49,33 +47,7 @@ def on_threads(function: Callable[[Item], None], items: Iterable[Item], threads:
         [*pool.map(function, items)]
 
 
-def joined(parts: list[Columns], threads: int = 1) -> Columns:
-    """Join named tuples, column by column. It empties the list, to free each part once it is copied.
-
-    A column holds arrays, None, or such tuples.
-    """
-    kind, columns = type(parts[0]), [*map(list, zip(*parts, strict=True))]
-    parts.clear()
-    return kind._make(_joined_column(each, threads) for each in columns)  # type: ignore[attr-defined]
-
-
-def _joined_column(column: list[Any], threads: int) -> object:
-    if column[0] is None or len(column) == 1:
-        return column[0]
-    if isinstance(column[0], tuple):
-        return joined(column, threads)
-    edges = np.cumsum([0, *map(len, column)])
-    whole = np.empty((edges[-1], *column[0].shape[1:]), column[0].dtype)
-    # NumPy would copy records field by field, and stop the other threads.
-    plain: Callable[[Any], Array] = (
-        memory_of if whole.dtype.names and whole.ndim == 1 else np.asarray
-    )
-
-    def move(parts: tuple[int, int]) -> None:
-        start, stop = parts
-        some, column[start:stop] = column[start:stop], [None] * (stop - start)
-        np.concatenate([*map(plain, some)], out=plain(whole[edges[start] : edges[stop]]))
-
-    cuts = np.linspace(0, len(column), 2 + whole.nbytes // _BYTES_AT_ONCE).astype(int)
-    on_threads(move, itertools.pairwise(np.unique(cuts)), threads if len(cuts) > 2 else 1)
-    return whole
+def joined(parts: Sequence[Columns]) -> Columns:
+    """Join named tuples, column by column. A column holds arrays, or None."""
+    columns = zip(*parts, strict=True)
+    return parts[0]._make(x[0] if x[0] is None else joined_rows(x) for x in columns)  # type: ignore[attr-defined]

@@ -35,7 +35,7 @@ from shengji_env.observation import (
 
 from ..actor import Actor, NetworkPlayer, Until
 from ..actor.kernels.choosing import choose_each
-from ..actor.kernels.describing import first_not_at_rest
+from ..actor.kernels.resting import first_not_at_rest
 from ..actor.rests import critic_values
 from ..actor.rewards import smoothed_payoff
 from ..models.playable import Playable, shipped_model

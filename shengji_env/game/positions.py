@@ -47,7 +47,7 @@ class Endings(NamedTuple):
 
 def memory_of(records: Records) -> NDArray[np.uint8]:
     """A row of bytes for each record. NumPy copies these far faster than it copies fields."""
-    return records.view(np.uint8).reshape(len(records), records.dtype.itemsize)
+    return np.ndarray((len(records), records.itemsize), np.uint8, records)
 
 
 def joined_rows(parts: Sequence[NDArray[Element]]) -> NDArray[Element]:

@@ -59,7 +59,8 @@ def choices_in(batch, logits, positions):
 @pytest.fixture(params=["on its own thread", "on the caller's thread", "on a GPU"])
 def asked(request, monkeypatch):
     """It makes the shipped policy a player that is asked in that way, and notes each batch."""
-    monkeypatch.setattr("agents.actor.lock_step._WORTH_A_SHARE", 2)
+    for name in ("_WORTH_A_SHARE", "_WORTH_A_CALL"):  # so that threads share even a few deals
+        monkeypatch.setattr(f"agents.actor.lock_step.{name}", 2)
 
     def make(temperature, batch_size):
         player, caller = NetworkPlayer.of(shipped_model(), temperature), threading.get_ident()
@@ -96,8 +97,8 @@ def test_all_threads_fill_one_batch_for_a_gpu_and_two_groups_take_turns():
     player.logits = lambda batch: (
         calls.append(batch.decisions["deal"].copy()) or 0 * batch.inputs.action[:, 0]
     )
-    Actor([player], 4).play(Positions.of(deals(1)).take([0] * 1024), until=Until(cards=40))
-    halves = [[*range(512)], [*range(512, 1024)]]
+    Actor([player], 4).play(Positions.of(deals(1)).take([0] * 2048), until=Until(cards=40))
+    halves = [[*range(1024)], [*range(1024, 2048)]]
     assert [sorted(each) for each in calls[:4]] == 2 * halves
 
 
@@ -202,10 +203,9 @@ def test_piles_give_their_parts_in_order_however_they_were_folded(monkeypatch):
         nothing: None = None
 
     monkeypatch.setattr(pile, "_BLOCK_BYTES", 500)
-    monkeypatch.setattr(network, "_BYTES_AT_ONCE", 900)
     whole, piles = np.arange(3000).reshape(-1, 3), [pile.Pile(), pile.Pile()]
     for index, part in enumerate(np.split(whole, [*range(0, 1000, 7), 994])):
         piles[index > 60].add(Part(part.copy()))
     found = pile.emptied(piles, 2)
     assert np.array_equal(found.numbers, whole) and found.nothing is None
-    assert pile.emptied(piles, 2) is None
+    assert not len(pile.emptied(piles, 2).numbers) and pile.emptied([pile.Pile()], 2) is None

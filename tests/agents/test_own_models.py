@@ -128,6 +128,10 @@ def test_a_data_set_gives_every_stored_row_in_any_order(data):
     stored = {key: np.concatenate([shard[key] for shard in shards]) for key in shards[0]}
     rows = DecisionDataset(data)
     assert (len(rows), rows.rules) == (len(stored["seat"]), Rules(swaps=False))
+    sizes = np.array(
+        [len(shard["seat"]) for shard in shards]
+    )  # a file counts from its own first row
+    stored["next_row"] += (sizes.cumsum() - sizes).repeat(sizes) * (stored["next_row"] >= 0)
     order = np.random.default_rng(0).permutation(len(rows))
     (batch,) = torch.utils.data.DataLoader(rows, len(rows), sampler=order, num_workers=1)
     assert all(np.array_equal(batch[key], stored[key][order]) for key in stored)

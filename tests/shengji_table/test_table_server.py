@@ -414,7 +414,7 @@ def test_the_review_finds_a_blunder_and_says_what_the_model_scored(table):
     analysis = host.analysis(match=host.table["match"])
     first, ending = analysis["judged"][0], analysis["ending"]
     assert (first["verdict"], first["best"][0]["move"]) == ("mistake", "H3")
-    assert first["loss"] > first["noise"] > 0 and ending["grade"] != "A"
+    assert first["loss"] > first["noise"] > 0 and ending["grades"][0]["grade"] != "A"
     assert analysis["judged"][-1]["verdict"] == "forced"
     assert ending["model"]["levels"] > analysis["result"]["levels"]
 

@@ -60,7 +60,8 @@ def test_pytorch_on_the_device_finds_what_our_kernel_does(device, monkeypatch):
     for module in ("runs", "train.collecting.collector"):
         monkeypatch.setattr(f"{module}.network_of", TorchNetwork)
     monkeypatch.setattr(TorchNetwork, "pinned", staticmethod(np.empty))  # a CPU acts as a GPU
-    monkeypatch.setattr("agents.actor.lock_step._WORTH_A_SHARE", 2)  # so that threads share a batch
+    for name in ("_WORTH_A_SHARE", "_WORTH_A_CALL"):  # so that threads share even a few deals
+        monkeypatch.setattr(f"agents.actor.lock_step.{name}", 2)
     with Ranks().computing_on(device, 4) as ranks:
         trainer = Trainer(config, Model.load(PRETRAINED), ranks)
         found, own = whole_batch(trainer, rollout), whole_batch(trainer, explored(trainer))

@@ -33,7 +33,7 @@ def forked():
         values = collector.fork_values
         patch.setattr(collector, "fork_values", lambda x, *rest: kept.append(x) or values(x, *rest))
         rollout = explored(trainer)
-    origins, (picks, inputs, targets, *_) = Positions(*kept[-1].origins), rollout.samples
+    origins, (picks, inputs, targets, *_) = kept[-1].origins.positions(), rollout.samples
     owners, forks = np.arange(len(picks)).repeat(picks["options"]), []
     assert picks["weight"].any() and not picks["weight"][picks["is_follow"]].any()
     for row, pick in enumerate(np.flatnonzero(picks["fork_weight"])):

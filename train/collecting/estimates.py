@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agents.actor import Rests
-from agents.actor.rests import places_from, values_by_seat
+from agents.actor.rests import note_values, places_from
 from agents.networks.network import Network
 from shengji_env.arrays import Flags, Floats, Records
 from shengji_env.game.notation import PHASE_NAMES
@@ -58,7 +58,7 @@ def estimate(
         return Estimates(0 * returns, returns, returns, finals[deals[:, None], places], 0)
     # Each deal's rests, and after them its end.
     values = np.repeat(finals[:, None].astype(np.float32), orders.max(initial=0) + 2, 1)
-    values[deals, orders] = values_by_seat(rests, critic, threads)
+    note_values(values, rests, critic, threads)
     in_play = np.zeros(values.shape[:2], bool)
     in_play[deals, orders] = rests.records["phase"] == PLAY
     before = picks["deal"], picks["rests"] - 1, picks["seat"]

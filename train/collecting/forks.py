@@ -39,6 +39,6 @@ def fork_values(
 
     until, weights = Until(rests=picks["tricks"][owners]), _TRICK_WEIGHTS.tolist()
     values = actor.greedy().look_ahead(
-        Positions(*origins), payoff, tries, payoffs.critic, until, weights, seats, seeds
+        origins.positions(), payoff, tries, payoffs.critic, until, weights, seats, seeds
     )
     return values[np.arange(len(owners)), picks["seat"][owners]]

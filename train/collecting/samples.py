@@ -12,11 +12,12 @@ from agents.neural.running import TorchNetwork
 from agents.neural.trainable import Module
 from agents.neural.trial_inputs import trial_inputs
 from shengji_env import Positions, block
-from shengji_env.arrays import AllSeeingStates, CardCounts, Floats, Records, Rows
+from shengji_env.arrays import AllSeeingStates, Array, CardCounts, Floats, Records, Rows, records_in
 from shengji_env.game.positions import memory_of
 from shengji_env.game.stream import stream_lengths
 
 from .. import tuning
+from .kernels.dealing import LOG, STATE
 from .kernels.keeping import PICK, choose_samples
 
 HALVED = ("action", "situation")  # the warm start keeps these in half precision
@@ -35,21 +36,24 @@ class Samples(NamedTuple):
 
 
 class Origins(NamedTuple):
-    """The columns of `Positions`."""
+    """The columns of `Positions`, with records as bytes, which NumPy copies without the GIL."""
 
-    states: Records
-    logs: Records | None
+    states: Array
+    logs: Array
     seat_states: Floats | None
 
     @classmethod
     def of(cls, positions: Positions, rows: Rows) -> "Origins":
-        """As bytes, NumPy copies the records without the GIL."""
-        states, logs = (
-            x if x is None else memory_of(x).take(rows, 0).view(x.dtype)[:, 0]
-            for x in (positions.states, positions.logs)
+        (states, logs), memories = map(memory_of, positions.memory), positions.seat_states
+        return cls(
+            states.take(rows, 0),
+            logs.take(rows, 0) if len(logs) else logs,
+            None if memories is None else memories.take(rows, 0),
         )
-        memories = positions.seat_states
-        return cls(states, logs, None if memories is None else memories.take(rows, 0))  # type: ignore[arg-type]
+
+    def positions(self) -> Positions:
+        logs = records_in(self.logs, LOG) if len(self.logs) else None
+        return Positions(records_in(self.states, STATE), logs, self.seat_states)
 
 
 class Kept(NamedTuple):
@@ -68,6 +72,10 @@ class Keeper:
     fork_share: float = 0.0
     keeps_states: bool = False
 
+    @functools.cached_property
+    def _has_labels(self) -> bool:
+        return self.wants_labels or self.keeps_states or Needs.MEMORY in self.needs
+
     def of_policy(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
         decisions, inputs = batch.decisions, batch.inputs
         picks, (rows, forked) = np.empty(len(decisions), PICK), np.empty((2, len(decisions)), int)
@@ -79,8 +87,8 @@ class Keeper:
             *given, *wanted, picks, rows, entries, targets, forked
         )
         picks, rows, forked = picks[:count], rows[:count], forked[:forks]
-        samples = Samples(picks, some_of(inputs, rows, entries[:options]), targets[:options].copy())
-        if self.wants_labels or self.keeps_states or Needs.MEMORY in self.needs:
+        samples = Samples(picks, some_of(inputs, rows, entries[:options]), targets[:options])
+        if self._has_labels:
             samples = self._labelled(samples, positions, decisions["lane"][rows - batch.first_row])
         return Kept(samples, Origins.of(positions, forked) if self.fork_share else None)
 
@@ -117,9 +125,7 @@ def some_of(
     """Copy some decisions, and some of their actions. The copy has no `rows` and no `masks`."""
     chosen = None, entries, entries, rows, rows, rows, None, rows, rows, None
     pairs = zip(inputs, chosen, strict=True)
-    return PolicyInputs._make(
-        None if each is None or at is None else each.take(at, 0) for each, at in pairs
-    )
+    return PolicyInputs(*[None if x is None or at is None else x.take(at, 0) for x, at in pairs])
 
 
 @functools.cache

@@ -1,23 +1,19 @@
-"""Filling the networks' inputs from states. An input that is not wanted is an empty array."""
+"""Filling a player's batch from states. An input that is not wanted is an empty array."""
 
 import numpy as np
 
-from shengji_env.engine.checking import read_checked_state
-from shengji_env.engine.constants import ACTIONS, CARDS, NOTHING, SEATS
+from shengji_env.engine.constants import ACTIONS
 from shengji_env.engine.history import HistoryRows, Logs, write_history
 from shengji_env.engine.layout import AllSeeingRows, ObservationRecords
 from shengji_env.engine.moves import legal_picks
 from shengji_env.engine.observing import write_all_seeing, write_mask, write_observation
-from shengji_env.engine.seats import seat_after, seats_at
-from shengji_env.engine.state import States, new_own, new_picks, new_table
+from shengji_env.engine.state import States, new_picks
 from shengji_env.features.batches import describe_decision, list_actions
-from shengji_env.features.critic import describe_for_critic
-from shengji_env.features.layout import ActionRecords, Deals, MatchRecords, SeatRows, Situations
+from shengji_env.features.layout import ActionRecords, MatchRecords, Situations
 from shengji_env.features.matches import describe_match
 from shengji_env.jit.compiling import entry, inlined
 from shengji_env.jit.memory import (
     ByteRows,
-    GivenInts,
     Ints,
     clear,
     copy_into,
@@ -25,14 +21,12 @@ from shengji_env.jit.memory import (
     stack_allocator,
 )
 
-from .advancing import is_at_rest
 from .records import IN_BATCH, Decisions, Lanes, OneStretch, Players
 
 ONE_DECISION = 2**32
 
 _new_views = stack_allocator(np.int64, 2048)
 _new_mask = stack_allocator(np.int8, ACTIONS)
-_new_hands = stack_allocator(np.dtype([("rows", "i1", (SEATS, CARDS))]), 1)
 
 
 @inlined
@@ -116,37 +110,3 @@ def describe_waiting(
         lane.choices += 1
         row, first = row + 1, stop
     return row - count, row
-
-
-@entry
-def describe_resting(
-    states: States,
-    rows: GivenInts,
-    deals: Deals,
-    seats: SeatRows,
-    matches: MatchRecords,
-    all_seeing: AllSeeingRows,
-) -> None:
-    """Describe these rows of the states for a critic."""
-    hands = _new_hands()[0].rows
-    for row in range(len(rows)):
-        state = states[rows[row]]
-        clear(hands)
-        for place in range(seats_at(state.table)):
-            copy_into(hands[place], state.seats[seat_after(state.table, state.seat, place)].hand)
-        describe_for_critic(state.table, state.seat, hands, state.bottom, deals[row], seats[row])
-        if len(matches):
-            describe_match(state.table, state.seat, matches[row])
-        if len(all_seeing):
-            write_all_seeing(state, all_seeing[row])
-
-
-@entry
-def first_not_at_rest(states: AllSeeingRows) -> int:
-    """Return such a row of these checked states, or NOTHING."""
-    table, own = new_table()[0], new_own()[0]
-    for row in range(len(states)):
-        read_checked_state(states[row], table, own)
-        if not is_at_rest(table, own):
-            return row
-    return NOTHING
