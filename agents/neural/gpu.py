@@ -11,7 +11,7 @@ import torch
 
 from shengji_env.arrays import Array
 
-BATCH_SIZE = 8192  # a small call costs a GPU as much as a large one
+BATCH_SIZE = 16384  # a small call costs a GPU as much as a large one, and holds the GIL as long
 
 
 def pinned(shape: tuple[int, ...], dtype: type) -> Array:
