@@ -178,7 +178,8 @@ class _Playing:
         seats, picks = turn.before.seat, block(turn.before.observation, "picks")
         begins = (seats != self._movers[turn.rows]) | ~picks.any(1)
         players = self.lineup.seating[turn.rows, seats]
-        np.add.at(self._totals["moves"], players[begins & (players != CALLER)], 1)
+        moves = self._totals["moves"]
+        moves += np.bincount(players - CALLER, begins, 1 + len(moves))[1:]
         self._movers[turn.rows] = seats
 
     def _finished_games(self, turn: Turn) -> Games:

@@ -91,7 +91,8 @@ class Abilities:
 
 def extras_of(agent: object) -> tuple[str, ...]:
     """Return the keys that it wants beside the observation and the mask, in the order of arguments."""
-    return tuple(key for key in ("history", "state") if getattr(agent, f"wants_{key}", False))
+    extras = ("history",) if getattr(agent, "wants_history", False) else ()
+    return (*extras, "state") if getattr(agent, "wants_state", False) else extras
 
 
 def _depth(agent: object, name: str) -> float:

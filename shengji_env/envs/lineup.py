@@ -15,7 +15,7 @@ from ..arrays import Actions, AllSeeingStates, Array, Flags, Rows, Seating, Seat
 from ..engine.constants import ACTIONS, SEATS
 from ..game.game import Game
 from .batch_env import BatchEnv, Step
-from .contracts import ActsInBatches, ActsWithSeeds, Agent, KeepsState, MovesWhole, abilities_of
+from .contracts import Agent, KeepsState, MovesWhole, abilities_of
 from .playing import Turn, play_on
 from .whole_moves import PlayerFailed, as_agent
 
@@ -102,7 +102,7 @@ class Lineup:
         actions = np.full(len(rows), CALLER, np.int64)
         players = self.seating[rows, step.seat]
         for player in range(len(self.agents)):
-            chosen = np.flatnonzero(players == player)
+            chosen = (players == player).nonzero()[0]
             if len(chosen):
                 started = time.perf_counter()
                 shown = self._shown(player, step, states, chosen)
@@ -160,12 +160,11 @@ class Lineup:
         self, player: int, step: Step, states: AllSeeingStates | None, chosen: Rows
     ) -> Shown:
         """Return these rows of what the player has asked to see, and nothing else."""
-        on_offer = step._asdict() | {"state": states}
         shown: Shown = {}
         for key in ("observation", "action_mask", *self.abilities[player].extras):
-            if (column := on_offer[key]) is None:
+            if (column := states if key == "state" else getattr(step, key)) is None:
                 raise ValueError(f"a player wants the {key}, and these deals were given without it")
-            shown[key] = column if len(chosen) == len(step.seat) else column[chosen]
+            shown[key] = column if len(chosen) == len(step.seat) else column.take(chosen, 0)
         return shown
 
     def _ask(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
@@ -185,30 +184,26 @@ class Lineup:
 
     def _ask_batch(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
         abilities, agent = self.abilities[player], self.agents[player]
-        method: Callable[..., Actions] = (
-            cast(ActsWithSeeds, agent).act_seeded
-            if abilities.seeds
-            else cast(ActsInBatches, agent).act_batch
-        )
+        method = getattr(agent, "act_seeded" if abilities.seeds else "act_batch")
 
-        def ask(some: slice) -> Actions:
-            arguments = [each[some] for each in shown.values()]
+        def ask(arguments: list[Array], rows: Rows, seats: Seats) -> Actions:
             if not abilities.harmless:
                 arguments = [each.copy() for each in arguments]
             if abilities.seeds:
-                arguments.insert(2, self._seeds[rows[some], seats[some]])
-            return self._guarded(player, rows[some][0], method, *arguments)
+                arguments.insert(2, self._seeds[rows, seats])
+            return self._guarded(player, rows[0], method, *arguments)
 
         try:
-            actions = ask(slice(None))
+            actions = ask([*shown.values()], rows, seats)
         except AgentError:
-            for index in range(len(rows)):  # find the deal at fault
-                ask(slice(index, index + 1))
+            for one in np.arange(len(rows))[:, None]:  # find the deal at fault
+                ask([each[one] for each in shown.values()], rows[one], seats[one])
             raise
         actions = _integers(player, rows[0], actions, rows.shape)
-        legal = (actions >= 0) & (actions < ACTIONS)
-        legal &= shown["action_mask"][np.arange(len(rows)), np.where(legal, actions, 0)] != 0
-        for index in np.flatnonzero(~legal).tolist():
+        within = actions % ACTIONS
+        legal = shown["action_mask"][np.arange(len(rows)), within] * (within == actions)
+        if np.count_nonzero(legal) < len(rows):
+            index = (legal == 0).argmax()
             problem = f"picked the illegal action {actions[index]}"
             raise AgentError(player, int(rows[index]), problem)
         return actions

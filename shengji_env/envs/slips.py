@@ -26,6 +26,7 @@ class ForgivingLineup(Lineup):
         super().__init__(makers, on_call)
         self._on_slip, self._stand_in = on_slip, RandomAgent()
         self._lost_moves: dict[int, bytes] = {}  # by row
+        self._has_slipped = False
 
     def _ask_one(self, player: int, shown: Shown, index: int, row: int, seat: int) -> int:
         observation = shown["observation"][index]
@@ -37,7 +38,13 @@ class ForgivingLineup(Lineup):
         return int(self._stand_in_picks(shown, np.array([index]), self._seeds[[row], seat])[0])
 
     def _ask_batch(self, player: int, shown: Shown, rows: Rows, seats: Seats) -> Actions:
-        observations, asked = shown["observation"], self.seating[rows, seats] != CALLER
+        observations = shown["observation"]
+        if not self._has_slipped:  # so every row is asked
+            try:
+                return super()._ask_batch(player, shown, rows, seats)
+            except AgentError as error:
+                self._slip(error, observations[rows == error.row][0])
+        asked = self.seating[rows, seats] != CALLER
         for index in np.flatnonzero(np.isin(rows, [*self._lost_moves])) if self._lost_moves else ():
             asked[index] &= not self._has_lost(rows[index], observations[index])
         actions = np.empty(len(rows), np.int64)
@@ -56,6 +63,7 @@ class ForgivingLineup(Lineup):
 
     def _slip(self, error: AgentError, observation: Observations) -> None:
         self._on_slip(error)
+        self._has_slipped = True
         self._lost_moves[error.row] = mark_of(at_start_of_move(observation))
 
     def _has_lost(self, row: int, observation: Observations) -> bool:
