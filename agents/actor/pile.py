@@ -1,11 +1,11 @@
 """Gathering many small parts into one, without ever holding two copies of them all."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Generic
+from typing import Any, Generic, cast
 
 import numpy as np
 
-from shengji_env.arrays import Array
+from shengji_env.arrays import Array, Records
 from shengji_env.game.positions import memory_of
 
 from ..networks.network import Columns, on_threads
@@ -31,8 +31,9 @@ def _rebuilt(like: Any, arrays: Iterator[Array]) -> Any:
 
 def _copy(to: Array, rows: Array) -> None:
     if rows.dtype.names:  # NumPy would copy records field by field, and stop the other threads
-        to, rows = memory_of(to), memory_of(np.ascontiguousarray(rows))
-    to[:] = rows
+        memory_of(cast(Records, to))[:] = memory_of(np.ascontiguousarray(rows))
+    else:
+        to[:] = rows
 
 
 class _Column:

@@ -40,7 +40,7 @@ class Origins(NamedTuple):
 
     states: Array
     logs: Array
-    seat_states: Floats | None
+    seat_states: Array | None
 
     @classmethod
     def of(cls, positions: Positions, rows: Rows) -> "Origins":
@@ -125,7 +125,9 @@ def some_of(
     """Copy some decisions, and some of their actions. The copy has no `rows` and no `masks`."""
     chosen = None, entries, entries, rows, rows, rows, None, rows, rows, None
     pairs = zip(inputs, chosen, strict=True)
-    return PolicyInputs(*[None if x is None or at is None else x.take(at, 0) for x, at in pairs])
+    return PolicyInputs._make(
+        [None if x is None or at is None else x.take(at, 0) for x, at in pairs]
+    )
 
 
 @functools.cache
