@@ -44,7 +44,9 @@ class _Column:
     def add(self, rows: Array) -> None:
         if self._used + len(rows) > len(self._block):
             self.close()
-            length = max(len(rows), _BLOCK_BYTES // rows[:1].nbytes)
+            # The first are smaller, since Windows reserves even what is never written.
+            size = _BLOCK_BYTES >> 2 * max(0, 3 - len(self.blocks))
+            length = max(len(rows), size // rows[:1].nbytes)
             self._block = np.empty((length, *rows.shape[1:]), rows.dtype)
         start, self._used = self._used, self._used + len(rows)
         _copy(self._block[start : self._used], rows)

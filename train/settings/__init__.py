@@ -102,7 +102,7 @@ def each_checked(settings: Settings) -> Config:
         return Config.model_validate(settings)
     except pydantic.ValidationError as error:
         given, problem = error.errors()[0]["input"], first_problem(error)
-        is_said = isinstance(given, dict) or ", not " in problem
+        is_said = isinstance(given, dict) or ", not " in problem or problem.endswith("?")
         raise ValueError(problem if is_said else f"{problem}, not {given!r:.40}") from None
 
 
