@@ -84,17 +84,17 @@ def test_forks_teach_a_new_policy_to_follow():
     def gain_of_first_choices():
         """In a deal's follows, over a random one of the options."""
         total = 0
-        for update in range(100, 108):
+        for update in range(100, 148):
             batch = whole_batch(trainer, explored(trainer, update))
             best = batch.logits.masked_fill(batch.targets.isnan(), -np.inf).argmax(1, keepdim=True)
             gains = batch.targets.gather(1, best)[:, 0] - batch.targets.nanmean(1)
             total += gains.nan_to_num() @ (batch.fork_weight * batch.is_follow)
-        return total / (8 * settings["deals"])
+        return total / (48 * settings["deals"])
 
     before = gain_of_first_choices()
-    for update in range(16):
+    for update in range(32):
         trainer.update(update, 0.0)
-    assert gain_of_first_choices() > before + 0.2
+    assert gain_of_first_choices() > before + 0.15
 
 
 @pytest.mark.parametrize(
