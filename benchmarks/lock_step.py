@@ -45,7 +45,7 @@ class SimulatedGpu:
         views, counts, self._logits = map(np.concatenate, zip(*recorded, strict=True))
         self._views, rows = np.unique(views, return_index=True)
         self._firsts = (counts.cumsum() - counts)[rows]
-        self.sleeps, self.cpu_seconds = False, 0.0
+        self.sleeps, self.cpu_seconds, self.unrecorded = False, 0.0, 0
 
     def __call__(self, inputs: CriticInputs[np.ndarray]) -> Floats:
         with self._answering(len(inputs.deal)):
@@ -53,10 +53,11 @@ class SimulatedGpu:
 
     def logits(self, batch: Batch) -> Floats:
         with self._answering(len(asked := batch.decisions)):
-            found = self._views.searchsorted(asked["view_hash"])
-            assert np.array_equal(self._views[found], asked["view_hash"])
+            # A view that was answered twice may lead a few copies off the recorded paths.
+            found = self._views.searchsorted(asked["view_hash"]).clip(max=len(self._views) - 1)
+            self.unrecorded += np.count_nonzero(self._views[found] != asked["view_hash"])
             shifts = (self._firsts[found] - asked["first"]).repeat(asked["count"])
-            return self._logits[shifts + np.arange(len(shifts))]
+            return self._logits.take(shifts + np.arange(len(shifts)), mode="clip")
 
     @contextlib.contextmanager
     def _answering(self, rows: int) -> Iterator[None]:
@@ -149,6 +150,7 @@ def main() -> None:
     print(tabulate(rows, ["threads", "a call takes", "deals/s", "serial, %"], floatfmt=".1f"))
     ratio = statistics.median(each[1][0] / each[0][0] for each in rounds)
     print(f"With the slower GPU, two threads keep {ratio:.2f} of their speed")
+    print(f"{simulated.unrecorded:,} picks had no recorded answer, and were given another's")
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """The actor's two calls: to play deals, and to look ahead from them."""
 
 import copy
-import functools
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple
 
 import numpy as np
 
 from shengji_env import SEATS, Positions
-from shengji_env.arrays import Floats, Integers, Rows, Seating, Seeds
+from shengji_env.arrays import Floats, Integers, Records, Rows, Seating, Seeds
 
 from ..networks.inputs import Needs
 from ..networks.network import Network
@@ -17,8 +16,8 @@ from .kernels.resting import weigh_values
 from .lock_step import play_in_lock_step
 from .pile import emptied
 from .players import Player
-from .rests import Rests, note_values
-from .work import Keep, Kept, Work
+from .rests import Rests
+from .work import Keep, Kept, Valuing, Work
 
 # It is given finished deals, and the tries that they are. It returns their worth, as [N, 6].
 Payoff = Callable[[Positions, Rows], Floats]
@@ -38,6 +37,7 @@ class Tries(NamedTuple):
 
     origins: Rows
     moves: Integers  # [N, picks]: actions, and -1 after a shorter move's last
+    families: Rows | None = None  # ascending: the deals of the actor's last `play` that they are of
 
     @classmethod
     def of_each(cls, moves: Sequence[Sequence[int]], positions: int) -> "Tries":
@@ -57,12 +57,15 @@ class Played(NamedTuple, Generic[Kept]):
 class Actor:
     """Plays copies of any deals, under each one's own rules. Player 0 is the model.
 
-    It recalls up to `recalls` of its networks' best picks, so their weights must not change.
+    It recalls up to `recalls` of its networks' best picks, so their weights must not change. With
+    `families`, it recalls as many for each of so many deals, loosely, and only within that family.
     """
 
-    def __init__(self, players: Sequence[Player], threads: int = 1, recalls: int = 0) -> None:
-        self.players, self.threads = players, threads
-        self._best_picks = np.zeros(recalls, np.int64)
+    def __init__(
+        self, players: Sequence[Player], threads: int = 1, recalls: int = 0, families: int = 0
+    ) -> None:
+        self.players, self.threads, self._has_families = players, threads, bool(families)
+        self._best_picks = np.zeros((families or 1, recalls), np.int64)
 
     def greedy(self) -> "Actor":
         """Return one whose players make their best picks, and that recalls what this one has met."""
@@ -88,8 +91,8 @@ class Actor:
         deal's seed is for sampling. With `critic_needs`, the rests on the way are described, with
         all but player 0 as bots.
         """
-        work: Work[Kept] = self._work(positions, tries, seating, seeds, until)
-        work.critic_needs, work.keep = critic_needs, keep
+        deals = self._deals(positions, tries, seating, seeds, until)
+        work = Work(self.players, self._best_picks, positions, *deals, True, critic_needs, keep)
         stretches = play_in_lock_step(work, self.threads)
         rests = emptied([each.rests for each in stretches], self.threads)
         kept = emptied([each.kept for each in stretches], self.threads)
@@ -111,11 +114,12 @@ class Actor:
         The critic values those, and `payoff` the end of a deal. A try that stops sooner repeats
         its last value. With no critic, each must be played to the end.
         """
-        work: Work[tuple[()]] = self._work(positions, tries, seating, seeds, until, all_ends=False)
-        values = np.full((len(work.deals), len(weights), SEATS), np.nan, np.float32)
-        if critic:
-            work.critic_needs, work.values_anywhere = critic.needs, critic.thread_safe
-            work.value_rests = functools.partial(note_values, values, critic=critic)
+        deals, moves = self._deals(positions, tries, seating, seeds, until)
+        values = np.full((len(deals), len(weights), SEATS), np.nan, np.float32)
+        valuing = Valuing(critic, values) if critic else None
+        work = Work[tuple[()]](
+            self.players, self._best_picks, positions, deals, moves, False, valuing=valuing
+        )
         for stretch in play_in_lock_step(work, self.threads):
             ends, rows = stretch.finished()
             if len(rows):
@@ -127,21 +131,25 @@ class Actor:
         )
         return weighted
 
-    def _work(
+    def _deals(
         self,
         positions: Positions,
         tries: Tries | None,
         seating: Seating | int,
         seeds: Seeds | int,
         until: Until | None,
-        all_ends: bool = True,
-    ) -> Work[Kept]:
-        origins, moves = tries or (np.arange(len(positions)), np.empty((len(positions), 0), int))
+    ) -> tuple[Records, Integers]:
+        """Return each deal as a lane will take it up, and its first move."""
+        count = len(positions)
+        origins, moves, families = tries or Tries(np.arange(count), np.empty((count, 0), int))
         deals = np.zeros(len(origins), LANE)
         deals["deal"], deals["origin"] = np.arange(len(deals)), origins
         deals["players"], deals["stream"][:, 0] = seating, seeds
+        if self._has_families:
+            deals["family"] = origins if families is None else families
+            deals["recalls_loosely"] = True
         stops = ["until_seat", "until_cards", "until_rests", "in_play"]
         for name, given in zip(stops, until or Until(), strict=True):
             deals[name] = given
         deals["waits_for"], deals["pick"] = READY, -1
-        return Work(self.players, positions, deals, moves, self._best_picks, all_ends)
+        return deals, moves

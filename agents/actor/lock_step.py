@@ -59,9 +59,7 @@ class _Group(Generic[Kept]):
                 buffers.logits = work.ask(number, batch)
         self._buffers.rotate()
         for stretch in self.stretches:
-            if stretch.unvalued and work.value_rests:
-                work.value_rests(stretch.unvalued)
-                stretch.unvalued = None
+            stretch.value_rests()
         self.stretches = [each for each in self.stretches if not each.is_done]
         return bool(self.stretches)
 
@@ -88,7 +86,7 @@ def play_in_lock_step(work: Work[Kept], threads: int) -> list[Stretch[Kept]]:
     count, deals = groups * sharers, len(work.deals)
     lanes = max(1, min(lanes, math.ceil(deals / count)))
     work.open_lanes(count * lanes)
-    edges = itertools.pairwise(deals * part // count for part in range(count + 1))
+    edges = itertools.pairwise(work.edges(count))
     stretches = [
         Stretch(work, range(part * lanes, (part + 1) * lanes), range(*own))
         for part, own in enumerate(edges)

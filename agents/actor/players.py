@@ -39,9 +39,7 @@ class Player:
     batch_size: int = 256
     thread_safe: bool = True  # if not, only the thread that called the actor asks it
     pinned: Allocate | None = None  # as a network's
-    repeats: bool = (
-        False  # its logits depend on its seat's view alone, whatever else is in the batch
-    )
+    repeats: bool = False  # its logits depend on its seat's view alone
     memory_size: int = 0  # the floats that it keeps for each of its seats
     # By the name of a phase: the number of another player, who has its seats in that phase.
     stand_ins: dict[str, int] = dataclasses.field(default_factory=dict)
@@ -69,9 +67,7 @@ class NetworkPlayer(Player):
         super().__init__(name, temperature, ASKED, needs, network.batch_size, network.thread_safe)
         self._network, self._header = cast(Remembers, network), header
         self.pinned = network.pinned
-        # On a CPU, PyTorch may round differently in another batch, and a run must repeat exactly.
-        is_steady = network.thread_safe or bool(network.pinned)
-        self.repeats = is_steady and not needs & (Needs.LOGS | Needs.STATES)
+        self.repeats = not needs & (Needs.LOGS | Needs.STATES)
         if Needs.MEMORY in needs:
             self.memory_size, self._recall = 1 + self._network.memory_size, Recall(self._network)
 

@@ -54,11 +54,6 @@ def critic_values(critic: Network, inputs: CriticInputs[np.ndarray], threads: in
     return values
 
 
-def by_seat(values: Floats, movers: Seats, seats: Integers) -> Floats:
-    """Turn [N, 6] values that count from the seats to move into values by absolute seat."""
-    return np.take_along_axis(values, places_from(-movers, seats), 1)
-
-
 class Rests(NamedTuple):
     """The rests that some deals passed through. Each deal's are in order."""
 

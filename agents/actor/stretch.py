@@ -5,7 +5,7 @@ from typing import Generic
 
 import numpy as np
 
-from shengji_env import SEATS, Positions
+from shengji_env import Positions
 from shengji_env.arrays import Rows
 
 from ..networks.network import NotFinite
@@ -13,9 +13,9 @@ from .buffers import Batch, Buffers
 from .kernels.advancing import FULL, advance
 from .kernels.choosing import commit
 from .kernels.records import ASKED, REST, STOPPED, STRETCH
-from .kernels.resting import choose_rests
+from .kernels.resting import share_rests
 from .pile import Pile
-from .rests import Rests, resting_inputs
+from .rests import Rests, note_values, resting_inputs
 from .work import Kept, Work
 
 _RESTS_AT_ONCE = 256
@@ -40,7 +40,7 @@ class Stretch(Generic[Kept]):
         self._asked: tuple[int, Buffers, int, int] | None = None
         self.rests: Pile[Rests] = Pile()
         self.kept: Pile[Kept] = Pile()
-        self.unvalued: Rests | None = None  # for the thread that called the actor
+        self._unvalued: Rests | None = None
         self.is_done = False
 
     def step(self, shared: Mapping[int, Buffers]) -> None:
@@ -49,7 +49,7 @@ class Stretch(Generic[Kept]):
         if self._asked:
             self._commit(*self._asked)
             self._asked = None
-        while not (self.is_done or self.unvalued):
+        while not (self.is_done or self._unvalued):
             number = advance(self._record, self._table, *self._noted, *work.for_advancing)
             if number in (FULL, STOPPED):
                 self._describe_rests()
@@ -77,18 +77,24 @@ class Stretch(Generic[Kept]):
         if work.keep and number == 0:
             self.kept.add(work.keep(Batch(decisions, whole.inputs, start), logits, work.in_lanes))
 
+    def value_rests(self) -> None:
+        if self._unvalued and self._work.valuing:
+            critic, values = self._work.valuing
+            note_values(values, self._unvalued, critic)
+            self._unvalued = None
+
     def _describe_rests(self) -> None:
-        work, count = self._work, self._record["noted"][0]
-        if work.critic_needs is None or (work.value_rests and not count):
+        work, (records, states), count = self._work, self._noted, self._record["noted"][0]
+        if work.critic_needs is None or (work.valuing and not count):
             return
-        records, self._record["noted"] = self._noted[0][:count], 0
-        (chosen, rows), bots = np.empty((2, count), np.int64), np.empty((count, SEATS), bool)
-        distinct = choose_rests(records, work.deals, bool(work.value_rests), chosen, rows, bots)
-        inputs = resting_inputs(self._noted[1], chosen[:distinct], bots, work.critic_needs)
-        rests = Rests(records, inputs, rows if work.value_rests else None)
-        if work.value_rests is None:
-            self.rests.add(rests)
-        elif work.values_anywhere:
-            work.value_rests(rests)
-        else:
-            self.unvalued = rests
+        records, self._record["noted"] = records[:count], 0
+        chosen, rows = np.arange(count), np.empty(count, np.int64)
+        if work.valuing:
+            chosen = chosen[: share_rests(records, states, work.deals, chosen, rows)]
+        bots = work.deals["players"][records["deal"][chosen]] != 0
+        inputs = resting_inputs(states, chosen, bots, work.critic_needs)
+        if not work.valuing:
+            return self.rests.add(Rests(records, inputs))
+        self._unvalued = Rests(records, inputs, rows)
+        if work.valuing.critic.thread_safe:
+            self.value_rests()

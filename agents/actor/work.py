@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -11,10 +11,10 @@ from shengji_env.arrays import Flags, Floats, Integers, Records, Rows, Seeds
 from shengji_env.game.notation import PHASE_NAMES
 
 from ..networks.inputs import Needs
+from ..networks.network import Network
 from .buffers import Batch
 from .kernels.records import LANE, PLAYER, STOPPED
 from .players import Player
-from .rests import Rests
 
 Kept = TypeVar("Kept", bound=tuple[object, ...])  # a named tuple of arrays
 # It is shown each batch of player 0, with its logits and the lanes' deals before the picks are made.
@@ -23,23 +23,31 @@ Keep = Callable[[Batch, Floats, Positions], Kept]
 _NO_MEMORIES = np.empty((0, 0), np.float32)
 
 
-class Work(Generic[Kept]):
-    """Unless `all_ends`, only the finished deals are written to `ends`, and their numbers to `ended`."""
+class Valuing(NamedTuple):
+    critic: Network
+    values: Floats  # [deals, rests, 6], to write on
 
-    critic_needs: Needs | None = None
-    keep: Keep[Kept] | None = None
-    value_rests: Callable[[Rests], None] | None = None  # without it, the rests are kept
-    values_anywhere = True  # if not, only the thread that called the actor may call that
+
+class Work(Generic[Kept]):
+    """With `valuing`, the rests are valued; otherwise with `critic_needs`, they are kept.
+
+    Unless `all_ends`, only the finished deals are written to `ends`, and their numbers to `ended`.
+    """
 
     def __init__(
         self,
         players: Sequence[Player],
+        best_picks: Integers,
         origins: Positions,
         deals: Records,
         moves: Integers,
-        best_picks: Integers,
-        all_ends: bool,
+        all_ends: bool = True,
+        critic_needs: Needs | None = None,
+        keep: Keep[Kept] | None = None,
+        valuing: Valuing | None = None,
     ) -> None:
+        self.critic_needs = valuing.critic.needs if valuing else critic_needs
+        self.keep, self.valuing = keep, valuing
         for player in players:
             if player.needs & Needs.LOGS and origins.logs is None:
                 raise ValueError(f"{player.name} wants the history, and these deals have none")
@@ -56,6 +64,13 @@ class Work(Generic[Kept]):
             self.ends.seat_states = memories.take(deals["origin"], 0)
         self.events = origins.history_rows if any(Needs.HISTORY in x.needs for x in players) else 0
 
+    def edges(self, parts: int) -> list[int]:
+        """Cut the deals evenly. A family stays in one part, since its picks depend on who asks first."""
+        edges, families = len(self.deals) * np.arange(parts) // parts, self.deals["family"]
+        if self.deals["recalls_loosely"].any():
+            edges = families.searchsorted(families[edges])
+        return [*edges.tolist(), len(self.deals)]
+
     def open_lanes(self, count: int) -> None:
         self.lanes, self.in_lanes = np.zeros(count, LANE), self._room_for(count, True)
         self.lanes["waits_for"] = STOPPED
@@ -70,13 +85,7 @@ class Work(Generic[Kept]):
 
     def players_table(self) -> Records:
         rows = [
-            (
-                x.rule,
-                x.temperature,
-                x.repeats,
-                0,
-                [x.stand_ins.get(name, n) for name in PHASE_NAMES],
-            )
+            (x.rule, x.temperature, x.repeats, 0, [x.stand_ins.get(key, n) for key in PHASE_NAMES])
             for n, x in enumerate(self.players)
         ]
         return np.array(rows, PLAYER)

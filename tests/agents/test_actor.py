@@ -122,6 +122,24 @@ def test_looking_ahead_finds_the_same_with_recalled_picks_and_asks_for_fewer(ask
     assert rows[0] == rows[1] > 1.1 * rows[2]
 
 
+def test_a_family_shares_its_picks_loosely_on_one_thread_and_they_are_legal(asked):
+    late = Actor([RulePlayer("heuristic")]).play(Positions.of(deals(9)), until=Until(cards=6))
+    origins, actions = late.positions.observe()["action_mask"].nonzero()
+    tries, rows, ends = Tries(origins, actions[:, None], origins), [], []
+    for threads, families in ((1, 0), (4, 9), (4, 9)):
+        actor = Actor([player := asked(0.0, 8)], threads, 2**12, families)
+        ends.append(actor.play(late.positions, tries=tries).positions)
+        rows.append(sum(player.rows))
+    assert rows[0] > 1.05 * rows[1]
+    events = [[each.game(row).events for row in range(len(each))] for each in ends[1:]]
+    assert events[0] == events[1]
+    for row, origin in enumerate(origins):
+        game = late.positions.game(origin)
+        for move in ends[1].game(row).moves[game.moves_made :]:
+            game.play(move.text)
+        assert game.result == ends[1].game(row).result
+
+
 def test_an_error_on_a_thread_reaches_the_caller(asked):
     player = asked(0.0, 2)
     player.logits = lambda batch: np.full(len(batch.inputs.actions), np.nan, np.float32)

@@ -51,7 +51,7 @@ def test_an_advantage_is_the_seats_own_return_less_its_value_before():
         return inputs.deal
 
     critic.batch_size, critic.thread_safe = 9, True
-    records = np.array([(0, 0, 1, 6, PLAY, 0), (0, 1, 2, 6, PLAY, 0)], REST)
+    records = np.array([(0, 0, 1, 6, PLAY), (0, 1, 2, 6, PLAY)], REST)
     rests = Rests(records, CriticInputs(values, *[None] * 4))
     rewards, picks = np.array([[0, 2, 1, -4, 0, 0]], "f4"), np.zeros(3, PICK)
     picks["seat"], picks["rests"], picks["is_follow"] = [1, 3, 2], [1, 1, 2], [0, 1, 0]

@@ -24,14 +24,15 @@ from train.collecting import collector
 from train.running.records import read_metrics
 
 
-@pytest.fixture(scope="module")
-def forked():
+def forks_of_an_update(is_exact):
     """For each fork: its game, its pick, the actions that it tried, their values, and the bots' seats."""
     networks, kept = dict(Model.load(PRETRAINED).named_children()), []
     trainer = trainer_for({"deals": 12, "mixed_share": 0.5, "forks": 1.0}, **networks)
     with pytest.MonkeyPatch.context() as patch:
-        values = collector.fork_values
-        patch.setattr(collector, "fork_values", lambda x, *rest: kept.append(x) or values(x, *rest))
+        values = collector.value_forks
+        patch.setattr(collector, "value_forks", lambda x, *rest: kept.append(x) or values(x, *rest))
+        if is_exact:
+            patch.setattr(collector, "RECALLS_A_DEAL", 0)
         rollout = explored(trainer)
     origins, (picks, inputs, targets, *_) = kept[-1].origins.positions(), rollout.samples
     owners, forks = np.arange(len(picks)).repeat(picks["options"]), []
@@ -40,6 +41,19 @@ def forked():
         tried, bots = (owners == pick) & ~np.isnan(targets), rollout.bot_seats[picks["deal"][pick]]
         forks.append((origins.game(row), picks[pick], inputs.actions[tried], targets[tried], bots))
     return forks
+
+
+@pytest.fixture(scope="module")
+def forked():
+    return forks_of_an_update(is_exact=True)
+
+
+def test_recalled_picks_hardly_change_what_the_forks_find(forked):
+    exact, recalled = (
+        np.concatenate([values - values.mean() for *_, values, _ in forks])
+        for forks in (forked, forks_of_an_update(is_exact=False))
+    )
+    assert 0.95 < np.corrcoef(exact, recalled)[0, 1] < 0.9999
 
 
 def test_a_fork_has_the_policys_best_pick_and_some_rivals(forked):

@@ -25,7 +25,7 @@ from ..settings import as_settings, check_flags, make_config
 from .dealing import dealt, drawn_rules, rules_in_turn
 from .estimates import estimate
 from .experience import Experience, Rollout
-from .forks import RECALLS_A_DEAL, fork_values
+from .forks import RECALLS_A_DEAL, value_forks
 from .matches import Matches
 from .opponents import Opponents, seat_draws, seating_for, seeded_maker
 from .payoffs import Payoffs
@@ -39,7 +39,14 @@ opponents opponent_weights mixed_share learner_seats deals threads"""
 class Collector:
     """Each update plays whole deals. So none is ever half played, and a run can stop between two."""
 
-    def __init__(self, config: Config, model: Model, ema_model: Model, ranks: Ranks) -> None:
+    def __init__(
+        self,
+        config: Config,
+        model: Model,
+        ema_model: Model,
+        ranks: Ranks,
+        keeps_states: bool = False,
+    ) -> None:
         self._config, self._model, self._ema_model = config, model, ema_model
         self._threads, self._collected = ranks.threads, 0
         self.tables, self.played = config.tables, set[Rules]()
@@ -47,7 +54,7 @@ class Collector:
         self.opponents = Opponents(config, ema_model)
         self.matches = Matches(config.deals, ranks) if config.episode == "match" else None
         wants_labels = getattr(model.policy, "wants_labels", False)
-        self._keeper = Keeper(model.needs, wants_labels, fork_share=config.forks)
+        self._keeper = Keeper(model.needs, wants_labels, keeps_states, config.forks)
 
     @classmethod
     def of(cls, network: nn.Module, **settings: object) -> "Collector":
@@ -66,9 +73,7 @@ class Collector:
         ranks.threads = config.threads or 1
         policy = UserPolicy({"factory": type(network).__name__}, network)
         model = Model(policy, BuiltIn(FeatureCritic(2)), Header(rules=config.rules))
-        collector = cls(config, model, model, ranks)
-        collector._keeper.keeps_states = True
-        return collector
+        return cls(config, model, model, ranks, keeps_states=True)
 
     def collect(self) -> Experience:
         """Play the next deals with the network as it is now, with no critic, and keep every pick."""
@@ -96,7 +101,7 @@ class Collector:
             policy.needs |= Needs.FEATURES
         players = [policy, *self.opponents.players(update, random)]
         draws = seat_draws(len(self._own_deals), random)
-        actor = Actor(players, self._threads, RECALLS_A_DEAL * len(draws) * bool(config.forks))
+        actor = Actor(players, self._threads, RECALLS_A_DEAL * bool(config.forks), len(draws))
         draws = self.matches.seat_draws(draws) if self.matches else draws
         tables = self._tables_for(update, draws)
         seating = seating_for(config, draws, tables["seats"])
@@ -108,8 +113,7 @@ class Collector:
             actor, tables, seating, keeper.of_policy, payoffs, random, progress
         )
         if config.forks:
-            targets = rollout.samples.targets
-            targets[~np.isnan(targets)] = fork_values(kept, actor, seating, payoffs, random)
+            value_forks(kept, actor, seating, payoffs, random)
         return rollout
 
     def watch_teacher(

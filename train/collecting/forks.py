@@ -15,7 +15,7 @@ from .kernels.forks import MOST_TRICKS
 from .payoffs import Payoffs
 from .samples import Kept
 
-RECALLS_A_DEAL = 4096  # several times the picks that a deal and its forks ask for
+RECALLS_A_DEAL = 2048  # several times the picks that a deal and its forks ask for
 _STEPS = np.arange(MOST_TRICKS)
 # Of the value after each trick. A fork of fewer tricks repeats its last value.
 _TRICK_WEIGHTS = tuning.FORK_LAMBDA**_STEPS * np.where(
@@ -23,16 +23,22 @@ _TRICK_WEIGHTS = tuning.FORK_LAMBDA**_STEPS * np.where(
 )
 
 
-def fork_values(
+def value_forks(
     kept: Kept, actor: Actor, seating: Seating, payoffs: Payoffs, random: Generator
-) -> Floats:
-    """Return the value of each option that is tried, in order, for the seat that picks."""
+) -> None:
+    """Write as its target the value of each option that is tried, for the seat that picks."""
     (picks, inputs, targets, *_), origins = kept
     assert origins is not None
-    is_tried = ~np.isnan(targets)
-    owners = np.arange(len(picks)).repeat(picks["options"])[is_tried]  # of each try
-    tries = Tries((picks["fork_weight"] > 0).cumsum()[owners] - 1, inputs.actions[is_tried, None])
-    seats, seeds = seating[picks["deal"][owners]], random.integers(2**63, size=len(picks))[owners]
+    owners, tried = (
+        np.arange(len(picks)).repeat(picks["options"]),
+        np.isfinite(targets).nonzero()[0],
+    )
+    tried = tried[picks["deal"][owners[tried]].argsort(kind="stable")]
+    owners, deals = owners[tried], picks["deal"][owners[tried]]  # of each try
+    tries = Tries(
+        (picks["fork_weight"] > 0).cumsum()[owners] - 1, inputs.actions[tried, None], deals
+    )
+    seats, seeds = seating[deals], random.integers(2**63, size=len(picks))[owners]
 
     def payoff(ends: Positions, rows: Rows) -> Floats:
         return payoffs.of(ends, seats[rows] != 0, seeds[rows])[1]
@@ -41,4 +47,4 @@ def fork_values(
     values = actor.greedy().look_ahead(
         origins.positions(), payoff, tries, payoffs.critic, until, weights, seats, seeds
     )
-    return values[np.arange(len(owners)), picks["seat"][owners]]
+    targets[tried] = values[np.arange(len(owners)), picks["seat"][owners]]

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from agents.actor.rests import by_seat, critic_values, resting_inputs
+from agents.actor.rests import critic_values, places_from, resting_inputs
 from agents.networks.network import Network
 from shengji_env import Positions
 from shengji_env.arrays import Flags, Floats, Integers, Rewards, Seeds
@@ -41,9 +41,8 @@ class Payoffs:
             onward = dealt(seeds[going], table["rules"][going], standing)
             rows = np.arange(len(onward))
             inputs = resting_inputs(onward.states, rows, bot_seats[going], self.critic.needs)
-            finals[going] += by_seat(
-                critic_values(self.critic, inputs), onward.seats, onward.table_seats
-            )
+            places = places_from(onward.seats, onward.table_seats)
+            finals[going.nonzero()[0][:, None], places] += critic_values(self.critic, inputs)
         return rewards, finals
 
 

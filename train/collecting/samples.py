@@ -61,20 +61,16 @@ class Kept(NamedTuple):
     origins: Origins | None = None  # of those that have a fork
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(frozen=True)
 class Keeper:
     """Takes the samples from each batch of the actor, on the actor's threads."""
 
     needs: Needs
     wants_labels: bool
+    keeps_states: bool = False
+    fork_share: float = 0.0
     thins: bool = False  # it keeps few of the near-certain picks
     prunes: bool = False  # it drops the negligible actions
-    fork_share: float = 0.0
-    keeps_states: bool = False
-
-    @functools.cached_property
-    def _has_labels(self) -> bool:
-        return self.wants_labels or self.keeps_states or Needs.MEMORY in self.needs
 
     def of_policy(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:
         decisions, inputs = batch.decisions, batch.inputs
@@ -88,8 +84,7 @@ class Keeper:
         )
         picks, rows, forked = picks[:count], rows[:count], forked[:forks]
         samples = Samples(picks, some_of(inputs, rows, entries[:options]), targets[:options])
-        if self._has_labels:
-            samples = self._labelled(samples, positions, decisions["lane"][rows - batch.first_row])
+        samples = self._labelled(samples, positions, decisions["lane"][rows - batch.first_row])
         return Kept(samples, Origins.of(positions, forked) if self.fork_share else None)
 
     def of_teacher(self, batch: Batch, logits: Floats, positions: Positions) -> Kept:

@@ -12,7 +12,7 @@ from shengji_env.engine.state import Own, State, States, Table, new_picks
 from shengji_env.jit.compiling import entry, inlined, kernel
 from shengji_env.jit.memory import IntRows, Ints, RealRows, copy_into, stack_allocator
 
-from .best_picks import recall_best, state_hash, view_hash
+from .best_picks import recall_best, view_hash
 from .choosing import choose
 from .records import (
     ASKED,
@@ -108,7 +108,7 @@ def advance(
     players: Players,
     rests: RestRecords,
     resting: States,
-    best_picks: Ints,
+    best_picks: IntRows,
     deals: Lanes,
     moves: IntRows,
     lanes: Lanes,
@@ -147,7 +147,7 @@ def advance(
             elif lane.waits_for != READY:
                 if not lane.view_hash or players[lane.waits_for].temperature:
                     break
-                action = recall_best(best_picks, lane.view_hash)
+                action = recall_best(best_picks[lane.family], lane.view_hash)
                 if action == NOTHING:
                     break
                 lane.pick = pick_for(state.table, action)
@@ -158,7 +158,7 @@ def advance(
                 rest = rests[stretch.noted]
                 rest.deal, rest.order = lane.deal, lane.rests
                 rest.seat, rest.phase = state.seat, state.table.phase
-                rest.seats, rest.hash = state.table.rules.seats, state_hash(state, lane)
+                rest.seats = state.table.rules.seats
                 copy_into(resting[stretch.noted], state)
                 stretch.noted += 1
                 lane.rests += 1
@@ -173,8 +173,10 @@ def advance(
                     end_deals[stretch.next_end] = lane.deal
                     stretch.next_end += 1
             elif players[number].rule == ASKED:
-                is_recalled = players[number].repeats and len(best_picks)
-                lane.view_hash = view_hash(state, number) if is_recalled else 0
+                is_recalled = players[number].repeats and best_picks.size
+                lane.view_hash = (
+                    view_hash(state, number, lane.recalls_loosely) if is_recalled else 0
+                )
                 lane.waits_for, lane.options = number, legal
                 lane.stream[0] = derive_seed(lane.stream[0], 0)
             else:

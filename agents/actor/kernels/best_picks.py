@@ -2,13 +2,16 @@
 
 Copies of a deal meet the same views again and again, and the table spares asking twice. An entry is
 one word, the hash with the action in its last byte, so all threads can share it without a lock.
+
+A *loose* hash leaves out which cards have been played and shown, and keeps who leads, who wins the
+trick and what it is worth. The legal picks are the same, and the best one nearly always is.
 """
 
 import numpy as np
 
 from shengji_env.engine.chance import derive_seed
 from shengji_env.engine.constants import NOTHING
-from shengji_env.engine.state import State
+from shengji_env.engine.state import TABLE, State
 from shengji_env.jit.compiling import inlined, kernel
 from shengji_env.jit.memory import Bytes, Ints, bytes_of
 
@@ -16,6 +19,7 @@ from .records import Lane
 
 _ACTION_BITS = 0xFF
 _SPREAD = 0x2545F4914F6CDD1D  # any large odd number: it tells the places of the words apart
+_BEFORE_CARDS = (TABLE.fields or {})["gone"][1]  # the rows of cards end the table
 
 
 @inlined
@@ -31,10 +35,11 @@ def _hashed(memory: Bytes, seed: int) -> int:
 
 
 @kernel
-def view_hash(state: State, player: int) -> int:
+def view_hash(state: State, player: int, is_loose: bool) -> int:
     """It is never 0."""
-    own = _hashed(bytes_of(state.seats[state.seat]), 1 << 20)
-    return derive_seed(player, own + _hashed(bytes_of(state.table), 0)) | 1 << 62
+    table, own = bytes_of(state.table), _hashed(bytes_of(state.seats[state.seat]), 1 << 20)
+    shared = _hashed(table[:_BEFORE_CARDS], 0) if is_loose else _hashed(table, 0)
+    return derive_seed(player, own + shared) | 1 << 62
 
 
 @kernel

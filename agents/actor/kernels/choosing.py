@@ -8,7 +8,7 @@ from shengji_env.engine.cards import pick_for
 from shengji_env.engine.constants import ACTIONS, NOTHING
 from shengji_env.engine.state import States
 from shengji_env.jit.compiling import entry, inlined, kernel
-from shengji_env.jit.memory import GivenInts, GivenReals, Ints
+from shengji_env.jit.memory import GivenInts, GivenReals, IntRows, Ints
 
 from .best_picks import note_best
 from .records import READY, Decisions, Lanes
@@ -68,7 +68,7 @@ def choose_each(
 def commit(
     states: States,
     lanes: Lanes,
-    best_picks: Ints,
+    best_picks: IntRows,
     decisions: Decisions,
     logits: GivenReals,
     actions: GivenInts,
@@ -82,7 +82,8 @@ def commit(
         if decision.choice == NOTHING:
             return False
         if decision.view_hash:
-            note_best(best_picks, decision.view_hash, own[choose(own_logits, own, 0.0, 0)])
+            best = own[choose(own_logits, own, 0.0, 0)]
+            note_best(best_picks[lane.family], decision.view_hash, best)
         lane.pick = pick_for(states[decision.lane].table, own[decision.choice])
         lane.waits_for = READY
     return True

@@ -30,6 +30,7 @@ LANE = np.dtype(
         ("view_hash", "i8"),  # of what the waiting seat sees, or 0 if its pick is not recalled
         ("deal", "i4"),
         ("origin", "i4"),  # the position that it is a copy of
+        ("family", "i4"),  # its row of the best picks
         ("choices", "i2"),  # picks so far that were not forced
         ("rests", "i2"),  # noted so far
         ("waits_for", "i2"),
@@ -40,6 +41,7 @@ LANE = np.dtype(
         ("until_cards", "i2"),
         ("until_rests", "i2"),
         ("in_play", "?"),
+        ("recalls_loosely", "?"),
     ],
     align=True,
 )
@@ -73,7 +75,7 @@ DECISION = np.dtype(
 )
 
 # A deal at rest: the `order`th that was noted of it.
-REST = np.dtype([(name, "i8") for name in ("deal", "order", "seat", "seats", "phase", "hash")])
+REST = np.dtype([(name, "i8") for name in ("deal", "order", "seat", "seats", "phase")])
 
 Player = Annotated[Any, from_dtype(PLAYER)]
 Players = Annotated[Any, array_of(PLAYER)]

@@ -24,30 +24,28 @@ from shengji_env.jit.memory import (
 )
 
 from .advancing import is_at_rest
+from .best_picks import state_hash
 from .records import Lanes, RestRecords
 
 _new_hands = stack_allocator(np.dtype([("rows", "i1", (SEATS, CARDS))]), 1)
-_new_places = stack_allocator(np.int16, 2**14)
+_new_firsts = stack_allocator(np.dtype([("hash", "i8"), ("row", "i8")]), 2**13)
 
 
 @entry
-def choose_rests(
-    rests: RestRecords, deals: Lanes, shares: bool, chosen: Ints, rows: Ints, bots: BoolRows
-) -> int:
-    """List and count the rests to describe, with their bots by seat. Write each one's row among them.
+def share_rests(rests: RestRecords, states: States, deals: Lanes, chosen: Ints, rows: Ints) -> int:
+    """List and count the distinct rests, and write each one's row among them.
 
-    Copies of a deal often come to the same rest. With `shares`, those have one row.
+    Copies of a deal often come to the same rest.
     """
-    by_hash, count = _new_places(), 0
-    clear(by_hash)
+    firsts, count = _new_firsts(), 0
+    clear(firsts)
     for index in range(len(rests)):
-        rest, place = rests[index], rests[index].hash % len(by_hash)
-        row = rows[index] = by_hash[place]
-        if not (shares and row < count and rests[chosen[row]].hash == rest.hash):
-            chosen[count], rows[index], by_hash[place] = index, count, count
-            for seat in range(SEATS):
-                bots[count, seat] = deals[rest.deal].players[seat] != 0
+        hashed = state_hash(states[index], deals[rests[index].deal]) | 1 << 62
+        first = firsts[hashed % len(firsts)]
+        if first.hash != hashed:
+            chosen[count], first.hash, first.row = index, hashed, count
             count += 1
+        rows[index] = first.row
     return count
 
 
