@@ -11,7 +11,7 @@ from numba.np.arrayobj import make_array
 
 from shengji_env.jit.compiling import array_of
 from shengji_env.jit.intrinsics import Context, intrinsic_for
-from shengji_env.jit.memory import GivenReals, Reals
+from shengji_env.jit.memory import GivenReals
 
 Indices = Annotated[Any, array_of(np.uint16)]
 
@@ -29,19 +29,19 @@ def _spread(builder: ir.IRBuilder, value: ir.Value, lanes: int) -> ir.Value:
     return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes)(None))
 
 
-def row_summer(vectors: int) -> Callable[[GivenReals, Indices, int, Reals, float, Reals], None]:
-    """Return a function of (block, chosen, count, inputs, floor, out) for `vectors * LANES` outputs.
+def pair_summer(vectors: int) -> Callable[..., None]:
+    """Return a function of (block, chosen, count, floor), two rows of inputs, and their two of outputs.
 
-    `block` holds the bias, then a row for each input. To the bias are added the rows of the first
-    `count` chosen inputs, each times its input. No output is below the floor. Numba's own loop would
-    store and load the sum at every row.
+    `block` holds the bias, then a row for each input, of `vectors * LANES` outputs. To the bias are
+    added the rows of the first `count` chosen inputs, each times its input. No output is below the
+    floor. Numba's own loop would store and load the sum at every row.
     """
 
     def generate(
         context: Context, builder: ir.IRBuilder, kinds: list[types.Type], values: list[ir.Value]
     ) -> None:
-        block, chosen, inputs, out = (
-            make_array(kinds[place])(context, builder, values[place]).data for place in (0, 1, 3, 5)
+        block, chosen, *rows = (
+            make_array(kinds[at])(context, builder, values[at]).data for at in (0, 1, 4, 5, 6, 7)
         )
 
         def parts(array: ir.Value, row: ir.Value) -> list[ir.Value]:
@@ -52,26 +52,28 @@ def row_summer(vectors: int) -> Callable[[GivenReals, Indices, int, Reals, float
         multiply_add = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(_VECTOR, [_VECTOR] * 3), f"llvm.fmuladd.v{LANES}f32"
         )
-        totals = [
-            cgutils.alloca_once_value(builder, builder.load(bias, align=4))
-            for bias in parts(block, cgutils.intp_t(0))
-        ]
+        biases = [builder.load(each, align=4) for each in parts(block, cgutils.intp_t(0))]
+        totals = [[cgutils.alloca_once_value(builder, x) for x in biases] for _ in range(2)]
         with cgutils.for_range(builder, values[2]) as loop:
             index = builder.zext(builder.load(builder.gep(chosen, [loop.index])), cgutils.intp_t)
-            factor = _spread(builder, builder.load(builder.gep(inputs, [index])), LANES)
+            inputs = (builder.load(builder.gep(each, [index])) for each in rows[:2])
+            factors = [_spread(builder, each, LANES) for each in inputs]
             row = parts(block, builder.add(index, cgutils.intp_t(1)))
-            for part, total in zip(row, totals, strict=True):
-                terms = [builder.load(part, align=4), factor, builder.load(total)]
-                builder.store(builder.call(multiply_add, terms), total)
-        floor = _spread(builder, builder.fptrunc(values[4], ir.FloatType()), LANES)
-        for part, total in zip(parts(out, cgutils.intp_t(0)), totals, strict=True):
-            sums = builder.load(total)
-            floored = builder.select(builder.fcmp_ordered("<", sums, floor), floor, sums)
-            builder.store(floored, part, align=4)
+            for part, *both in zip(row, *totals, strict=True):
+                weights = builder.load(part, align=4)
+                for factor, total in zip(factors, both, strict=True):
+                    terms = [weights, factor, builder.load(total)]
+                    builder.store(builder.call(multiply_add, terms), total)
+        floor = _spread(builder, builder.fptrunc(values[3], ir.FloatType()), LANES)
+        for out, own in zip(rows[2:], totals, strict=True):
+            for part, total in zip(parts(out, cgutils.intp_t(0)), own, strict=True):
+                sums = builder.load(total)
+                floored = builder.select(builder.fcmp_ordered("<", sums, floor), floor, sums)
+                builder.store(floored, part, align=4)
 
     return intrinsic_for(
-        lambda block, chosen, count, inputs, floor, out: types.void(
-            block, chosen, types.int64, inputs, types.float64, out
+        lambda block, chosen, count, floor, one, other, out, other_out: types.void(
+            block, chosen, types.int64, types.float64, one, other, out, other_out
         ),
         generate,
     )
@@ -83,21 +85,25 @@ def _list_eight(
     def eight_at(data: ir.Value, start: ir.Value, kind: ir.Type) -> ir.Value:
         return builder.bitcast(builder.gep(data, [start]), ir.VectorType(kind, 8).as_pointer())
 
-    inputs, chosen = (make_array(kinds[at])(context, builder, values[at]).data for at in (0, 2))
-    eight = builder.load(eight_at(inputs, values[1], ir.FloatType()), align=4)
-    mask = builder.bitcast(builder.fcmp_unordered("!=", eight, eight.type(None)), ir.IntType(8))
+    *rows, chosen = (make_array(kinds[at])(context, builder, values[at]).data for at in (0, 1, 3))
+    bits = builder.or_(
+        *(builder.load(eight_at(x, values[2], ir.IntType(32)), align=4) for x in rows)
+    )
+    mask = builder.bitcast(builder.icmp_unsigned("!=", bits, bits.type(None)), ir.IntType(8))
     table = context.insert_const_bytes(builder.module, _SET_BITS.tobytes())
     row = builder.mul(builder.zext(mask, cgutils.intp_t), cgutils.intp_t(_SET_BITS.strides[0]))
     places = builder.load(eight_at(table, row, short := ir.IntType(16)), align=1)
-    indices = builder.add(places, _spread(builder, builder.trunc(values[1], short), 8))
-    builder.store(indices, eight_at(chosen, values[3], short), align=2)
+    indices = builder.add(places, _spread(builder, builder.trunc(values[2], short), 8))
+    builder.store(indices, eight_at(chosen, values[4], short), align=2)
     return builder.zext(
         builder.load(builder.gep(table, [builder.add(row, cgutils.intp_t(16))])), cgutils.intp_t
     )
 
 
-# Of eight inputs from `first`, list those that are not zero in `chosen`, from `start`, and count them.
-list_eight: Callable[[GivenReals, int, Indices, int], int] = intrinsic_for(
-    lambda inputs, first, chosen, start: types.int64(inputs, types.int64, chosen, types.int64),
+# Of eight inputs from `first`, list those that either row has in `chosen`, from `start`, and count them.
+list_eight: Callable[[GivenReals, GivenReals, int, Indices, int], int] = intrinsic_for(
+    lambda one, other, first, chosen, start: types.int64(
+        one, other, types.int64, chosen, types.int64
+    ),
     _list_eight,
 )
