@@ -23,8 +23,7 @@ from shengji_env.arrays import (
     byte_rows,
     integers,
 )
-from shengji_env.envs.contracts import extras_of
-from shengji_env.game.notation import ORDINALS
+from shengji_env.envs.contracts import given_extras
 from shengji_env.game.positions import Mover
 from shengji_env.game.stream import checked_histories
 from shengji_env.observation import (
@@ -150,12 +149,7 @@ class ModelAgent(ActorAgent):
         self, extras: Sequence[ArrayLike], count: int
     ) -> list[Histories | AllSeeingStates | None]:
         """Return the histories and the states, each if it wants them."""
-        if not (self.wants_history or self.wants_state):
-            return [None, None]
-        given = dict(zip(wanted := extras_of(self), extras, strict=False))
-        if missing := [key for key in wanted if given.get(key) is None]:
-            place = ORDINALS[2 + wanted.index(missing[0])]
-            raise ValueError(f"this model wants the {missing[0]}: pass it as a {place} argument")
+        given = given_extras(self, extras)
         states = byte_rows(given["state"], STATE_SIZE, "state") if self.wants_state else None
         if states is not None and len(states) != count:
             raise ValueError(f"there are {count} masks, but {len(states)} states")
@@ -166,9 +160,7 @@ class ModelAgent(ActorAgent):
     ) -> Iterator[tuple[Rows, PolicyInputs[np.ndarray], Floats]]:
         """Yield some rows at a time: the row of each action, the inputs, and the logits."""
         whole = [observations, masks, *self._checked(extras, len(masks))]
-        is_one_mover = len(masks) == 1 and np.count_nonzero(
-            masks
-        )  # as `act` asks: spare it the rest
+        is_one_mover = len(masks) == 1 and np.count_nonzero(masks)  # as `act` asks
         movers = _FIRST_ROW if is_one_mover else np.nonzero(masks.any(1))[0]
         for start in range(0, len(movers), size := self._player.batch_size):
             some = movers[start : start + size]

@@ -62,6 +62,7 @@ class _Shared:
         self._offered = [*map(abilities_of, self._agents)]
         self.wants_history = any(each.history for each in self._offered)
         self.wants_state = any(each.all_seeing for each in self._offered)
+        self.moves_whole = any(each.moves_whole for each in self._offered)
         self._start_values(0)
 
     def _start_values(self, rows: int) -> None:
@@ -76,14 +77,7 @@ class _Shared:
 class _OneAtATime(_Shared):
     @property
     def refused_answers(self) -> int:
-        """Only a player that can be refused has this."""
-        if not (
-            own := [
-                each.refused_answers for each in self._agents if hasattr(each, "refused_answers")
-            ]
-        ):
-            raise AttributeError("refused_answers")
-        return sum(own)
+        return sum(getattr(each, "refused_answers", 0) for each in self._agents)
 
     def start_deal(self, seed: int) -> None:
         for agent in self._agents:

@@ -18,10 +18,9 @@ from ..arrays import (
 from ..engine.chance import choose_at_random
 from ..engine.checking import BAD_MASK_VALUE
 from ..engine.constants import ACTIONS, NOTHING
-from ..game.notation import ORDINALS
 from ..observation import refuse
 from ..seeds import seed_number
-from .contracts import extras_of
+from .contracts import extras_of, given_extras
 
 
 class BatchAgent:
@@ -53,11 +52,9 @@ class BatchAgent:
             raise ValueError(
                 f"there are {len(allowed)} masks, but observations of shape {rows.shape}"
             )
-        if missing := (wanted := extras_of(self))[len(extras) :]:
-            place = ORDINALS[2 + len(extras)]
-            raise ValueError(f"this player wants the {missing[0]}: pass it as a {place} argument")
+        wanted = given_extras(self, extras).values()
         seeds = (self._random.bit_generator.random_raw(len(allowed)) >> 1).view(np.int64)
-        return self.act_seeded(rows, allowed, seeds, *extras[: len(wanted)])  # type: ignore[arg-type]
+        return self.act_seeded(rows, allowed, seeds, *wanted)  # type: ignore[arg-type]
 
     def act_seeded(self, observations: Observations, masks: Masks, seeds: Seeds) -> Actions:
         raise NotImplementedError(f"{type(self).__name__} must define act_seeded or act_batch")

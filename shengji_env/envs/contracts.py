@@ -3,9 +3,11 @@
 import dataclasses
 import inspect
 import math
+from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
-from ..arrays import Actions, Floats, Masks, Observations, Scores, Seeds, Seen
+from ..arrays import Actions, ArrayLike, Floats, Masks, Observations, Scores, Seeds, Seen
+from ..game.notation import ORDINALS
 from ..game.positions import Mover
 from ..game.view import View
 
@@ -86,6 +88,7 @@ class Abilities:
     values: bool
     compiled: bool
     harmless: bool  # it remembers nothing and writes on no input, so it needs no copies
+    moves_whole: bool  # it answers with whole moves, at least in some phases
     extras: tuple[str, ...]  # see `extras_of`
 
 
@@ -93,6 +96,17 @@ def extras_of(agent: object) -> tuple[str, ...]:
     """Return the keys that it wants beside the observation and the mask, in the order of arguments."""
     extras = ("history",) if getattr(agent, "wants_history", False) else ()
     return (*extras, "state") if getattr(agent, "wants_state", False) else extras
+
+
+def given_extras(agent: object, arguments: Sequence[ArrayLike]) -> dict[str, ArrayLike]:
+    """Return the last arguments of a call by the keys that it wants, unless one is missing."""
+    given = {}
+    for place, key in enumerate(extras_of(agent)):
+        if place >= len(arguments) or arguments[place] is None:
+            ordinal = ORDINALS[2 + place]
+            raise ValueError(f"this player wants the {key}: pass it as a {ordinal} argument")
+        given[key] = arguments[place]
+    return given
 
 
 def _depth(agent: object, name: str) -> float:
@@ -137,6 +151,7 @@ def abilities_of(agent: object) -> Abilities:
         values=plays_as(agent, "last_values"),
         compiled=batches and not extras and plays_as(agent, "compiled_mover"),
         harmless=batches and plays_as(agent, "harmless") and agent.harmless,  # type: ignore[attr-defined]
+        moves_whole=getattr(agent, "moves_whole", False),
         extras=extras,
     )
 

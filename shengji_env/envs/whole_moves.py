@@ -62,6 +62,7 @@ class WholeMoves:
     """An agent that answers in text, and is asked again after a refusal. Subclasses write `ask`."""
 
     name = "the player"
+    moves_whole = True
 
     def __init__(self) -> None:
         self.refused_answers = 0

@@ -21,6 +21,7 @@ from shengji_env.envs.contracts import (
     KeepsState,
     ScoresActions,
     abilities_of,
+    given_extras,
     plays_as,
 )
 from shengji_env.envs.whole_moves import as_agent
@@ -91,7 +92,7 @@ class SearchAgent(BatchAgent):
             raise ValueError(
                 "search guesses the hands, so it cannot build on a player that sees them"
             )
-        if hasattr(self.base, "refused_answers"):  # a program must never see other seats' hands
+        if self._offered.moves_whole:  # a program must never see other seats' hands
             raise ValueError("search goes pick by pick, so it cannot build on a whole-move player")
         if not self._offered.batches:  # then each seat needs a base policy of its own
             self.start_deal = self._start_base
@@ -162,9 +163,8 @@ class SearchAgent(BatchAgent):
         """Yield each row that has a move, with its finished race and the base's scores."""
         observations, masks = checked_decisions(observations, masks)
         seeds = integers(seeds, len(masks), "seeds") & _SEED_BITS
-        if self.wants_history and not histories:
-            raise ValueError("this player wants the history: pass it as a last argument")
-        events = checked_histories(histories[0], len(masks)) if self.wants_history else None
+        given = given_extras(self, histories)
+        events = checked_histories(given["history"], len(masks)) if given else None
         for row in np.flatnonzero(masks.any(1)).tolist():
             seen: Seen = {"observation": observations[row], "action_mask": masks[row]}
             if events is not None:
