@@ -10,7 +10,17 @@ import pytest
 from models import is_at_rest, model_of
 
 import agents
-from agents.actor import Actor, AgentPlayer, NetworkPlayer, Player, RulePlayer, Tries, Until, pile
+from agents.actor import (
+    Actor,
+    AgentPlayer,
+    NetworkPlayer,
+    Player,
+    RulePlayer,
+    Tries,
+    Until,
+    lock_step,
+    pile,
+)
 from agents.models.playable import shipped_model
 from agents.networks import network
 from agents.networks.inputs import Needs, critic_inputs, policy_inputs
@@ -122,15 +132,19 @@ def test_looking_ahead_finds_the_same_with_recalled_picks_and_asks_for_fewer(ask
     assert rows[0] == rows[1] > 1.1 * rows[2]
 
 
-def test_a_family_shares_its_picks_loosely_on_one_thread_and_they_are_legal(asked):
+def test_a_family_shares_its_picks_loosely_on_one_thread_and_they_are_legal(asked, monkeypatch):
     late = Actor([RulePlayer("heuristic")]).play(Positions.of(deals(9)), until=Until(cards=6))
     origins, actions = late.positions.observe()["action_mask"].nonzero()
     tries, rows, ends = Tries(origins, actions[:, None], origins), [], []
+    firsts, stretch = set(), lock_step.Stretch
+    monkeypatch.setattr(lock_step, "Stretch", lambda *x: firsts.add(x[2].start) or stretch(*x))
     for threads, families in ((1, 0), (4, 9), (4, 9)):
+        firsts.clear()
         actor = Actor([player := asked(0.0, 8)], threads, 2**12, families)
         ends.append(actor.play(late.positions, tries=tries).positions)
         rows.append(sum(player.rows))
     assert rows[0] > 1.05 * rows[1]
+    assert {0} < firsts <= {*origins.searchsorted(range(9))}
     events = [[each.game(row).events for row in range(len(each))] for each in ends[1:]]
     assert events[0] == events[1]
     for row, origin in enumerate(origins):

@@ -11,7 +11,8 @@ import agents
 from agents.arena import BotFailure, Contest, compare, deal_seed, run
 from agents.arena.contest import LARGEST_SEED, MOST_DEALS
 from agents.dataset import write_dataset
-from shengji_env import BatchEnv, Game, Match, Record, Rules, __version__, block
+from agents.models.playable import PRETRAINED
+from shengji_env import BatchEnv, Game, Match, RandomAgent, Record, Rules, __version__, block
 
 TESTS = {"PYTHONPATH": str(Path(__file__).parents[1])}
 
@@ -215,3 +216,22 @@ def test_the_games_table_may_be_in_the_new_folder_of_games(tmp_path):
     report, commit = json.loads(done.stdout), subprocess.getoutput(f"git -C {ROOT} rev-parse HEAD")
     assert report["package_version"] == __version__ != "0.1.0"
     assert report["commit"].startswith(commit) if (ROOT / ".git").exists() else not report["commit"]
+
+
+def test_a_spreadsheet_runs_no_name_as_a_formula(tmp_path):
+    (tmp_path / "=1+1").write_bytes(PRETRAINED.read_bytes())
+    arena("=1+1", "--deals", "1", "--games-csv", "rows.csv", "--save-games", "@x", cwd=tmp_path)
+    with open(tmp_path / "rows.csv", newline="") as file:
+        row = next(csv.DictReader(file))
+    assert (row["player_0"], row["player_1"], row["record"][:3]) == ("'=1+1", "baseline", "'@x")
+
+
+def test_a_seat_draws_afresh_for_each_pick():
+    class Notes(RandomAgent):
+        def act_seeded(self, observations, masks, seeds):
+            drawn.extend(seeds.tolist())
+            return super().act_seeded(observations, masks, seeds)
+
+    drawn = []
+    compare(Notes, "baseline", deals=2)
+    assert len(drawn) == len(set(drawn)) > 100

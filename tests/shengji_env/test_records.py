@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 
@@ -126,3 +127,15 @@ def test_saving_waits_for_a_file_that_another_program_holds(tmp_path, monkeypatc
     monkeypatch.setattr(os, "replace", held)
     Game(1).save(tmp_path / "deal.json")
     assert not refusals and [path.name for path in tmp_path.iterdir()] == ["deal.json"]
+
+
+def test_a_save_that_fails_leaves_the_old_file_and_no_other(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Game(1).save(path := tmp_path / "deal.json")
+    before = path.read_bytes()
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match=r"deal\.json"):
+        Game(2).save(path)
+    assert path.read_bytes() == before and [*tmp_path.iterdir()] == [path]

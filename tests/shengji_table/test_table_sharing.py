@@ -251,6 +251,18 @@ def test_a_take_back_needs_everyones_consent(table, party):
     assert table.saved().game.moves == []
 
 
+def test_a_take_back_waits_for_an_absent_guest_until_a_bot_has_the_seat(table, party):
+    host, ann, bo = party(short_position())
+    bo.close()
+    host.move("H3")
+    host.until(lambda now: now["seats"][3]["away"])
+    host.ask("take_back")
+    ann.ask("consent", seat=0, agree=True)
+    assert ann.table["take_back"]["waiting"] == [3]
+    host.ask("autoplay", seat=3, on=True)
+    assert host.table["take_back"] is None and table.saved().game.moves == []
+
+
 def test_the_host_hands_a_seat_to_a_bot_and_back_and_removes_a_guest(table, party):
     host, ann, bo = party(short_position())
     ann.close()

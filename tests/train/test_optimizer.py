@@ -1,5 +1,6 @@
 import pytest
 import torch
+from runs import trainer_for
 
 from agents.networks.network import NotFinite
 from train import SOAP
@@ -44,3 +45,23 @@ def test_one_step_that_is_not_finite_is_found_later(bad):
     optimizer.step(None, 0.1)
     with pytest.raises(NotFinite):
         optimizer.check()
+
+
+def test_a_huge_gradient_counts_for_no_more_than_the_largest():
+    def moment_after(scale):
+        network = torch.nn.Linear(2, 2, bias=False)
+        descent = Descent(network, "adam", Ranks())
+        descent.step(scale * network.weight.sum(), 0.1)  # a gradient of length 2 × scale
+        return descent.tensors()["weight.exp_avg"].norm().item()
+
+    assert moment_after(1e6) == pytest.approx(moment_after(0.5))
+    assert moment_after(0.5) == pytest.approx(2 * moment_after(0.25))
+
+
+@pytest.mark.parametrize(("update", "kept"), [(0, 0.0), (9, 0.5), (81, 0.9), (5000, 0.99)])
+def test_the_saved_weights_average_about_the_last_tenth_of_the_updates(update, kept):
+    trainer = trainer_for({"warm_start": 0, "forks": 0.0})
+    before = trainer.ema_model.policy.trunk.weight.detach().sub_(1).clone()
+    trainer.update(update, 0.0)
+    expected = kept * before + (1 - kept) * trainer.model.policy.trunk.weight
+    assert torch.allclose(trainer.ema_model.policy.trunk.weight, expected, atol=1e-6)
