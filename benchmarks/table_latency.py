@@ -24,8 +24,6 @@ from websockets.asyncio.client import ClientConnection, connect
 from shengji_env import SEATS
 from shengji_env.arrays import JsonObject
 
-DEALS = 3
-
 
 class Page:
     def __init__(self, socket: ClientConnection) -> None:
@@ -62,7 +60,7 @@ class Page:
             await self.listen()
 
 
-async def pester(address: str, keys: list[str], match: str) -> None:
+async def pester(address: str, keys: list[str], match: str, deals: int) -> None:
     async def flood(page: Page) -> None:
         while True:
             for _ in range(100):
@@ -70,7 +68,7 @@ async def pester(address: str, keys: list[str], match: str) -> None:
             await page.ask("attend", attentive=False)
 
     async def review(page: Page) -> None:
-        for deal in itertools.cycle(range(1, DEALS + 1)):
+        for deal in itertools.cycle(range(1, deals + 1)):
             with contextlib.suppress(KeyError):  # that deal is not over yet
                 await page.ask("review", match=match, deal=deal)
                 while not (await page.ask("analyse", match=match, deal=deal))["ending"]:
@@ -90,32 +88,36 @@ async def play_deal(pages: list[Page]) -> list[float]:
             await asyncio.sleep(0.1)  # people are slower than the limit on messages
             started = perf_counter()
             await pages[turn].send("move", moment=moment, move=move)
+        for page in pages if table["timed"] else ():  # or the clock would wait for them
+            await page.send("shown", moment=page.state["table"]["moment"])
         await asyncio.gather(*(page.next_moment() for page in pages))
         if started:
             seconds.append(perf_counter() - started)
     return seconds
 
 
-async def measure(address: str, key: str, busy: bool) -> list[float]:
+async def measure(address: str, key: str, deals: int, busy: bool) -> list[float]:
     pages, keys = [host := await Page.open(address, key=key)], []
     invitation = host.state["host"]["invitation"]["link"].partition("=")[2]
     for seat in [*range(1, SEATS), None]:
         guest = await Page.open(address, invitation=invitation)
         keys.append((await guest.ask("name", name=f"guest {seat}"))["key"])
-        await guest.ask("sit", person=guest.state["you"]["id"], place=seat)
-        pages += [guest] if seat else []
+        if seat:
+            await guest.ask("sit", person=guest.state["you"]["id"], seat=seat)
+            pages.append(guest)
     await host.ask("start", opponents="pretrained", rules={"packet": 35})
     # The guest without a seat floods, since a flood delays its sender's own moves on purpose.
     match, seconds = host.state["table"]["match"], []
-    nuisance = asyncio.create_task(pester(address, keys[::-1], match)) if busy else None
-    for deal in range(1, DEALS + 1):
-        for page in pages:
-            await page.ask("attend", attentive=False)
+    nuisance = asyncio.create_task(pester(address, keys[::-1], match, deals)) if busy else None
+    for deal in range(1, deals + 1):
+        for page in pages[1:]:
+            await page.ask("attend", attentive=True)
         await host.ask("attend", attentive=True, pace="instant")
         seconds += await play_deal(pages)
         for page in pages:
+            await page.ask("attend", attentive=False)
+        for page in pages:
             await page.ask("next_deal", after=deal)
-        await host.ask("attend", attentive=False)
     if nuisance:
         assert not nuisance.done(), nuisance.exception()
         nuisance.cancel()
@@ -125,25 +127,17 @@ async def measure(address: str, key: str, busy: bool) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--busy", action="store_true")
-    busy = parser.parse_args().busy
+    parser.add_argument("--deals", type=int, default=3, help="default: 3")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        options = [
-            "--no-browser",
-            "--port",
-            "0",
-            "--share",
-            "--host",
-            "127.0.0.1",
-            "--data-dir",
-            folder,
-        ]
-        command = [sys.executable, "-m", "shengji_table", *options]
+        options = "--no-browser --port 0 --share --host 127.0.0.1 --data-dir"
+        command = [sys.executable, "-m", "shengji_table", *options.split(), folder]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout
                 link = re.search(r"//(.+)/#key=(\S+)", server.stdout.readline())
                 assert link
-                seconds = asyncio.run(measure(link[1], link[2], busy))
+                seconds = asyncio.run(measure(link[1], link[2], given.deals, given.busy))
             finally:
                 server.terminate()
     median, nearly_all, longest = 1000 * np.percentile(seconds, [50, 99, 100])
