@@ -85,7 +85,7 @@ def _begin(
     save_checkpoint(folder / run_folder.CHECKPOINT, trainer, Progress(sha256=sha256))
     say(f"Training in {folder}")
     if config.warm_start:
-        say(f"The first {config.warm_start} updates imitate {config.imitated} (see --warm-start)")
+        say(f"It imitates {config.imitated} through update {config.warm_start} (see --warm-start)")
     return config, folder
 
 
