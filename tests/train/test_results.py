@@ -105,9 +105,11 @@ def test_a_script_needs_no_main_guard_and_may_define_its_network(tmp_path):
     assert done.stdout.count("the script starts") == 1
 
 
-def test_the_stored_result_and_metrics_open():
-    result, rows = records.read_result(STORED / "run-v1"), records.read_metrics(STORED / "run-v1")
-    assert (result.deals, rows[-1]["deals"]) == (20, 20)
+@pytest.mark.parametrize(("version", "deals"), [(1, 20), (2, 16)])
+def test_the_stored_result_and_metrics_open(version, deals):
+    folder = STORED / f"run-v{version}"
+    result, rows = records.read_result(folder), records.read_metrics(folder)
+    assert (result.version, result.deals, rows[-1]["deals"]) == (version, deals, deals)
     assert rows[-1]["final/random_mean"] == pytest.approx(result.final["random"]["mean"])
 
 
