@@ -55,7 +55,7 @@ class SimulatedGpu:
         with self._answering(len(asked := batch.decisions)):
             # A view that was answered twice may lead a few copies off the recorded paths.
             found = self._views.searchsorted(asked["view_hash"]).clip(max=len(self._views) - 1)
-            self.unrecorded += np.count_nonzero(self._views[found] != asked["view_hash"])
+            self.unrecorded += int((self._views[found] != asked["view_hash"]).sum())
             shifts = (self._firsts[found] - asked["first"]).repeat(asked["count"])
             return self._logits.take(shifts + np.arange(len(shifts)), mode="clip")
 

@@ -173,10 +173,8 @@ def advance(
                     end_deals[stretch.next_end] = lane.deal
                     stretch.next_end += 1
             elif players[number].rule == ASKED:
-                is_recalled = players[number].repeats and best_picks.size
-                lane.view_hash = (
-                    view_hash(state, number, lane.recalls_loosely) if is_recalled else 0
-                )
+                recalls = players[number].repeats and best_picks.size
+                lane.view_hash = view_hash(state, number, lane.recalls_loosely) if recalls else 0
                 lane.waits_for, lane.options = number, legal
                 lane.stream[0] = derive_seed(lane.stream[0], 0)
             else:

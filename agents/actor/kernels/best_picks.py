@@ -19,7 +19,8 @@ from .records import Lane
 
 _ACTION_BITS = 0xFF
 _SPREAD = 0x2545F4914F6CDD1D  # any large odd number: it tells the places of the words apart
-_BEFORE_CARDS = (TABLE.fields or {})["gone"][1]  # the rows of cards end the table
+# The rows of cards end the table, and no legal pick of the play depends on them.
+_BEFORE_CARDS = TABLE.fields["gone"][1]  # type: ignore[index]
 
 
 @inlined
