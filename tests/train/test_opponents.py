@@ -189,7 +189,7 @@ def test_a_named_teacher_may_teach_a_trained_model(tmp_path, capsys):
         tmp_path,
     )
     assert recorded(tmp_path)["warm_start"] == len(scalars(tmp_path)["losses/imitation"]) == 1
-    assert "imitate bots:Remembers" in capsys.readouterr().out
+    assert "imitates bots:Remembers" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("setting", ["opponents", "teacher", "eval_against"])
