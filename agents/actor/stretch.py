@@ -88,13 +88,14 @@ class Stretch(Generic[Kept]):
         if work.critic_needs is None or (work.valuing and not count):
             return
         records, self._record["noted"] = records[:count], 0
-        chosen, rows = np.arange(count), np.empty(count, np.int64)
+        chosen, rows = np.arange(count), None
         if work.valuing:
+            rows = np.empty(count, np.int64)
             chosen = chosen[: share_rests(records, states, work.deals, chosen, rows)]
         bots = work.deals["players"][records["deal"][chosen]] != 0
-        inputs = resting_inputs(states, chosen, bots, work.critic_needs)
+        rests = Rests(records, resting_inputs(states, chosen, bots, work.critic_needs), rows)
         if not work.valuing:
-            return self.rests.add(Rests(records, inputs))
-        self._unvalued = Rests(records, inputs, rows)
+            return self.rests.add(rests)
+        self._unvalued = rests
         if work.valuing.critic.thread_safe:
             self.value_rests()

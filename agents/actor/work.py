@@ -41,7 +41,7 @@ class Work(Generic[Kept]):
         origins: Positions,
         deals: Records,
         moves: Integers,
-        all_ends: bool = True,
+        all_ends: bool,
         critic_needs: Needs | None = None,
         keep: Keep[Kept] | None = None,
         valuing: Valuing | None = None,

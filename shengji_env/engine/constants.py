@@ -44,3 +44,6 @@ BOMB = DECKS  # the widest group
 
 # Deals that a batch draws for itself have this bit in their seeds, and the arena's never do.
 DRAWN_SEED_BIT = 1 << 62
+
+# Where a card may be: the hands, the bottom, and the cards still to be dealt.
+PLACES = SEATS + 2

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..arrays import ArrayLike, Floats, Records, as_array, byte_rows, whole_number
-from ..engine.constants import CARDS
+from ..engine.constants import CARDS, PLACES
 from ..engine.layout import OBSERVATION_SIZE
 from ..engine.state import STATE
 from ..game.positions import Positions
 from ..game.stream import log_from
 from ..observation import as_records, read_view, refuse
 from ..seeds import seed_number
-from .listing import HIDDEN, PLACES, REST, count_hidden
+from .listing import HIDDEN, REST, count_hidden
 from .sampling import sample_states
 
 MOST_SAMPLES = 2**20  # each takes 3 KB

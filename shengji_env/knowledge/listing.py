@@ -11,7 +11,7 @@ from numba import from_dtype
 from ..engine.bidding import strain_slot
 from ..engine.cards import slot_of, suit_of
 from ..engine.checking import FINE, read_checked
-from ..engine.constants import CARDS, DECK_SIZE, NOTHING, SEATS, STRAINS
+from ..engine.constants import CARDS, DECK_SIZE, NOTHING, PLACES, SEATS, STRAINS
 from ..engine.layout import ObservationRecords
 from ..engine.restoring import bottom_is_hidden, cards_held
 from ..engine.seats import seats_at, steps_between
@@ -21,7 +21,7 @@ from ..jit.compiling import array_of, entry, inlined, kernel
 from ..jit.memory import clear, stack_allocator
 from .counting import count_cards, new_count
 
-BOTTOM, REST, PLACES = SEATS, SEATS + 1, SEATS + 2
+BOTTOM, REST = SEATS, SEATS + 1
 
 GUESS = np.dtype(
     [

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..engine.cards import card_at, suit_of
 from ..engine.chance import derive_seed, new_stream, random_below, random_share, shuffle
-from ..engine.constants import BID, CARDS, DECK_SIZE, DECKS, SEATS
+from ..engine.constants import BID, CARDS, DECK_SIZE, DECKS, PLACES, SEATS
 from ..engine.restoring import restore
 from ..engine.state import Owns, State, States, Table, Tables
 from ..jit.bits import count_bits
 from ..jit.compiling import entry, inlined, kernel
 from ..jit.memory import Ints, RealRows, copy_into, stack_allocator
-from .listing import BOTTOM, PLACES, REST, Guess, from_observer, list_cards, new_guess
+from .listing import BOTTOM, REST, Guess, from_observer, list_cards, new_guess
 
 _EXCHANGES = 4000
 _LEANS_PER_CARD = 8

@@ -29,15 +29,12 @@ def value_forks(
     """Write as its target the value of each option that is tried, for the seat that picks."""
     (picks, inputs, targets, *_), origins = kept
     assert origins is not None
-    owners, tried = (
-        np.arange(len(picks)).repeat(picks["options"]),
-        np.isfinite(targets).nonzero()[0],
-    )
-    tried = tried[picks["deal"][owners[tried]].argsort(kind="stable")]
-    owners, deals = owners[tried], picks["deal"][owners[tried]]  # of each try
-    tries = Tries(
-        (picks["fork_weight"] > 0).cumsum()[owners] - 1, inputs.actions[tried, None], deals
-    )
+    owners = np.arange(len(picks)).repeat(picks["options"])
+    tried = np.flatnonzero(~np.isnan(targets))
+    tried = tried[picks["deal"][owners[tried]].argsort(kind="stable")]  # a deal's tries together
+    owners = owners[tried]  # of each try
+    forks, deals = (picks["fork_weight"] > 0).cumsum()[owners] - 1, picks["deal"][owners]
+    tries = Tries(forks, inputs.actions[tried, None], deals)
     seats, seeds = seating[deals], random.integers(2**63, size=len(picks))[owners]
 
     def payoff(ends: Positions, rows: Rows) -> Floats:

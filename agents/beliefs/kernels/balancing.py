@@ -8,11 +8,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from shengji_env.engine.constants import SEATS
+from shengji_env.engine.constants import PLACES
 from shengji_env.jit.compiling import array_of, entry, kernel
 from shengji_env.jit.memory import RealRows, Reals, clear, stack_allocator
-
-PLACES = SEATS + 2  # the hands, the bottom, and the cards still to be dealt
 
 _MOST_ROUNDS = 2000
 _CLOSE_ENOUGH = 0.004  # cards in a place
