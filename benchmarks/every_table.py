@@ -18,7 +18,7 @@ TABLES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("player", nargs="?", default="pretrained")
-    parser.add_argument("--against", nargs="+", default=["heuristic", "pretrained-v2"])
+    parser.add_argument("--against", nargs="+", default=["heuristic", "pretrained-v3"])
     parser.add_argument("--deals", type=cli.at_least(2), default=2000, help="default: 2000")
     parser.add_argument("--seed", type=cli.at_least(0), default=6, help="default: 6")
     options = parser.parse_args()

@@ -1,6 +1,7 @@
 """Reading and writing users' files."""
 
 import contextlib
+import hashlib
 import os
 import time
 import uuid
@@ -26,6 +27,10 @@ def read_text(path: PathLike, largest: int) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text: save it as UTF-8") from None
+
+
+def hash_of(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def replace(source: PathLike, target: PathLike) -> None:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-__version__ = "0.4.0"
+__version__ = "0.5.0.dev0"
 
 _PACKAGE = Path(__file__).parent
 STAMP = _PACKAGE / "COMMIT"  # a built package has this file, where a checkout has git

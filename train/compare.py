@@ -54,7 +54,7 @@ def _recipe_of(stage: Stage, processes: int) -> JsonObject:
         name: ",".join(map(str, each)) for name, each in kept.items() if isinstance(each, list)
     }
     kept |= {name: digest[:12] for name, digest in stage.sha256.items()}
-    kept["config_version"] = stage.config_version
+    kept["config_version"] = min(2, stage.config_version)  # 3 changed the meaning of no setting
     # More processes make more updates in the same minutes, and they once played more deals in each.
     depends = stage.config_version == 1 or not settings.get("updates")
     return kept | ({"processes": stage.processes or processes} if depends else {})

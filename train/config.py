@@ -18,7 +18,8 @@ from shengji_env.game.rules import RulesLike, as_rules, named_rules
 
 from .collecting.tables import ANY_TABLE, tables_in_turn
 
-CONFIG_VERSION = 2
+CONFIG_VERSION = 3
+PLAYERS = ("eval_against", "opponents", "init", "teacher", "stand_in")  # settings that name some
 SNAPSHOTS = "snapshots"  # among the opponents: the run's own past policies
 WIDTHS = {"width": 128, "action_width": 48, "critic_width": 96}
 POINTS_WEIGHT = 0.5  # the share of the reward `levels` that follows the points

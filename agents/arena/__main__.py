@@ -8,7 +8,7 @@
   python -m agents.arena --round-robin baseline heuristic pretrained
 
 A player is random, baseline, heuristic, search, pretrained, pretrained+search,
-pretrained-classic, pretrained-v1, pretrained-v2, a model file, or your own bot as module:factory
+pretrained-classic, pretrained-v1 to pretrained-v3, a model file, or your own bot as module:factory
 or "exec:COMMAND".
 """
 

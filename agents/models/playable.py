@@ -20,10 +20,8 @@ from . import files, migrations
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained.safetensors"
 SHIPPED = {
-    "pretrained": PRETRAINED,
-    "pretrained-classic": PRETRAINED.with_stem("pretrained-classic"),
-    "pretrained-v1": PRETRAINED.with_stem("pretrained-v1"),
-    "pretrained-v2": PRETRAINED.with_stem("pretrained-v2"),
+    name: PRETRAINED.with_stem(name)
+    for name in (f"pretrained{each}" for each in ("", "-classic", "-v1", "-v2", "-v3"))
 }
 PARTS = ("policy", "critic")
 

@@ -43,7 +43,7 @@ def test_the_flag_in_the_header_decides(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:this model was trained")
-@pytest.mark.parametrize("version", ["v1", "v2"])
+@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
 def test_a_released_model_is_frozen(version):
     """The stored picks are its own release's, with -1 for a near tie."""
     stored = json.loads((STORED / f"picks-{version}.json").read_bytes())
@@ -55,3 +55,8 @@ def test_a_released_model_is_frozen(version):
         expected, found = np.array(picks), player.act_batch(observations, masks)
         assert (expected >= 0).mean() > 0.9
         assert np.array_equal(found[expected >= 0], expected[expected >= 0])
+
+
+def test_pretrained_keeps_its_layers_since_stored_networks_of_users_hold_them():
+    now, released = (Model.load(SHIPPED[name]).policy for name in ("pretrained", "pretrained-v3"))
+    assert now.shape == released.shape

@@ -1,5 +1,6 @@
 """Configs and runs of earlier releases, and files that have changed since a run read them."""
 
+import contextlib
 import shutil
 import tomllib
 
@@ -7,17 +8,37 @@ import pytest
 import tomli_w
 from helpers import STORED
 from models import model_of
-from runs import TINY, launch, recorded, resume
+from runs import BRIEF, TINY, launch, recorded, resume
 
 from agents.models.playable import SHIPPED
 from train.running.checkpoint import Checkpoint
 from train.settings import make_config, read_settings
 from train.settings.migration import Past, migrated
 
-FIRST, SECOND = (
-    tomllib.loads((STORED / f"{name}.toml").read_text("utf-8").partition("\n")[2])
-    for name in ("config-v1", "config-v1-from-pretrained")
+FIRST, SECOND, THIRD, FOURTH = (
+    tomllib.loads((STORED / f"{name}.toml").read_text("utf-8"))
+    for name in ("config-v1", "config-v1-from-pretrained", "run-quick-forks/config", "config-v2")
 )
+FROM_PRETRAINED = BRIEF | {"updates": 1, "init": "pretrained", "opponents": "pretrained+sample"}
+FROZEN = {"init": "pretrained-v2", "opponents": ["pretrained-v2+sample"]}
+
+
+def read(folder, settings):
+    (folder / "old.toml").write_text(tomli_w.dumps(settings), encoding="utf-8")
+    return read_settings(folder / "old.toml")
+
+
+@pytest.fixture
+def earlier_release(monkeypatch):
+    """A block in which `pretrained` is `pretrained-v2`."""
+
+    @contextlib.contextmanager
+    def block():
+        with monkeypatch.context() as patches:
+            patches.setitem(SHIPPED, "pretrained", SHIPPED["pretrained-v2"])
+            yield
+
+    return block()
 
 
 def test_the_stored_checkpoint_and_config_say_what_was_used():
@@ -30,17 +51,32 @@ def test_the_stored_checkpoint_and_config_say_what_was_used():
 
 @pytest.mark.parametrize(("old", "name"), [(FIRST, "pretrained-v1"), (SECOND, "pretrained-v2")])
 def test_a_run_that_began_with_pretrained_begins_with_that_same_model(tmp_path, old, name):
-    text = tomli_w.dumps(old | {"version": 1, "init": "pretrained"})
-    (tmp_path / "old.toml").write_text(text, encoding="utf-8")
+    read(tmp_path, old | {"init": "pretrained"})
     launch({"updates": 1}, tmp_path / "run", tmp_path / "old.toml")
     assert recorded(tmp_path / "run").items() >= {"init": name, "width": 192}.items()
 
 
-def test_the_second_releases_players_stay_the_models_that_they_were():
-    players = ["pretrained+search", "pretrained-v1", "random+only@bid+else@pretrained"]
-    settings, notes = migrated(SECOND | {"opponents": players, "eval_against": players}, Past())
-    frozen = ["pretrained-v2+search", "pretrained-v1", "random+only@bid+else@pretrained-v2"]
-    assert settings["opponents"] == settings["eval_against"] == frozen and len(notes) == 3
+@pytest.mark.parametrize(("old", "name"), [(SECOND, "v2"), (THIRD, "v3"), (FOURTH, "v3")])
+def test_an_earlier_releases_players_stay_the_models_that_they_were(tmp_path, old, name):
+    players = ["{}+search", "pretrained-v1", "random+only@bid+else@{}", "my/pretrained"]
+    given, frozen = ([x.format(y) for x in players] for y in ("pretrained", f"pretrained-{name}"))
+    settings, notes = read(tmp_path, old | {"opponents": given, "eval_against": given})
+    assert settings["opponents"] == settings["eval_against"] == frozen
+    assert notes.count(f"this run's pretrained is now called pretrained-{name}") == 1
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_config_that_a_person_wrote_means_the_best_model(tmp_path, version):
+    assert read(tmp_path, {"version": version, "init": "pretrained"})[0]["init"] == "pretrained"
+
+
+def test_a_config_says_when_its_model_is_unknown_here(tmp_path):
+    settings, (note,) = read(tmp_path, {"init": "pretrained", "sha256": {"pretrained": "0" * 64}})
+    assert settings == {"init": "pretrained"} and "another model" in note
+
+
+def test_the_stored_config_of_version_3_names_its_model_by_hash():
+    assert read_settings(STORED / "config-v3.toml")[0]["init"] == "pretrained-v3"
 
 
 @pytest.mark.parametrize(
@@ -48,7 +84,8 @@ def test_the_second_releases_players_stay_the_models_that_they_were():
     [({"updates": 10}, (), 3), ({"updates": 99}, (), 8), ({"updates": 0}, (5, 80.0), 5)],
 )
 def test_the_first_releases_warm_start_stays_cut_short(changes, past, warm_start):
-    settings, _ = migrated(FIRST | {"init": ""} | changes, Past(*past))
+    stored = {name: each for name, each in FIRST.items() if name != "version"}
+    settings, _ = migrated(stored | {"init": ""} | changes, Past(*past))
     assert make_config(settings).warm_start == warm_start
 
 
@@ -78,7 +115,7 @@ def test_a_run_with_quick_forks_says_what_replaces_them_and_begins_a_stage(tmp_p
     old, new = resume(tmp_path, updates=3, workers=1)["stages"]
     assert "fork_depth was quick: all forks are now deep" in capsys.readouterr().out
     assert (old["processes"], old["settings"]["deals"], new["settings"]["deals"]) == (2, 2, 4)
-    assert (new["settings"]["forks"], recorded(tmp_path)["version"]) == (0.25, 2)
+    assert (new["settings"]["forks"], recorded(tmp_path)["version"]) == (0.25, 3)
 
 
 @pytest.mark.parametrize(
@@ -104,8 +141,22 @@ def test_changed_code_stops_a_resume(tmp_path, monkeypatch):
         resume(tmp_path / "run", updates=2)
 
 
-def test_a_shipped_model_that_was_replaced_goes_by_its_frozen_name(tmp_path, monkeypatch):
-    with monkeypatch.context() as earlier_release:
-        earlier_release.setitem(SHIPPED, "pretrained", SHIPPED["pretrained-v2"])
-        launch(TINY | {"updates": 2, "opponents": "pretrained+sample"}, tmp_path)
-    assert resume(tmp_path, updates=3)["settings"]["opponents"] == ["pretrained-v2+sample"]
+@pytest.mark.parametrize("keeps_config", [False, True])
+def test_a_resume_calls_a_replaced_model_by_its_frozen_name(
+    tmp_path, earlier_release, keeps_config
+):
+    with earlier_release:
+        launch(FROM_PRETRAINED, tmp_path)
+    if not keeps_config:
+        (tmp_path / "config.toml").unlink()
+    assert resume(tmp_path)["updates"] == 1
+    assert resume(tmp_path, updates=2, init="pretrained")["settings"].items() >= FROZEN.items()
+    resume(tmp_path, updates=3, opponents="pretrained")
+    assert resume(tmp_path, updates=4)["settings"]["opponents"] == ["pretrained"]
+
+
+def test_a_runs_config_repeats_it_after_its_model_is_replaced(tmp_path, earlier_release):
+    with earlier_release:
+        first = launch(FROM_PRETRAINED, tmp_path / "first")
+    again = launch({}, tmp_path / "again", tmp_path / "first/config.toml")
+    assert again["settings"] == first["settings"] | FROZEN

@@ -17,7 +17,8 @@ from ..config import Config
 from ..loop import Trainer
 from ..optimizing.ranks import Ranks
 from ..settings import make_config, shapes_of
-from ..settings.migration import Past, migrated
+from ..settings.migration import Past, hashes_left_out, migrated
+from ..settings.shipped_models import with_same_models
 from .records import Stage
 
 
@@ -33,7 +34,7 @@ class Progress(pydantic.BaseModel):
     evaluations: pydantic.NonNegativeInt = 0
     best: float | None = None  # the score of best.safetensors
     best_judged_by: JsonObject = {}  # scores compare only while this is the same
-    sha256: dict[str, str] = {}  # of each named file, as it was last read
+    sha256: dict[str, str] = {}  # of each file that the settings name, as it was last read
     stages: list[Stage] = []
     tables: list[pydantic.NonNegativeInt] = []  # those of the run's that have been played
 
@@ -75,7 +76,10 @@ class Checkpoint:
             self.past = Past(now.update, now.seconds, now.stages[-1].processes if now.stages else 0)
             stored = self._header["config"]
             is_old = header["version"] < 4
-            used, self.notes = migrated(stored, self.past) if is_old else (stored, [])
+            used, notes = migrated(stored, self.past) if is_old else (stored, [])
+            sha256 = hashes_left_out(stored) if is_old else now.sha256
+            used, renamings = with_same_models(used, sha256)
+            self.notes = notes + renamings
             self.config = make_config(used | shapes_of(self._header["model"]))
         if now.update and not now.stages:
             totals = {"updates": now.update, "deals": now.deals, "seconds": now.seconds}

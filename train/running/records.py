@@ -13,9 +13,10 @@ from agents.names import shared_names
 from shengji_env.arrays import JsonObject
 from shengji_env.files import first_problem, read_text, write_atomically
 
+from ..config import PLAYERS
+
 METRICS, RESULT = "metrics.csv", "result.json"
 _LARGEST = 2**27  # a result's stages come from the checkpoint's header, which holds less
-_PLAYERS = ("eval_against", "opponents", "init", "teacher", "stand_in")  # settings that name some
 
 Row = dict[str, float]  # one update's figures, by column
 OnUpdate = Callable[[Row], object]
@@ -65,7 +66,7 @@ def _without_folders(result: RunResult) -> JsonObject:
     """Return the result for sharing. Its judges are named as in `metrics.csv`."""
     fields = result.model_dump()
     settings = [each["settings"] for each in (fields, *fields["stages"])]
-    named = [(each, key, each[key]) for each in settings for key in _PLAYERS if each.get(key)]
+    named = [(each, key, each[key]) for each in settings for key in PLAYERS if each.get(key)]
     names = [name for *_, x in named for name in (x if isinstance(x, list) else [x])]
     hashed = (name for stage in result.stages for name in stage.sha256)
     labels = shared_names([*result.final, *names, *hashed]) | shared_names(result.final)

@@ -2,7 +2,6 @@
 
 import copy
 import errno
-import hashlib
 import math
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from agents.arena import interval_text
 from agents.neural.trainable import Model
 from shengji_env import __version__
 from shengji_env.arrays import JsonObject
+from shengji_env.files import hash_of
 from shengji_env.game.notation import NUMBER_WORDS
 
 from ..loop import Trainer
@@ -178,7 +178,7 @@ class Reporter:
             deals=now.deals,
             seconds=now.seconds,
             core_seconds=now.core_seconds,
-            model_sha256=hashlib.sha256(model.read_bytes()).hexdigest(),
+            model_sha256=hash_of(model),
             final=final or {},
         )
 

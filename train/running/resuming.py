@@ -4,14 +4,14 @@ from pathlib import Path
 
 from agents import plugins
 from agents.models.playable import SHIPPED
+from shengji_env.files import hash_of
 
 from ..config import WIDTHS, Config, Settings
 from ..settings import each_checked, layered, make_config, read_settings
-from ..settings.migration import renamed
 from . import run_folder
 from .checkpoint import Checkpoint, Progress
 from .console import say
-from .stages import files_behind, hash_of, names_to_come
+from .stages import files_behind, names_to_come
 
 _FIXED = "seed rules mixed_rules episode reward init network critic optimizer hide"
 _OF_THE_LAST_EVALUATIONS = {"eval_against", "eval_deals", "final_deals"}
@@ -58,25 +58,17 @@ def _check_still_possible(before: Config, config: Config, progress: Progress) ->
         )
 
 
-def _with_unchanged_files(config: Config, progress: Progress, flags: Settings) -> Config:
-    """Call a shipped model that a release has replaced by its frozen name. Stop at other changes."""
-    settings = config.in_effect()
+def _check_files_unchanged(config: Config, progress: Progress, flags: Settings) -> None:
     for setting, names in names_to_come(config, progress.update).items():
         for key, path in (file for name in names for file in files_behind(name).items()):
-            if (was := progress.sha256.get(key)) in (None, hash_of(path)):
+            if progress.sha256.get(key) in (None, hash_of(path)):
                 continue
-            frozen = [name for name, file in SHIPPED.items() if hash_of(file) == was]
-            if setting in flags:
-                say(f"note: {path} has changed, so a new stage begins")
-            elif frozen and (old := key.partition("+")[0]) in SHIPPED:
-                say(f"note: this run's {old} is now called {frozen[0]}")
-                settings |= renamed({setting: settings[setting]}, old, frozen[0])
-            else:
+            if setting not in flags:
                 raise ValueError(
                     f"{path} has changed since this run read it: put the old one back, or give "
                     f"--{setting.replace('_', '-')} again to go on with the new one"
                 )
-    return make_config(settings)
+            say(f"note: {path} has changed, so a new stage begins")
 
 
 def resumed_config(folder: Path, checkpoint: Checkpoint, file: Settings, flags: Settings) -> Config:
@@ -91,4 +83,5 @@ def resumed_config(folder: Path, checkpoint: Checkpoint, file: Settings, flags: 
                 f"{folder} was trained with the code {name!r:.80}: if you trust it, "
                 "name it again, with the flag that the run began with"
             )
-    return _with_unchanged_files(config, checkpoint.progress, flags)
+    _check_files_unchanged(config, checkpoint.progress, flags)
+    return config

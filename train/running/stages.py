@@ -1,6 +1,5 @@
 """What made a run: the settings, files and code of each stretch of its updates."""
 
-import hashlib
 import inspect
 import os
 import re
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from agents import plugins
 from agents.names import ELSE, PROGRAM, code_in, is_program, model_file
+from shengji_env.files import hash_of
 from shengji_env.provenance import provenance
 
 from .. import tuning
@@ -35,10 +35,6 @@ def files_behind(name: str) -> dict[str, Path]:
     return files
 
 
-def hash_of(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
 def names_to_come(config: Config, updates_done: int) -> dict[str, list[str]]:
     """Return the players and the code that a run still needs, by setting. `init` may be gone."""
     named = {"opponents": [each for each in config.opponents if each != SNAPSHOTS]}
@@ -53,8 +49,8 @@ def coming_stage(config: Config, processes: int, progress: Progress) -> Stage:
     """Describe how the next updates will be made, and note the hashes of their files."""
     names = (name for each in names_to_come(config, progress.update).values() for name in each)
     hashes = {key: hash_of(path) for name in names for key, path in files_behind(name).items()}
-    progress.sha256 |= hashes
-    named = {config.init, config.teacher, *config.code, *hashes}
+    named = {config.init, config.teacher, *config.code}
+    progress.sha256 = {name: x for name, x in progress.sha256.items() if name in named} | hashes
     return Stage(
         settings=config.in_effect(),
         config_version=CONFIG_VERSION,
@@ -62,7 +58,7 @@ def coming_stage(config: Config, processes: int, progress: Progress) -> Stage:
         deals=0,
         seconds=0.0,
         processes=processes,
-        sha256={name: digest for name, digest in progress.sha256.items() if name in named},
+        sha256=progress.sha256,
         tuning=tuning.recorded(),
         **provenance(),
     )

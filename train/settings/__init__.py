@@ -15,7 +15,8 @@ from shengji_env.files import PathLike, check_version, first_problem, read_text
 from shengji_env.game.rules import named_rules
 
 from ..config import CONFIG_VERSION, WIDTHS, Config, Settings
-from .migration import GONE, Past, migrated
+from .migration import GONE, Past, hashes_left_out, migrated
+from .shipped_models import shipped_hashes, with_same_models
 
 # A wheel has the configs inside the package, and a checkout has them beside it.
 _INSTALLED = Path(__file__).parents[1] / "configs"
@@ -46,17 +47,23 @@ def read_settings(path: Path, past: Past | None = None) -> tuple[Settings, list[
         settings, notes = tomllib.loads(read_text(path, LARGEST_CONFIG)), list[str]()
         version = settings.pop("version", 1 if settings.keys() & GONE else CONFIG_VERSION)
         check_version(version, CONFIG_VERSION, "it")
+        sha256 = settings.pop("sha256", {}) if version > 2 else hashes_left_out(settings)
+        if not isinstance(sha256, dict):
+            raise ValueError("sha256 is a table of shipped models' hashes: correct or delete it")
         if version == 1:
             each_checked({name: each for name, each in settings.items() if name not in GONE})
             settings, notes = migrated(settings, past or Past())
         each_checked(settings)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
-    return settings, notes
+    settings, renamings = with_same_models(settings, sha256)
+    return settings, notes + renamings
 
 
 def as_toml(config: Config) -> str:
-    return tomli_w.dumps({"version": CONFIG_VERSION, **config.in_effect()})
+    sha256 = shipped_hashes(settings := config.in_effect())
+    settings |= {"sha256": sha256} if sha256 else {}
+    return tomli_w.dumps({"version": CONFIG_VERSION, **settings})
 
 
 def _as_setting(value: object) -> object:

@@ -1,8 +1,10 @@
-"""The migration of a config of version 1, in a file or a checkpoint, to today's form."""
+"""The migration of an earlier config, in a file or a checkpoint, to today's form."""
 
 import math
-import re
 from typing import NamedTuple
+
+from agents.models.playable import SHIPPED
+from shengji_env.files import hash_of
 
 from ..config import WIDTHS, Settings
 
@@ -23,8 +25,7 @@ _DEFAULTS |= {"gae_lambda": 0.8, "forks": 0.0}
 _OF_THE_FIRST = """minutes updates seed rules init network width action_width critic_width
 warm_start deals mixed_share minibatch learning_rate entropy clip gae_lambda follow_lambda
 points_weight averaging device workers threads evaluations eval_deals final_deals checkpoint_seconds"""
-_OF_THE_SECOND = {"seed", "episode", "endgame", "reward", "device", "checkpoint_seconds"}
-_PLAYERS = ("init", "teacher", "stand_in", "opponents", "eval_against")
+_OF_THE_LATER = {"seed", "episode", "endgame", "reward", "device", "eval_deals", "final_deals"}
 
 
 class Past(NamedTuple):
@@ -35,17 +36,13 @@ class Past(NamedTuple):
     processes: int | None = None
 
 
-def renamed(settings: Settings, old: str, new: str) -> Settings:
-    """Give a shipped model another name, in every player that has it."""
-
-    def rename(player: str) -> str:
-        return re.sub(rf"(^|(?<=\+else@)){re.escape(old)}(?=$|\+)", new, player)
-
-    return settings | {
-        name: rename(each) if isinstance(each, str) else [*map(rename, each)]
-        for name, each in settings.items()
-        if name in _PLAYERS
-    }
+def hashes_left_out(stored: Settings) -> dict[str, str]:
+    """Before version 3, a run's config did not say which model `pretrained` was. Its release tells."""
+    if stored.keys() == {*_OF_THE_FIRST.split()}:
+        return {"pretrained": hash_of(SHIPPED["pretrained-v1"])}
+    if stored.keys() >= _OF_THE_LATER:
+        return {"pretrained": hash_of(SHIPPED[f"pretrained-v{3 if 'epochs' in stored else 2}"])}
+    return {}  # a person wrote it, and means the best one
 
 
 def _as_first_release_used(stored: Settings, past: Past) -> Settings:
@@ -56,16 +53,13 @@ def _as_first_release_used(stored: Settings, past: Past) -> Settings:
     elif past.seconds >= 60 * stored["minutes"] / 4:
         warm_start = min(warm_start, past.updates)
     used = {name: each for name, each in stored.items() if not (stored["init"] and name in WIDTHS)}
-    return renamed(used, "pretrained", "pretrained-v1") | {"warm_start": warm_start}
+    return used | {"warm_start": warm_start}
 
 
 def migrated(stored: Settings, past: Past) -> tuple[Settings, list[str]]:
-    """Return the settings that come nearest to the same run, and a note on each difference."""
-    given = stored
+    """Return the settings that come nearest to those of version 1, and a note on each difference."""
     if stored.keys() == {*_OF_THE_FIRST.split()}:
         stored = _as_first_release_used(stored, past)
-    elif stored.keys() & {*_OF_THE_SECOND, "epochs"} == _OF_THE_SECOND:
-        stored = renamed(stored, "pretrained", "pretrained-v2")
     settings = _DEFAULTS | ({"forks": 1.0} if "fork_depth" in stored else {}) | stored
     old = {name: settings.pop(name) for name in GONE if name in settings}
     processes = past.processes or settings.get("workers")
@@ -82,11 +76,6 @@ def migrated(stored: Settings, past: Past) -> tuple[Settings, list[str]]:
     elif weight not in (None, 0.5 * is_levels):
         missed.append("points_weight")
     notes = [f"{name} was {old[name]}: {GONE[name][1]}" for name in missed]
-    notes += (
-        f"{name} had that release's pretrained, so it is now {stored[name]}"
-        for name in _PLAYERS
-        if stored.get(name) != given.get(name)
-    )
     if not processes:
         notes.append("deals and minibatch were for each process, and are now for all together")
     if not {"forks", "fork_depth", "follow_lambda"} & stored.keys():
