@@ -8,8 +8,8 @@
   python -m agents.arena --round-robin baseline heuristic pretrained
 
 A player is random, baseline, heuristic, search, pretrained, pretrained+search,
-pretrained-classic, pretrained-v1 to pretrained-v3, a model file, or your own bot as module:factory
-or "exec:COMMAND".
+pretrained-classic, pretrained-v1 to pretrained-v3, pretrained-classic-v1, a model file, or your own
+bot as module:factory or "exec:COMMAND".
 """
 
 import argparse

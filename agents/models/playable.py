@@ -21,7 +21,7 @@ from . import files, migrations
 PRETRAINED = Path(__file__).parents[1] / "pretrained.safetensors"
 SHIPPED = {
     name: PRETRAINED.with_stem(name)
-    for name in (f"pretrained{each}" for each in ("", "-classic", "-v1", "-v2", "-v3"))
+    for name in (f"pretrained{x}" for x in ("", "-classic", "-v1", "-v2", "-v3", "-classic-v1"))
 }
 PARTS = ("policy", "critic")
 

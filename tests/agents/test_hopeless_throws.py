@@ -43,7 +43,7 @@ def test_the_flag_in_the_header_decides(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:this model was trained")
-@pytest.mark.parametrize("version", ["v1", "v2", "v3"])
+@pytest.mark.parametrize("version", ["v1", "v2", "v3", "classic-v1"])
 def test_a_released_model_is_frozen(version):
     """The stored picks are its own release's, with -1 for a near tie."""
     stored = json.loads((STORED / f"picks-{version}.json").read_bytes())
@@ -57,6 +57,7 @@ def test_a_released_model_is_frozen(version):
         assert np.array_equal(found[expected >= 0], expected[expected >= 0])
 
 
-def test_pretrained_keeps_its_layers_since_stored_networks_of_users_hold_them():
-    now, released = (Model.load(SHIPPED[name]).policy for name in ("pretrained", "pretrained-v3"))
+@pytest.mark.parametrize(("name", "last"), [("pretrained", "v3"), ("pretrained-classic", "v1")])
+def test_a_shipped_model_keeps_its_layers_since_stored_networks_of_users_hold_them(name, last):
+    now, released = (Model.load(SHIPPED[each]).policy for each in (name, f"{name}-{last}"))
     assert now.shape == released.shape

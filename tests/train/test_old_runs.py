@@ -65,6 +65,14 @@ def test_an_earlier_releases_players_stay_the_models_that_they_were(tmp_path, ol
     assert notes.count(f"this run's pretrained is now called pretrained-{name}") == 1
 
 
+@pytest.mark.parametrize("old", [THIRD, FOURTH])
+def test_an_earlier_releases_classic_model_stays_the_one_that_it_was(tmp_path, old):
+    given = {"init": "pretrained-classic", "opponents": ["pretrained-classic+sample", "pretrained"]}
+    settings, _ = read(tmp_path, old | given)
+    assert settings["init"] == "pretrained-classic-v1"
+    assert settings["opponents"] == ["pretrained-classic-v1+sample", "pretrained-v3"]
+
+
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_config_that_a_person_wrote_means_the_best_model(tmp_path, version):
     assert read(tmp_path, {"version": version, "init": "pretrained"})[0]["init"] == "pretrained"

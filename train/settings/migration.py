@@ -37,12 +37,14 @@ class Past(NamedTuple):
 
 
 def hashes_left_out(stored: Settings) -> dict[str, str]:
-    """Before version 3, a run's config did not say which model `pretrained` was. Its release tells."""
+    """Before version 3, a run's config did not say which shipped models it had. Its release tells."""
     if stored.keys() == {*_OF_THE_FIRST.split()}:
-        return {"pretrained": hash_of(SHIPPED["pretrained-v1"])}
-    if stored.keys() >= _OF_THE_LATER:
-        return {"pretrained": hash_of(SHIPPED[f"pretrained-v{3 if 'epochs' in stored else 2}"])}
-    return {}  # a person wrote it, and means the best one
+        versions = {"pretrained": 1}
+    elif stored.keys() >= _OF_THE_LATER:
+        versions = {"pretrained": 3 if "epochs" in stored else 2, "pretrained-classic": 1}
+    else:
+        return {}  # a person wrote it, and means the best ones
+    return {name: hash_of(SHIPPED[f"{name}-v{version}"]) for name, version in versions.items()}
 
 
 def _as_first_release_used(stored: Settings, past: Past) -> Settings:
